@@ -1,0 +1,51 @@
+package moor
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// ApplicationState is what Moor remembers about an Application beyond Argo CD's fields. It has the app's name and
+// namespace, is owned by the app, and is made when first needed.
+//
+// +kubebuilder:object:root=true
+type ApplicationState struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+	Spec              ApplicationStateSpec `json:"spec,omitempty"`
+}
+
+// ApplicationStateList is a list of ApplicationStates.
+//
+// +kubebuilder:object:root=true
+type ApplicationStateList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []ApplicationState `json:"items"`
+}
+
+// ApplicationStateSpec is written by Moor alone.
+type ApplicationStateSpec struct {
+	// DeletionHold is set while deletions wait for approval.
+	DeletionHold *DeletionHold `json:"deletionHold,omitempty"`
+}
+
+// DeletionHold records what a person is asked to approve, so that an approval covers nothing else.
+type DeletionHold struct {
+	// ListedAt is when this list was made.
+	ListedAt metav1.Time `json:"listedAt"`
+	// Deletions wait for approval.
+	Deletions []Deletion `json:"deletions,omitempty"`
+	// SpentApproval is a value of the deletion-approved annotation that does not count for this list.
+	SpentApproval string `json:"spentApproval,omitempty"`
+}
+
+// Deletion names an object to delete.
+type Deletion struct {
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	// UID tells the object from a later one of the same name.
+	UID types.UID `json:"uid"`
+}

@@ -1,0 +1,84 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: applicationstates.moorcd.io
+spec:
+  group: moorcd.io
+  names:
+    kind: ApplicationState
+    listKind: ApplicationStateList
+    plural: applicationstates
+    singular: applicationstate
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          ApplicationState is what Moor remembers about an Application beyond Argo CD's fields. It has the app's name and
+          namespace, is owned by the app, and is made when first needed.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ApplicationStateSpec is written by Moor alone.
+            properties:
+              deletionHold:
+                description: DeletionHold is set while deletions wait for approval.
+                properties:
+                  deletions:
+                    description: Deletions wait for approval.
+                    items:
+                      description: Deletion names an object to delete.
+                      properties:
+                        group:
+                          type: string
+                        kind:
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        uid:
+                          description: UID tells the object from a later one of the
+                            same name.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      - uid
+                      type: object
+                    type: array
+                  listedAt:
+                    description: ListedAt is when this list was made.
+                    format: date-time
+                    type: string
+                  spentApproval:
+                    description: SpentApproval is a value of the deletion-approved
+                      annotation that does not count for this list.
+                    type: string
+                required:
+                - listedAt
+                type: object
+            type: object
+        type: object
+    served: true
+    storage: true
