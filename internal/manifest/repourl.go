@@ -1,0 +1,70 @@
+package manifest
+
+import (
+	"regexp"
+	"strings"
+)
+
+// scpForm matches user@host:path, which git reads as an SSH address.
+var scpForm = regexp.MustCompile(`^([^/:@]+@(?:\[[^\]]+\]|[^/:@]+)):/?(.*)$`)
+
+// NormalizeRepoURL returns the form in which repository URLs, and patterns for
+// them, are compared: lower case, with no trailing slash or ".git", no default
+// port, no HTTP credentials, and git@host:path as ssh://git@host/path. It is
+// not an address to fetch from, since paths may be case-sensitive.
+func NormalizeRepoURL(url string) string {
+	url = strings.ToLower(strings.TrimSpace(url))
+	if !strings.Contains(url, "://") {
+		url = scpForm.ReplaceAllString(url, "ssh://$1/$2")
+	}
+	if scheme, rest, ok := strings.Cut(url, "://"); ok {
+		end := authorityEnd(rest)
+		authority := rest[:end]
+		switch scheme {
+		case "http":
+			authority = strings.TrimSuffix(authority[strings.LastIndex(authority, "@")+1:], ":80")
+		case "https":
+			authority = strings.TrimSuffix(authority[strings.LastIndex(authority, "@")+1:], ":443")
+		case "ssh":
+			authority = strings.TrimSuffix(authority, ":22")
+		}
+		url = scheme + "://" + authority + rest[end:]
+	}
+	return strings.TrimRight(strings.TrimSuffix(strings.TrimRight(url, "/"), ".git"), "/")
+}
+
+// authorityEnd returns where the host ends in a URL that has lost its scheme.
+func authorityEnd(rest string) int {
+	if end := strings.IndexAny(rest, `/?#\`); end >= 0 {
+		return end
+	}
+	return len(rest)
+}
+
+var hostAndPort = regexp.MustCompile(`^(\[[^\]]*\]|[^:]*)(:\d+)?$`)
+
+// RedactURL returns url without the credentials that may be written in it, for
+// messages. A user name goes too, since it may be a token, except that of an SSH
+// address. It works on URLs that do not parse.
+func RedactURL(url string) string {
+	scheme, rest, hasScheme := strings.Cut(url, "://")
+	if hasScheme {
+		scheme += "://"
+	} else {
+		scheme, rest = "", url
+	}
+	end := authorityEnd(rest)
+	at := strings.LastIndex(rest[:end], "@")
+	if !hostAndPort.MatchString(rest[at+1:end]) && (hasScheme || at < 0) {
+		// What stands there is no host, but the start of a password that holds a slash.
+		at = strings.LastIndex(rest, "@")
+	}
+	isSSH := !hasScheme || strings.EqualFold(strings.TrimSpace(scheme), "ssh://")
+	if at >= 0 && (!isSSH || strings.Contains(rest[:at], ":")) {
+		rest = rest[at+1:]
+	}
+	if address, _, hasQuery := strings.Cut(rest, "?"); hasQuery && strings.Contains(rest[len(address):], "=") {
+		rest = address
+	}
+	return scheme + rest
+}
