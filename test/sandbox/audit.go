@@ -1,0 +1,97 @@
+package sandbox
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/url"
+	"os"
+	"slices"
+	"sync"
+)
+
+const auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+rules:
+  - level: Metadata
+    users: [` + AdminUser + `, ` + MoorUser + `]
+    verbs: [create, update, patch, delete, deletecollection]
+`
+
+// Write is a request that changed, or tried to change, an object.
+type Write struct {
+	// User is AdminUser or MoorUser. The control plane's own writes are not recorded.
+	User      string
+	UserAgent string
+	// Verb is create, update, patch, delete or deletecollection. A server-side apply is a patch.
+	Verb                                   string
+	Resource, Subresource, Namespace, Name string
+	// DryRun is whether the URL asked for one. A delete may ask in its body, which is not recorded.
+	DryRun bool
+	// Code is the HTTP status of the reply: 201 if the object was created.
+	Code int
+}
+
+// Writes returns every write so far, oldest first. It needs Options.Audit.
+func (c *Cluster) Writes() ([]Write, error) { return c.audit.read() }
+
+// auditLog follows the API server's audit file.
+type auditLog struct {
+	file string
+
+	mu     sync.Mutex
+	offset int64
+	writes []Write
+}
+
+func (a *auditLog) read() ([]Write, error) {
+	if a.file == "" {
+		return nil, errors.New("the sandbox was started without Options.Audit")
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	file, err := os.Open(a.file)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.NewSectionReader(file, a.offset, math.MaxInt64-a.offset))
+	if err != nil {
+		return nil, err
+	}
+	for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
+		write, err := parseWrite(line)
+		if err != nil {
+			return nil, fmt.Errorf("%s at byte %d: %w", a.file, a.offset, err)
+		}
+		a.writes = append(a.writes, write)
+		a.offset += int64(len(line))
+	}
+	return slices.Clip(a.writes), nil
+}
+
+func parseWrite(line []byte) (Write, error) {
+	var event struct {
+		RequestURI, Verb, UserAgent string
+		User                        struct{ Username string }
+		ObjectRef                   struct{ Resource, Subresource, Namespace, Name string }
+		ResponseStatus              struct{ Code int }
+	}
+	if err := json.Unmarshal(line, &event); err != nil {
+		return Write{}, err
+	}
+	uri, err := url.ParseRequestURI(event.RequestURI)
+	if err != nil {
+		return Write{}, err
+	}
+	ref := event.ObjectRef
+	return Write{
+		User: event.User.Username, UserAgent: event.UserAgent, Verb: event.Verb,
+		Resource: ref.Resource, Subresource: ref.Subresource, Namespace: ref.Namespace, Name: ref.Name,
+		DryRun: uri.Query().Has("dryRun"), Code: event.ResponseStatus.Code,
+	}, nil
+}

@@ -1,0 +1,113 @@
+package programs
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// Set is a group of programs that come from one place, at one version.
+type Set struct {
+	// Name is also the folder under tools/ whose module pins the set.
+	Name string
+
+	module   string              // the Go module whose version is the set's
+	programs map[string][]string // by name: arguments that make it print its version
+	renamed  map[string]string   // what go build calls a program, where that differs
+	stamp    func(version string) string
+	cost     string // of a cold build on two cores
+
+	fromPath      bool
+	condaPackages []string
+	condaVersion  string
+}
+
+// Kubernetes is the control plane and kubectl.
+func Kubernetes() Set {
+	return Set{
+		Name:   "kubernetes",
+		module: "k8s.io/kubernetes",
+		programs: map[string][]string{
+			"kube-apiserver":          {"--version"},
+			"kube-controller-manager": {"--version"},
+			"kube-scheduler":          {"--version"},
+			"kubectl":                 {"version", "--client"},
+		},
+		stamp:         kubernetesStamp,
+		cost:          "about 6 minutes",
+		fromPath:      true,
+		condaPackages: []string{"kubernetes-server", "kubernetes-client"},
+		condaVersion:  "1.34.3",
+	}
+}
+
+// Etcd is etcd and etcdutl. They are always built: packaged ones are too old.
+func Etcd() Set {
+	return Set{
+		Name:     "etcd",
+		module:   "go.etcd.io/etcd/server/v3",
+		programs: map[string][]string{"etcd": {"--version"}, "etcdutl": {"version"}},
+		renamed:  map[string]string{"etcd": "server"},
+		cost:     "about a minute",
+	}
+}
+
+// Kwok plays the nodes. It is always built, since the sandbox's stages are written for its version.
+func Kwok() Set {
+	return Set{
+		Name:     "kwok",
+		module:   "sigs.k8s.io/kwok",
+		programs: map[string][]string{"kwok": {"--version"}},
+		cost:     "about a minute",
+	}
+}
+
+// Linter is golangci-lint. PATH is not searched, since each version finds other things.
+func Linter() Set {
+	return Set{
+		Name:          "golangci-lint",
+		module:        "github.com/golangci/golangci-lint/v2",
+		programs:      map[string][]string{"golangci-lint": {"--version"}},
+		cost:          "about 2 minutes",
+		condaPackages: []string{"golangci-lint"},
+		condaVersion:  "2.12.2",
+	}
+}
+
+// kubernetesStamp returns the linker flags without which Kubernetes reports v0.0.0.
+func kubernetesStamp(version string) string {
+	major, rest, _ := strings.Cut(strings.TrimPrefix(version, "v"), ".")
+	minor, _, _ := strings.Cut(rest, ".")
+	return fmt.Sprintf("-X %[1]s.gitVersion=%s -X %[1]s.gitMajor=%[3]s -X %[1]s.gitMinor=%[4]s",
+		"k8s.io/component-base/version", version, major, minor)
+}
+
+// pinnedVersion reads the set's version from its go.mod.
+func (s Set) pinnedVersion(root string) (string, error) {
+	file := filepath.Join(root, "tools", s.Name, "go.mod")
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return "", err
+	}
+	match := regexp.MustCompile(`(?m)^(?:require)?\s+` + regexp.QuoteMeta(s.module) + ` (v\S+)`).FindSubmatch(text)
+	if match == nil {
+		return "", fmt.Errorf("%s does not require %s", file, s.module)
+	}
+	return string(match[1]), nil
+}
+
+// Root returns the top folder of the Moor checkout that holds the working directory.
+func Root() (string, error) {
+	start, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "tools", "kubernetes", "go.mod")); err == nil {
+			return dir, nil
+		}
+	}
+	return "", fmt.Errorf("%s is not inside a checkout of Moor", start)
+}
