@@ -84,8 +84,12 @@ type conditions []condition
 func (f field) conditions() conditions {
 	var all conditions
 	for _, entry := range f.items() {
+		status := entry.key("status")
+		if unquoted, ok := status.value.(bool); ok {
+			status.value = strconv.FormatBool(unquoted)
+		}
 		all = append(all, condition{
-			name: entry.key("type").text(), status: entry.key("status").text(),
+			name: entry.key("type").text(), status: status.text(),
 			reason: entry.key("reason").text(), message: entry.key("message").text(), entry: entry,
 		})
 	}

@@ -18,9 +18,6 @@ type Status struct {
 	Message string
 }
 
-// hookFinalizer keeps a hook until its result has been read, so the result must still show while it is being deleted.
-const hookFinalizer = "argocd.argoproj.io/hook-finalizer"
-
 // Of judges a decoded object by the built-in rules. Any object that is being deleted is Progressing; otherwise a kind
 // without a rule has no health. A field of the wrong type makes the result Unknown.
 func Of(body map[string]any) Status {
@@ -104,10 +101,11 @@ func kindOf(body map[string]any) schema.GroupKind {
 	return schema.FromAPIVersionAndKind(apiVersion, kind).GroupKind()
 }
 
+// beingDeleted is false for a hook that is kept until its result has been read: that result must still show.
 func beingDeleted(body map[string]any) bool {
 	since, _ := manifest.Field(body, "metadata", "deletionTimestamp").(string)
 	finalizers, _ := manifest.Field(body, "metadata", "finalizers").([]any)
-	return since != "" && !slices.Contains(finalizers, any(hookFinalizer))
+	return since != "" && !slices.Contains(finalizers, any(manifest.HookFinalizer))
 }
 
 func healthy(message string) Status     { return Status{argo.HealthStatusHealthy, message} }

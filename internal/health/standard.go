@@ -1,6 +1,7 @@
 package health
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,7 @@ func FromConditions(body map[string]any) Status {
 		return Status{}
 	}
 	failure, unfinished := all.first(failing), all.first(underWay)
+	phase := o.at("status.phase").text()
 	switch {
 	case unreadable != "":
 		return unknown(unreadable)
@@ -38,6 +40,8 @@ func FromConditions(body map[string]any) Status {
 		return progressing(notObserved)
 	case failure.present():
 		return degraded(failure.explain())
+	case phase == "Failed" || phase == "Error" || phase == "Degraded":
+		return degraded("Its phase is " + phase)
 	case ready.present() && !ready.isTrue():
 		return progressing(ready.explain())
 	case unfinished.present():
@@ -91,8 +95,8 @@ func (all conditions) first(matches func(condition) bool) condition {
 func failing(c condition) bool {
 	switch {
 	case c.name == "Progressing":
-		return c.reason == "ProgressDeadlineExceeded"
-	case hasSuffix(c.name, "Stalled", "Degraded", "Failed", "Failure", "Error") && !strings.HasPrefix(c.name, "No"):
+		return !c.isTrue() && soundsFailed(c.reason)
+	case undesirable(c.name):
 		return c.isTrue()
 	case desirable(c.name):
 		return c.isFalse() && (c.entry.key("severity").text() == "Error" || soundsFailed(c.reason))
@@ -102,20 +106,32 @@ func failing(c condition) bool {
 
 // underWay reports whether a condition tells of unfinished work.
 func underWay(c condition) bool {
-	if c.name == "Reconciling" {
+	switch c.name {
+	case "Reconciling":
 		return c.isTrue()
+	case "Progressing":
+		// Kinds modelled on Deployment leave it true when they are done, with a reason such as NewReplicaSetAvailable.
+		return c.isTrue() && !strings.HasSuffix(c.reason, "Available")
 	}
 	return desirable(c.name) && c.isFalse()
 }
 
+// negated matches a name such as NotReady or NoError, but not NodeReady.
+var negated = regexp.MustCompile(`Not?[A-Z]`)
+
 // desirable reports whether a condition's name says that it ought to be true.
 func desirable(name string) bool {
-	return !strings.Contains(name, "Not") && hasSuffix(name, "Ready", "Available", "Healthy", "Synced")
+	return !negated.MatchString(name) && hasSuffix(name, "Ready", "Available", "Healthy", "Synced")
+}
+
+// undesirable reports whether a condition's name says that it ought not to be true.
+func undesirable(name string) bool {
+	return !negated.MatchString(name) && (strings.HasPrefix(name, "Invalid") || hasSuffix(name, "Stalled", "Degraded", "Failed", "Failure", "Error"))
 }
 
 func soundsFailed(reason string) bool {
 	reason = strings.ToLower(reason)
-	return slices.ContainsFunc([]string{"fail", "error", "invalid", "denied", "degraded", "exceeded", "backoff"},
+	return slices.ContainsFunc([]string{"fail", "error", "invalid", "denied", "degraded", "exceeded", "backoff", "aborted"},
 		func(word string) bool { return strings.Contains(reason, word) })
 }
 
