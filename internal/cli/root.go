@@ -44,6 +44,9 @@ func newRoot(streams Streams) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand()
+	root.AddCommand(
+		newHealthCommand(streams),
+		newInstallCommand(streams),
+	)
 	return root
 }
