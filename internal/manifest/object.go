@@ -12,7 +12,7 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// Object is one Kubernetes object, desired or live. Its content is held as
+// Object is one Kubernetes object as a source gives it. Its content is held as
 // JSON, which takes a fraction of the memory of a decoded tree and can be
 // shared between goroutines. Nobody changes an Object after it is made.
 type Object struct {
@@ -21,8 +21,7 @@ type Object struct {
 	Version string
 	// GenerateName is metadata.generateName.
 	GenerateName string
-	// Marks are the annotations that steer Moor: those of Argo CD, Helm and Moor itself.
-	Marks map[string]string
+	Marks        Marks
 	// Origin is where a desired object was written.
 	Origin Origin
 	// SecretPaths are JSON pointers to values that must never be shown, with all below them.
@@ -60,7 +59,7 @@ func New(body map[string]any, origin Origin) (*Object, error) {
 	for name, value := range annotations {
 		if text, ok := value.(string); ok && IsMark(name) {
 			if o.Marks == nil {
-				o.Marks = map[string]string{}
+				o.Marks = Marks{}
 			}
 			o.Marks[name] = text
 		}

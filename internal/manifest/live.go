@@ -1,0 +1,106 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// Live is an object as the API server holds it. Nobody changes a Live after it is made.
+type Live struct {
+	Key
+	Version         string
+	UID             types.UID
+	ResourceVersion string
+	Marks           Marks
+	// Owner is the app that tracks the object, if any.
+	Owner string
+	// Deleting says that the object is on its way out.
+	Deleting bool
+	// Dependent says that a controller made the object for another one. It is never pruned.
+	Dependent  bool
+	Finalizers []string
+	// JSON is the whole object as it was served, with status and managed fields.
+	JSON []byte
+}
+
+// ParseLive reads the metadata of a served object, and keeps data.
+func ParseLive(data []byte, gvk schema.GroupVersionKind, tracking Tracking) (*Live, error) {
+	var head struct {
+		Metadata struct {
+			Name              string            `json:"name"`
+			Namespace         string            `json:"namespace"`
+			UID               types.UID         `json:"uid"`
+			ResourceVersion   string            `json:"resourceVersion"`
+			DeletionTimestamp string            `json:"deletionTimestamp"`
+			Labels            map[string]string `json:"labels"`
+			Annotations       map[string]string `json:"annotations"`
+			Finalizers        []string          `json:"finalizers"`
+			OwnerReferences   []struct{}        `json:"ownerReferences"`
+			ManagedFields     []manager         `json:"managedFields"`
+		} `json:"metadata"`
+	}
+	if err := kjson.Unmarshal(data, &head); err != nil {
+		return nil, fmt.Errorf("decode a %s: %w", gvk.Kind, err)
+	}
+	meta := head.Metadata
+	live := &Live{
+		Key:             Key{Group: gvk.Group, Kind: gvk.Kind, Namespace: meta.Namespace, Name: meta.Name},
+		Version:         gvk.Version,
+		UID:             meta.UID,
+		ResourceVersion: meta.ResourceVersion,
+		Deleting:        meta.DeletionTimestamp != "",
+		Dependent:       len(meta.OwnerReferences) > 0 || madeByKubernetes(meta.ManagedFields),
+		Finalizers:      meta.Finalizers,
+		JSON:            data,
+	}
+	live.Owner = tracking.Owner(live.Key, meta.Labels, meta.Annotations)
+	for name, value := range meta.Annotations {
+		if IsMark(name) && name != TrackingID && name != InstallationID {
+			if live.Marks == nil {
+				live.Marks = Marks{}
+			}
+			live.Marks[name] = value
+		}
+	}
+	return live, nil
+}
+
+type manager struct {
+	Name        string `json:"manager"`
+	Subresource string `json:"subresource"`
+}
+
+// madeByKubernetes recognises Endpoints and a StatefulSet's volume claims,
+// which inherit a tracking label from their parent and name no owner.
+func madeByKubernetes(managers []manager) bool {
+	return slices.Contains(managers, manager{Name: "kube-controller-manager"}) &&
+		!slices.ContainsFunc(managers, func(m manager) bool { return m.Name == FieldManager || m.Name == RepairManager })
+}
+
+// The names under which Moor writes to a destination.
+const (
+	// FieldManager is Argo CD's, so that a field dropped from Git goes whichever of the two set it.
+	FieldManager = "argocd-controller"
+	// RepairManager writes what server-side apply cannot. Its fields pass to FieldManager at the next apply.
+	RepairManager = "moor-repair"
+)
+
+// Body decodes the object. The caller owns the result.
+func (l *Live) Body() map[string]any {
+	var body map[string]any
+	if err := kjson.Unmarshal(l.JSON, &body); err != nil {
+		panic(fmt.Sprintf("%s holds invalid JSON: %v", l.Key, err))
+	}
+	// The items of a list carry neither.
+	body["apiVersion"], body["kind"] = l.GVK().ToAPIVersionAndKind()
+	return body
+}
+
+// GVK returns the group, version and kind under which the object was served.
+func (l *Live) GVK() schema.GroupVersionKind {
+	return l.GroupKind().WithVersion(l.Version)
+}
