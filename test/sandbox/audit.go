@@ -17,9 +17,12 @@ const auditPolicy = `apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived]
 rules:
+  - level: Request
+    users: [` + AdminUser + `, ` + MoorUser + `]
+    verbs: [delete]
   - level: Metadata
     users: [` + AdminUser + `, ` + MoorUser + `]
-    verbs: [create, update, patch, delete, deletecollection]
+    verbs: [create, update, patch, deletecollection]
 `
 
 // Write is a request that changed, or tried to change, an object.
@@ -30,8 +33,9 @@ type Write struct {
 	// Verb is create, update, patch, delete or deletecollection. A server-side apply is a patch.
 	Verb                                   string
 	Resource, Subresource, Namespace, Name string
-	// DryRun is whether the URL asked for one. A delete may ask in its body, which is not recorded.
-	DryRun bool
+	DryRun                                 bool
+	// Propagation is the policy that a delete asked for, if any.
+	Propagation string
 	// Code is the HTTP status of the reply: 201 if the object was created.
 	Code int
 }
@@ -79,7 +83,11 @@ func parseWrite(line []byte) (Write, error) {
 		RequestURI, Verb, UserAgent string
 		User                        struct{ Username string }
 		ObjectRef                   struct{ Resource, Subresource, Namespace, Name string }
-		ResponseStatus              struct{ Code int }
+		RequestObject               struct {
+			DryRun            []string
+			PropagationPolicy string
+		}
+		ResponseStatus struct{ Code int }
 	}
 	if err := json.Unmarshal(line, &event); err != nil {
 		return Write{}, err
@@ -92,6 +100,7 @@ func parseWrite(line []byte) (Write, error) {
 	return Write{
 		User: event.User.Username, UserAgent: event.UserAgent, Verb: event.Verb,
 		Resource: ref.Resource, Subresource: ref.Subresource, Namespace: ref.Namespace, Name: ref.Name,
-		DryRun: uri.Query().Has("dryRun"), Code: event.ResponseStatus.Code,
+		DryRun:      uri.Query().Has("dryRun") || len(event.RequestObject.DryRun) > 0,
+		Propagation: event.RequestObject.PropagationPolicy, Code: event.ResponseStatus.Code,
 	}, nil
 }

@@ -103,6 +103,7 @@ func TestAuditAndStop(t *testing.T) {
 	cluster, kubectl := start(t, sandbox.Options{APIServerOnly: true, Audit: true})
 	kubectl("create", "configmap", "tried", "--dry-run=server")
 	kubectl("create", "configmap", "made")
+	kubectl("delete", "configmap", "made", "--dry-run=server", "--cascade=orphan")
 	if version := kubectl("get", "--raw=/version"); strings.Contains(version, "v0.0.0") {
 		t.Errorf("the API server does not know its version: %s", version)
 	}
@@ -112,9 +113,14 @@ func TestAuditAndStop(t *testing.T) {
 	}
 	var got []string
 	for _, w := range writes {
-		got = append(got, fmt.Sprintf("%s %s %s/%s %d dry=%t", w.User, w.Verb, w.Resource, w.Name, w.Code, w.DryRun))
+		got = append(got, fmt.Sprintf("%s %s %s/%s %d dry=%t policy=%s", w.User, w.Verb, w.Resource, w.Name, w.Code, w.DryRun, w.Propagation))
 	}
-	if want := []string{"admin create configmaps/tried 201 dry=true", "admin create configmaps/made 201 dry=false"}; !slices.Equal(got, want) {
+	want := []string{
+		"admin create configmaps/tried 201 dry=true policy=",
+		"admin create configmaps/made 201 dry=false policy=",
+		"admin delete configmaps/made 200 dry=true policy=Orphan",
+	}
+	if !slices.Equal(got, want) {
 		t.Errorf("writes are %q, want %q", got, want)
 	}
 
