@@ -1,0 +1,46 @@
+GET := go run ./test/sandbox/programs/get
+
+# These packages are tested under the race detector, and only so.
+CONCURRENT := /internal/(live|apply|render|server|controller|source)(/|$$)
+# The race detector needs a C compiler, except on macOS.
+RACE = $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
+
+.PHONY: help build demo demo-check test test-packages test-race test-e2e lint generate programs
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]/ && NF == 2 { printf "make %-14s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/moor
+	go build -o bin/moor ./cmd/moor
+
+demo: ## Run Moor on a local cluster with example apps, until Ctrl-C
+demo-check: ## Run the demo, try what it suggests, check the outcome and exit
+demo demo-check:
+	@echo "Building the demo ..."
+	@go build -o bin/demo ./test/demo
+	@exec bin/demo $(if $(filter demo-check,$@),-check)
+
+test: test-packages test-race test-e2e ## Run all tests, after getting what they need
+
+test-packages: programs ## Test the packages that need no race detector
+	go test $$(go list ./... | grep -Ev '$(CONCURRENT)|/test/e2e$$')
+
+test-race: programs ## Test the concurrent packages, under the race detector
+	@test -n "$(RACE)" || { echo "No C compiler, or cgo is off: testing without the race detector."; \
+		test -z "$$CI" || { echo "That is not enough when CI is set."; exit 1; }; }
+	go test $(RACE) $$(go list ./... | grep -E '$(CONCURRENT)')
+
+test-e2e: programs build ## Test bin/moor from end to end; RUN=TestSource picks tests
+	MOOR="$(CURDIR)/bin/moor" go test -count=1 -timeout=20m -run='$(RUN)' ./test/e2e
+
+lint: ## Run gofmt, go vet and golangci-lint
+	@files=$$(gofmt -l .) && test -z "$$files" || { echo "gofmt would change:" $$files; exit 1; }
+	go vet ./...
+	linter=$$($(GET) golangci-lint) && "$$linter" run --allow-parallel-runners ./...
+
+generate: ## Write the generated code and CRDs
+	go generate ./...
+
+programs: ## Get the sandbox's programs into the user's cache folder
+	@$(GET) kubernetes etcd kwok >/dev/null
