@@ -1,0 +1,170 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+)
+
+// rememberedFetches is how many commits a remote knows without asking the server again.
+const rememberedFetches = 16384
+
+// remote is a repository as one set of credentials sees it.
+type remote struct {
+	shared   *shared
+	endpoint endpoint
+	store    *store
+	// used is guarded by the mutex of Stores.
+	used time.Time
+
+	mu sync.Mutex
+	// latest is the newest finished listing. At most one more is running and one
+	// is queued behind it, however many callers want a fresher one.
+	latest, running, queued *flight[*listing]
+	// fetches is keyed by a target's SHA. A finished one is the proof that these
+	// credentials may read the commit.
+	fetches *lru[string, *flight[*commitTree]]
+}
+
+func newRemote(shared *shared, at endpoint, store *store) *remote {
+	return &remote{shared: shared, endpoint: at, store: store, fetches: newLRU[string, *flight[*commitTree]](rememberedFetches, nil)}
+}
+
+// flight is work that many callers wait for.
+type flight[T any] struct {
+	started time.Time
+	done    chan struct{}
+	value   T
+	err     error
+}
+
+func newFlight[T any]() *flight[T] { return &flight[T]{done: make(chan struct{})} }
+
+func (f *flight[T]) wait(ctx context.Context) error {
+	select {
+	case <-f.done:
+		return nil
+	default:
+	}
+	select {
+	case <-f.done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (r *remote) resolve(ctx context.Context, name revision, notBefore time.Time) (Commit, error) {
+	listed := r.listingSince(notBefore)
+	if err := listed.wait(ctx); err != nil {
+		return Commit{}, err
+	}
+	if listed.err != nil {
+		return Commit{}, listed.err
+	}
+	want, err := listed.value.find(name)
+	if err != nil {
+		return Commit{}, err
+	}
+	var stale *flight[*commitTree]
+	for {
+		fetched := r.fetchOf(listed.value, want, stale)
+		if err := fetched.wait(ctx); err != nil {
+			return Commit{}, err
+		}
+		switch {
+		case fetched.err == nil && (stale != nil || r.store.holds(fetched.value)):
+			return Commit{SHA: fetched.value.sha, Tree: fetched.value}, nil
+		case fetched.err != nil && (stale != nil || !fetched.started.Before(listed.started)):
+			return Commit{}, fetched.err
+		}
+		// The store was lost since, or the failure is older than the listing.
+		stale = fetched
+	}
+}
+
+// listingSince returns a listing that started, or will start, at or after a time.
+func (r *remote) listingSince(notBefore time.Time) *flight[*listing] {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.latest != nil && !r.latest.started.Before(notBefore):
+		return r.latest
+	case r.running == nil:
+		r.startListing(newFlight[*listing]())
+		return r.running
+	case !r.running.started.Before(notBefore):
+		return r.running
+	case r.queued == nil:
+		r.queued = newFlight[*listing]()
+	}
+	return r.queued
+}
+
+// startListing must be called with r.mu held.
+func (r *remote) startListing(f *flight[*listing]) {
+	f.started, r.running, r.queued = time.Now(), f, nil
+	r.shared.background(func() {
+		ctx, cancel := r.shared.withTimeout(min(r.shared.timeout, maxListingTime))
+		defer cancel()
+		f.value, f.err = list(ctx, r.shared.transport, r.endpoint)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.latest, r.running = f, nil
+		close(f.done)
+		if r.queued != nil {
+			r.startListing(r.queued)
+		}
+	})
+}
+
+// fetchOf returns the fetch of a target, and starts one if there is none but stale.
+func (r *remote) fetchOf(refs *listing, want target, stale *flight[*commitTree]) *flight[*commitTree] {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if f, known := r.fetches.get(want.sha); known && f != stale {
+		return f
+	}
+	f := newFlight[*commitTree]()
+	f.started = time.Now()
+	r.fetches.put(want.sha, f, 1)
+	r.shared.background(func() {
+		defer close(f.done)
+		if f.value, f.err = r.fetch(refs, want); f.err == nil {
+			r.rememberCommit(f)
+		}
+	})
+	return f
+}
+
+// rememberCommit makes a fetch by tag or short SHA answer for the full SHA too,
+// which is what a sync asks for next.
+func (r *remote) rememberCommit(f *flight[*commitTree]) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.fetches.put(f.value.sha, f, 1)
+}
+
+func (r *remote) fetch(refs *listing, want target) (*commitTree, error) {
+	if len(want.sha) == shaDigits {
+		commit, err := r.store.fetchCommit(refs.from, want.sha)
+		if !errors.Is(err, errWantRefused) {
+			return commit, err
+		}
+		if want.listed {
+			return nil, &movedError{at: time.Now()}
+		}
+	}
+	commit, err := r.store.searchHistory(refs.from, refs.tips(want.sha), want.sha)
+	if errors.Is(err, errWantRefused) {
+		return nil, &movedError{at: time.Now()}
+	}
+	return commit, err
+}
+
+// movedError says that the server refused a commit that it had just listed.
+// Servers that give out only the tips of refs do so after a push in between.
+type movedError struct{ at time.Time }
+
+func (*movedError) Error() string { return "the server refused a commit that it had just listed" }
