@@ -1,0 +1,140 @@
+// Package settings turns ConfigMaps and Secrets into typed values. It reads
+// nothing itself: the caller watches them and parses again when they change.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+// The ConfigMaps in the control namespace that hold settings.
+const (
+	ArgoCDConfigMap = "argocd-cm"
+	MoorConfigMap   = "moor-cm"
+)
+
+// Settings are the values of both ConfigMaps. Nobody changes them after Parse.
+type Settings struct {
+	// Reconciliation is the time between two polls of an app's sources. Zero turns polling off.
+	Reconciliation time.Duration
+	// ReconciliationJitter is the most that is added to Reconciliation at random.
+	ReconciliationJitter time.Duration
+	Tracking             manifest.Tracking
+	Limits               Limits
+	MassDeletion         MassDeletion
+	// KustomizeBuildOptions are flags, as for kustomize build.
+	KustomizeBuildOptions string
+
+	exclusions, inclusions []filter
+	ignoreDifferences      []argo.ResourceIgnoreDifferences
+}
+
+// Limits keep one app or request from starving the others. All are positive.
+type Limits struct {
+	// FileBytes bounds one file of a source.
+	FileBytes int64
+	// OutputBytes and Objects bound what one app renders.
+	OutputBytes int64
+	Objects     int
+	// StoreBytes bounds the local copy of one repository.
+	StoreBytes int64
+	// RenderTime and RenderMemory bound one render.
+	RenderTime   time.Duration
+	RenderMemory int64
+	// WebhookBytes bounds the body of a webhook.
+	WebhookBytes int64
+}
+
+// MassDeletion says when an automatic sync waits for approval: when it would
+// delete more than Objects objects and more than Percent of the app.
+type MassDeletion struct {
+	Objects int
+	Percent int
+}
+
+// Defaults returns the settings that hold without any ConfigMap.
+func Defaults() *Settings {
+	return &Settings{
+		Reconciliation:       120 * time.Second,
+		ReconciliationJitter: 60 * time.Second,
+		Tracking:             manifest.Tracking{Method: manifest.TrackByAnnotation, LabelKey: manifest.DefaultInstanceLabel},
+		Limits: Limits{
+			FileBytes: 32 << 20, OutputBytes: 128 << 20, Objects: 10_000, StoreBytes: 10 << 30,
+			RenderTime: 90 * time.Second, RenderMemory: 1 << 30, WebhookBytes: 50 << 20,
+		},
+		MassDeletion: MassDeletion{Objects: 10, Percent: 50},
+		exclusions:   defaultExclusions(),
+	}
+}
+
+// Parse reads the data of argocd-cm and moor-cm, either of which may be nil. The
+// error names the ConfigMap and key of every bad value. An unknown key is an
+// error in moor-cm only, since argocd-cm is also read by other programs.
+func Parse(argocdCM, moorCM map[string]string) (*Settings, error) {
+	s := Defaults()
+	argocd, moor := newReader(ArgoCDConfigMap, argocdCM), newReader(MoorConfigMap, moorCM)
+	s.readArgoCD(argocd)
+	s.readMoor(moor)
+	if err := errors.Join(append(argocd.errs, moor.errs...)...); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Settings) readArgoCD(r *reader) {
+	read(r, "timeout.reconciliation", &s.Reconciliation, duration)
+	// Whoever asks for a poll every 10 s does not expect to wait for 70.
+	s.ReconciliationJitter = min(s.ReconciliationJitter, s.Reconciliation/2)
+	read(r, "timeout.reconciliation.jitter", &s.ReconciliationJitter, duration)
+	read(r, "application.resourceTrackingMethod", &s.Tracking.Method, trackingMethod)
+	read(r, "application.instanceLabelKey", &s.Tracking.LabelKey, labelKey)
+	read(r, "installationID", &s.Tracking.InstallationID, text)
+	read(r, "kustomize.buildOptions", &s.KustomizeBuildOptions, text)
+	read(r, "webhook.maxPayloadSizeMB", &s.Limits.WebhookBytes, mebibytes)
+	if _, replaced := r.data["resource.exclusions"]; replaced {
+		s.exclusions = nil
+	}
+	read(r, "resource.exclusions", &s.exclusions, filters)
+	read(r, "resource.inclusions", &s.inclusions, filters)
+	s.ignoreDifferences = readIgnoreDifferences(r)
+}
+
+func (s *Settings) readMoor(r *reader) {
+	read(r, "limits.fileSize", &s.Limits.FileBytes, size)
+	read(r, "limits.outputSize", &s.Limits.OutputBytes, size)
+	read(r, "limits.objects", &s.Limits.Objects, between(1, maxCount))
+	read(r, "limits.storeSize", &s.Limits.StoreBytes, size)
+	read(r, "limits.renderTime", &s.Limits.RenderTime, positiveDuration)
+	read(r, "limits.renderMemory", &s.Limits.RenderMemory, size)
+	read(r, "massDeletion.objects", &s.MassDeletion.Objects, between(0, maxCount))
+	read(r, "massDeletion.percent", &s.MassDeletion.Percent, percent)
+	for _, key := range slices.Sorted(maps.Keys(r.data)) {
+		if !slices.Contains(r.known, key) {
+			r.fail(key, fmt.Errorf("unknown key; the keys are %s", strings.Join(r.known, ", ")))
+		}
+	}
+}
+
+func trackingMethod(value string) (manifest.TrackingMethod, error) {
+	switch method := manifest.TrackingMethod(value); method {
+	case manifest.TrackByAnnotation, manifest.TrackByLabel, manifest.TrackByBoth:
+		return method, nil
+	}
+	return "", fmt.Errorf("%q is not annotation, label or annotation+label", value)
+}
+
+func labelKey(value string) (string, error) {
+	if len(validation.IsQualifiedName(value)) > 0 {
+		return "", fmt.Errorf("%q is not a valid label key", value)
+	}
+	return value, nil
+}
