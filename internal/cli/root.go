@@ -47,6 +47,8 @@ func newRoot(streams Streams) *cobra.Command {
 	root.AddCommand(
 		newHealthCommand(streams),
 		newInstallCommand(streams),
+		newRenderCommand(streams),
+		newRenderChildCommand(),
 	)
 	return root
 }

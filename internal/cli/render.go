@@ -1,0 +1,225 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/render"
+	"github.com/moorcd/moor/internal/source"
+)
+
+type renderOptions struct {
+	dir, name, namespace, kubeVersion, output string
+	values                                    []string
+}
+
+func newRenderCommand(streams Streams) *cobra.Command {
+	var o renderOptions
+	cmd := &cobra.Command{
+		Use:   "render DIR",
+		Short: "Print the objects that a folder renders to",
+		Long: `Print the objects that DIR renders to, with no cluster:
+
+  1. Merge DIR's .argocd-source.yaml, if it has one.
+  2. Choose Kustomize, Helm or plain files, as for an Application.
+  3. Print the objects, with hooks, tests and CRDs, and with Secrets as rendered.
+
+It may read the Git work tree that holds DIR. Outside of one it may read the current folder if that holds DIR,
+or else only DIR.`,
+		Example: `  moor render overlays/prod
+  moor render charts/web --name web --namespace shop --values values-prod.yaml -o json`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("give one folder; see '%s --help'", cmd.CommandPath())
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.dir = args[0]
+			return runRender(cmd.Context(), o, streams)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.name, "name", "release-name", "the app's name, which is Helm's release name")
+	flags.StringVarP(&o.namespace, "namespace", "n", "default", "the destination namespace, which is Helm's release namespace")
+	flags.StringVar(&o.kubeVersion, "kube-version", "", "the Kubernetes version that a chart sees (default: the one Moor was built for)")
+	flags.StringArrayVarP(&o.values, "values", "f", nil, "a Helm value file, found from the current folder or else from DIR; later ones win")
+	flags.StringVarP(&o.output, "output", "o", "yaml", "yaml, or json for one array")
+	return cmd
+}
+
+func runRender(ctx context.Context, o renderOptions, streams Streams) error {
+	write, known := map[string]func(io.Writer, []*manifest.Object) error{"yaml": writeObjectsYAML, "json": writeObjectsJSON}[o.output]
+	if !known {
+		return fmt.Errorf("--output must be yaml or json, not %q", o.output)
+	}
+	if o.kubeVersion != "" {
+		if _, err := version.ParseGeneric(o.kubeVersion); err != nil {
+			return fmt.Errorf("--kube-version: %q is not a Kubernetes version, such as 1.34.0", o.kubeVersion)
+		}
+	}
+	var local localSource
+	defer local.close()
+	if err := local.open(o); err != nil {
+		return err
+	}
+	var renderer render.Renderer
+	defer renderer.Close()
+	result, err := renderer.Render(ctx, local.input)
+	if err != nil {
+		return errors.New(strings.NewReplacer(local.typedNames...).Replace(err.Error()))
+	}
+	for _, field := range result.Unsupported {
+		_, _ = fmt.Fprintf(streams.Err, "moor: warning: %s has no effect\n", field)
+	}
+	out := bufio.NewWriter(streams.Out)
+	if err := write(out, result.Objects); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// localSource presents a folder on disk, and value files from anywhere, as an app's sources.
+type localSource struct {
+	input render.Input
+	trees []*source.DirTree
+	// typedNames pairs each value file's name in messages with the name that the user gave.
+	typedNames []string
+}
+
+func (l *localSource) open(o renderOptions) error {
+	dir, err := realPath(o.dir)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file; give its folder", o.dir)
+	}
+	root := readableRoot(dir)
+	path, err := filepath.Rel(root, dir)
+	if err != nil {
+		return err
+	}
+	l.input = render.Input{
+		App:     render.App{Name: o.name, Namespace: o.namespace, Project: "default"},
+		Source:  argo.ApplicationSource{Path: filepath.ToSlash(path), Helm: &argo.ApplicationSourceHelm{}},
+		Refs:    map[string]render.Content{},
+		Cluster: render.Capabilities{KubeVersion: o.kubeVersion},
+	}
+	if l.input.Content, err = l.content(root); err != nil {
+		return err
+	}
+	for _, typed := range o.values {
+		if err := l.addValues(typed, dir); err != nil {
+			return fmt.Errorf("--values: %w", err)
+		}
+	}
+	return nil
+}
+
+func (l *localSource) addValues(typed, dir string) error {
+	file, err := realPath(typed)
+	if err != nil && !filepath.IsAbs(typed) {
+		if file, err = realPath(filepath.Join(dir, typed)); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s is neither in the current folder nor in %s", typed, dir)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	ref, name := "values"+strconv.Itoa(len(l.trees)), filepath.Base(file)
+	if l.input.Refs[ref], err = l.content(filepath.Dir(file)); err != nil {
+		return err
+	}
+	l.typedNames = append(l.typedNames, "helm.valueFiles: $"+ref+"/"+name, typed, "$"+ref+"/"+name, typed)
+	// The name is neither a pattern nor a variable.
+	literal := strings.NewReplacer("$", "$$", "*", "[*]", "?", "[?]", "[", "[[]").Replace(name)
+	l.input.Source.Helm.ValueFiles = append(l.input.Source.Helm.ValueFiles, "$"+ref+"/./"+literal)
+	return nil
+}
+
+func (l *localSource) content(root string) (render.Content, error) {
+	tree, err := source.Dir(root)
+	if err != nil {
+		return render.Content{}, err
+	}
+	l.trees = append(l.trees, tree)
+	return render.Content{Tree: tree}, nil
+}
+
+func (l *localSource) close() {
+	for _, tree := range l.trees {
+		_ = tree.Close() // It was only read.
+	}
+}
+
+// realPath returns an absolute path without links.
+func realPath(name string) (string, error) {
+	abs, err := filepath.Abs(name)
+	if err == nil {
+		abs, err = filepath.EvalSymlinks(abs)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+	}
+	return abs, err
+}
+
+// readableRoot returns the folder that stands for dir's repository.
+func readableRoot(dir string) string {
+	for at := dir; ; at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+			return at
+		}
+		if at == filepath.Dir(at) {
+			break
+		}
+	}
+	if current, err := realPath("."); err == nil {
+		if below, err := filepath.Rel(current, dir); err == nil && filepath.IsLocal(below) {
+			return current
+		}
+	}
+	return dir
+}
+
+func writeObjectsJSON(w io.Writer, objects []*manifest.Object) error {
+	bodies := make([]map[string]any, len(objects))
+	for i, o := range objects {
+		bodies[i] = o.Body()
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(bodies)
+}
+
+func writeObjectsYAML(w io.Writer, objects []*manifest.Object) error {
+	if len(objects) == 0 {
+		return nil
+	}
+	encoder := yaml.NewEncoder(w)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	for _, o := range objects {
+		if err := encoder.Encode(o.Body()); err != nil {
+			return fmt.Errorf("%s: %w", o.Describe(), err)
+		}
+	}
+	return encoder.Close()
+}

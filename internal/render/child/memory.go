@@ -1,0 +1,69 @@
+package child
+
+import (
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+
+	"github.com/moorcd/moor/internal/render/wire"
+)
+
+const (
+	// checkEvery is short enough that a render cannot fill much memory between two checks.
+	checkEvery = 10 * time.Millisecond
+	// bloat is the size past which a child makes way for a new one after its render.
+	bloat = 256 << 20
+	// maxStack makes endless recursion a stack overflow before it is a lack of memory.
+	maxStack = 128 << 20
+	// quietTime is how long after its last render a child returns its spare memory.
+	quietTime = 2 * time.Second
+)
+
+// memoryGuard ends the process when a render outgrows its limit. It goes by
+// the runtime's own accounts, which show a huge allocation before it is filled.
+type memoryGuard struct {
+	tidy *time.Timer
+}
+
+func newMemoryGuard() memoryGuard {
+	debug.SetMaxStack(maxStack)
+	// The tools make much garbage and keep little, so the default would collect every few renders.
+	debug.SetGCPercent(300)
+	return memoryGuard{tidy: time.AfterFunc(quietTime, debug.FreeOSMemory)}
+}
+
+// hold enforces a limit until release is called, which reports whether the process has grown large.
+func (g memoryGuard) hold(limit int64) (release func() bool) {
+	g.tidy.Stop()
+	// The collector works harder as the limit nears, so that garbage alone does not pass it.
+	debug.SetMemoryLimit(limit / 4 * 3)
+	done := make(chan struct{})
+	watch := time.AfterFunc(checkEvery, func() {
+		ticker := time.NewTicker(checkEvery)
+		defer ticker.Stop()
+		for inUse() <= limit {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+			}
+		}
+		os.Exit(wire.ExitMemory)
+	})
+	return func() bool {
+		close(done)
+		g.tidy.Reset(quietTime)
+		return !watch.Stop() && inUse() > bloat
+	}
+}
+
+func inUse() int64 {
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
+	}
+	metrics.Read(samples)
+	return int64(samples[0].Value.Uint64() - samples[1].Value.Uint64() - samples[2].Value.Uint64())
+}

@@ -1,0 +1,127 @@
+package helm
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/moorcd/moor/internal/render/wire"
+)
+
+// clusterView asks the parent about the cluster only when a template does, so
+// that a new CRD or an upgrade re-renders only the charts that it can affect.
+// That matters beyond speed: each render of some charts makes new passwords.
+type clusterView struct {
+	*release
+	// listsAPIs says that the chart may use .APIVersions for more than its Has method.
+	listsAPIs bool
+}
+
+// apiVersionsUse matches a mention of APIVersions, along with a call of Has if one follows.
+var apiVersionsUse = regexp.MustCompile(`\.APIVersions(\.Has\b)?`)
+
+func (r *release) newCluster(root *chart.Chart, values map[string]any) (*clusterView, error) {
+	view := &clusterView{release: r}
+	if r.options.KubeVersion != "" {
+		if _, err := view.kubeVersion(); err != nil {
+			return nil, fmt.Errorf("helm.kubeVersion: %w", err)
+		}
+	}
+	// Any file or value can become a template, through tpl.
+	scan := func(text []byte) {
+		for _, use := range apiVersionsUse.FindAllSubmatch(text, -1) {
+			view.listsAPIs = view.listsAPIs || use[1] == nil
+		}
+	}
+	scan(fmt.Append(nil, values))
+	eachChart(root, func(c *chart.Chart) {
+		scan(fmt.Append(nil, c.Values))
+		for _, f := range slices.Concat(c.Templates, c.Files) {
+			scan(f.Data)
+		}
+	})
+	return view, nil
+}
+
+// kubeVersion drops a vendor's suffix, which version constraints would take for a pre-release.
+func (v *clusterView) kubeVersion() (*common.KubeVersion, error) {
+	text := v.options.KubeVersion
+	if text == "" {
+		text = v.job.Ask(wire.Need{Kind: wire.KubeVersion}).Text
+	}
+	if text == "" {
+		return &common.DefaultCapabilities.Copy().KubeVersion, nil
+	}
+	parsed, err := version.ParseGeneric(text)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a Kubernetes version, such as 1.34.0", text)
+	}
+	return common.ParseKubeVersion(parsed.String())
+}
+
+func (v *clusterView) apiVersions() common.VersionSet {
+	served := v.options.APIVersions
+	if len(served) == 0 {
+		served = v.job.Ask(wire.Need{Kind: wire.APIVersions}).List
+	}
+	return slices.Concat(common.DefaultVersionSet, served)
+}
+
+// capabilities is .Capabilities. It is a function because a template may pass
+// it through deepCopy, which would empty a struct's private fields.
+type capabilities func() *clusterView
+
+// KubeVersion is .Capabilities.KubeVersion.
+func (c capabilities) KubeVersion() (*common.KubeVersion, error) { return c().kubeVersion() }
+
+// HelmVersion is .Capabilities.HelmVersion.
+func (c capabilities) HelmVersion() any { return common.DefaultCapabilities.HelmVersion }
+
+// APIVersions is .Capabilities.APIVersions.
+func (c capabilities) APIVersions() any {
+	if view := c(); view.listsAPIs || len(view.options.APIVersions) > 0 {
+		return view.apiVersions()
+	}
+	return apiQuestions(c)
+}
+
+// whole is for a template that prints all of its context.
+func (c capabilities) whole() (*common.Capabilities, error) {
+	kube, err := c.KubeVersion()
+	if err != nil {
+		return nil, err
+	}
+	all := common.DefaultCapabilities.Copy()
+	all.KubeVersion, all.APIVersions = *kube, c().apiVersions()
+	return all, nil
+}
+
+// MarshalJSON serves toJson and toYaml.
+func (c capabilities) MarshalJSON() ([]byte, error) {
+	all, err := c.whole()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(all)
+}
+
+// MarshalYAML serves toYamlPretty.
+func (c capabilities) MarshalYAML() (any, error) { return c.whole() }
+
+func (c capabilities) String() string {
+	all, _ := c.whole()
+	return fmt.Sprint(all)
+}
+
+// apiQuestions is .Capabilities.APIVersions for a chart that only asks after single APIs.
+type apiQuestions func() *clusterView
+
+// Has is .Capabilities.APIVersions.Has.
+func (q apiQuestions) Has(api string) bool {
+	return common.DefaultVersionSet.Has(api) || q().job.Ask(wire.Need{Kind: wire.HasAPI, Name: api}).Yes
+}

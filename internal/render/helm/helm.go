@@ -1,0 +1,130 @@
+// Package helm renders a chart as helm template does.
+package helm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/render/tool"
+)
+
+// release is one chart being rendered.
+type release struct {
+	job     *tool.Job
+	options argo.ApplicationSourceHelm
+	// origins has the place in the repository of each template and other file.
+	origins map[*common.File]string
+	// schemas has the same for each values schema, by its first byte: Helm copies a chart, but not its bytes.
+	schemas map[*byte]string
+}
+
+// Render emits the objects of the chart in the job's folder: CRDs, then the
+// others in Helm's order of installation, then hooks.
+func Render(job *tool.Job) error {
+	r := &release{job: job, origins: map[*common.File]string{}, schemas: map[*byte]string{}}
+	if job.Spec.Helm != nil {
+		r.options = *job.Spec.Helm
+	}
+	if v := r.options.Version; v != "" && v != "v3" && v != "v4" {
+		job.Ignore("helm.version")
+	}
+	if r.options.PassCredentials {
+		job.Ignore("helm.passCredentials")
+	}
+	root, err := r.loadRoot()
+	if err != nil {
+		return err
+	}
+	values, err := r.userValues()
+	if err != nil {
+		return err
+	}
+	top, err := r.prepare(root, values)
+	if err != nil {
+		return err
+	}
+	// With no client, lookup finds nothing; without EnableDNS, getHostByName resolves nothing.
+	outputs, err := engine.Engine{}.RenderWithContext(context.Background(), root, top)
+	files := r.templateFiles(root)
+	if err != nil {
+		r.hideSensitive(top["Values"])
+		return r.explain(err, files)
+	}
+	if !r.options.SkipCrds {
+		if err := r.emitCRDs(root); err != nil {
+			return err
+		}
+	}
+	return r.emitOutputs(outputs, files)
+}
+
+// prepare settles which subcharts are on, checks the values and the cluster's
+// version, and returns what the templates see as their top-level value.
+func (r *release) prepare(root *chart.Chart, values map[string]any) (common.Values, error) {
+	chartFile := path.Join(r.job.Dir, chartutil.ChartfileName)
+	options := common.ReleaseOptions{
+		Name:      cmp.Or(r.options.ReleaseName, r.job.AppName),
+		Namespace: cmp.Or(r.options.Namespace, r.job.Namespace, "default"),
+		Revision:  1,
+		IsInstall: true,
+	}
+	if chartutil.ValidateReleaseName(options.Name) != nil {
+		return nil, fmt.Errorf("%q cannot be a Helm release name, which has at most 53 lower-case letters, digits, dashes and dots; set helm.releaseName", options.Name)
+	}
+	if root.Metadata.Type == "library" {
+		return nil, fmt.Errorf("%s: a library chart has nothing to install", chartFile)
+	}
+	cluster, err := r.newCluster(root, values)
+	if err != nil {
+		return nil, err
+	}
+	if want := root.Metadata.KubeVersion; want != "" {
+		have, err := cluster.kubeVersion()
+		if err != nil {
+			return nil, err
+		}
+		if !chartutil.IsCompatibleRange(want, have.String()) {
+			return nil, fmt.Errorf("%s: kubeVersion is %s, but Kubernetes is %s", chartFile, want, have.Version)
+		}
+	}
+	var top common.Values
+	if err = chartutil.ProcessDependencies(root, values); err == nil {
+		top, err = commonutil.ToRenderValuesWithSchemaValidation(root, values, options, nil, true)
+	}
+	if err != nil {
+		r.hideSensitive(values)
+		return nil, fmt.Errorf("%s: merge the values: %s", chartFile, r.job.Secrets.Text(err.Error()))
+	}
+	top["Capabilities"] = capabilities(func() *clusterView { return cluster })
+	if merged, _ := top["Values"].(common.Values); !r.options.SkipSchemaValidation {
+		return top, r.validate(root, merged)
+	}
+	return top, nil
+}
+
+// templateFiles returns the place in the repository of each template, by the name that the engine gives it.
+func (r *release) templateFiles(root *chart.Chart) map[string]string {
+	files := map[string]string{}
+	eachChart(root, func(c *chart.Chart) {
+		for _, template := range c.Templates {
+			files[path.Join(c.ChartFullPath(), template.Name)] = r.origins[template]
+		}
+	})
+	return files
+}
+
+func eachChart(c *chart.Chart, visit func(*chart.Chart)) {
+	visit(c)
+	for _, sub := range c.Dependencies() {
+		eachChart(sub, visit)
+	}
+}

@@ -1,0 +1,200 @@
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/ignore"
+
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/render/tool"
+	"github.com/moorcd/moor/internal/render/wire"
+)
+
+const utf8Mark = "\xef\xbb\xbf"
+
+// maxUnpacked bounds a packed subchart once it is unpacked.
+const maxUnpacked = 512 << 20
+
+// loadFolder loads the chart in a folder of the repository.
+func (r *release) loadFolder(dir string) (*chart.Chart, error) {
+	files := r.job.Files()
+	if found, err := files.Has(path.Join(dir, chartutil.ChartfileName), wire.File); err != nil {
+		return nil, err
+	} else if !found {
+		return nil, fmt.Errorf("%s has no Chart.yaml, so it is not a Helm chart", dir)
+	}
+	w := chartWalker{files: files, root: dir, rules: ignore.Empty()}
+	ignoreFile := path.Join(dir, ignore.HelmIgnore)
+	if text, err := files.ReadText(ignoreFile); err == nil {
+		if w.rules, err = ignore.Parse(bytes.NewReader(text)); err != nil {
+			return nil, fmt.Errorf("%s: %w", ignoreFile, err)
+		}
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	w.rules.AddDefaults()
+	if err := w.walk(".", nil); err != nil {
+		return nil, err
+	}
+	return r.assemble(dir, w.found)
+}
+
+// chartWalker reads the files of a chart that .helmignore lets through, following links.
+type chartWalker struct {
+	files tool.Files
+	root  string
+	rules *ignore.Rules
+	found []*archive.BufferedFile
+}
+
+// walk reads a folder of the chart. Followed has the folders that links on the way led to.
+func (w *chartWalker) walk(dir string, followed []string) error {
+	entries, err := w.files.ReadDir(path.Join(w.root, dir))
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if err := w.visit(path.Join(dir, entry.Name), entry.Type, followed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *chartWalker) visit(name string, kind wire.Type, followed []string) error {
+	file := path.Join(w.root, name)
+	if w.rules.Ignore(name, fileInfo{isDir: kind == wire.Folder}) {
+		return nil
+	}
+	switch kind {
+	case wire.Folder:
+		return w.walk(name, followed)
+	case wire.Link:
+		target, err := w.files.Stat(file)
+		if err != nil && w.rules.Ignore(name, fileInfo{isDir: true}) {
+			return nil
+		} else if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s: the symbolic link leads to nothing; remove it or list it in .helmignore", file)
+		} else if err != nil {
+			return err
+		}
+		if slices.Contains(followed, target.Name) {
+			return fmt.Errorf("%s: symbolic links lead round in a circle", file)
+		}
+		return w.visit(name, target.Type, append(slices.Clip(followed), target.Name))
+	}
+	data, err := w.files.ReadFile(file)
+	w.found = append(w.found, &archive.BufferedFile{Name: name, Data: bytes.TrimPrefix(data, []byte(utf8Mark))})
+	return err
+}
+
+// fileInfo is as much as the ignore rules ask of a file.
+type fileInfo struct {
+	fs.FileInfo
+	isDir bool
+}
+
+func (i fileInfo) IsDir() bool { return i.isDir }
+
+// assemble makes a chart of the files found at dir. Helm could find the
+// subcharts itself, but would lose where they came from, and shuffle them.
+func (r *release) assemble(dir string, files []*archive.BufferedFile) (*chart.Chart, error) {
+	var own []*archive.BufferedFile
+	subcharts := map[string][]*archive.BufferedFile{}
+	for _, f := range files {
+		below, isSub := strings.CutPrefix(f.Name, "charts/")
+		if isSub && path.Ext(f.Name) != ".prov" {
+			name, rest, _ := strings.Cut(below, "/")
+			subcharts[name] = append(subcharts[name], &archive.BufferedFile{Name: rest, Data: f.Data})
+			continue
+		}
+		if err := normalise(path.Join(dir, f.Name), f); err != nil {
+			return nil, err
+		}
+		own = append(own, f)
+	}
+	c, err := loader.LoadFiles(own)
+	if err != nil {
+		return nil, loadError(dir, own, err)
+	}
+	for _, f := range slices.Concat(c.Templates, c.Files) {
+		r.origins[f] = path.Join(dir, f.Name)
+	}
+	if len(c.Schema) > 0 {
+		r.schemas[&c.Schema[0]] = path.Join(dir, chartutil.SchemafileName)
+	}
+	for _, name := range slices.Sorted(maps.Keys(subcharts)) {
+		if err := r.addSubchart(c, path.Join(dir, "charts", name), subcharts[name]); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// addSubchart adds one entry of charts/. A file there has an empty name.
+func (r *release) addSubchart(parent *chart.Chart, dir string, files []*archive.BufferedFile) error {
+	if strings.IndexAny(path.Base(dir), "_.") == 0 {
+		return nil
+	}
+	if files[0].Name == "" {
+		if path.Ext(dir) != ".tgz" {
+			return fmt.Errorf("%s: charts/ may hold only chart folders and .tgz archives", dir)
+		}
+		archive.MaxDecompressedChartSize = maxUnpacked
+		var err error
+		if files, err = archive.LoadArchiveFiles(bytes.NewReader(files[0].Data)); err != nil {
+			return fmt.Errorf("%s: unpack the chart: %w", dir, err)
+		}
+	}
+	sub, err := r.assemble(dir, files)
+	if err == nil {
+		parent.AddDependency(sub)
+	}
+	return err
+}
+
+// normalise turns a file that Helm parses into plain UTF-8. Any other keeps its
+// bytes for .Files. A template keeps its line ends, which reach checksums and
+// encoded values.
+func normalise(file string, f *archive.BufferedFile) (err error) {
+	isWide := bytes.IndexByte(f.Data, 0) >= 0
+	switch {
+	case slices.Contains(parsedFiles(), f.Name), f.Name == chartutil.SchemafileName:
+		f.Data, err = tool.Text(file, f.Data)
+	case strings.HasPrefix(f.Name, "templates/") && isWide:
+		if text, err := manifest.Text(f.Data); err == nil {
+			f.Data = text
+		}
+	}
+	return err
+}
+
+func parsedFiles() []string {
+	return []string{chartutil.ChartfileName, chartutil.ValuesfileName, "Chart.lock", "requirements.yaml", "requirements.lock"}
+}
+
+// loadError finds the file and line that Helm's loader complains of.
+func loadError(dir string, files []*archive.BufferedFile, err error) error {
+	for _, f := range files {
+		if !slices.Contains(parsedFiles(), f.Name) || !strings.HasPrefix(err.Error(), "cannot load "+f.Name) {
+			continue
+		}
+		file := path.Join(dir, f.Name)
+		if _, syntax := manifest.Documents(file, f.Data); syntax != nil || f.Name == chartutil.ValuesfileName {
+			return valuesError(file, f.Data)
+		}
+		return fmt.Errorf("%s: %w", file, tool.FieldError(err))
+	}
+	return fmt.Errorf("%s: %w", path.Join(dir, chartutil.ChartfileName), err)
+}

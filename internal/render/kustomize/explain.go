@@ -1,0 +1,144 @@
+package kustomize
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/resource"
+
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/render/tool"
+)
+
+var (
+	// detours match the steps by which Kustomize got to an error, and its first guess that a folder is a file.
+	detours = regexp.MustCompile(`accumulating (resources|components): |accumulateDirectory: |` +
+		`accumulation err='accumulating resources from '[^']*': '[^']*' must resolve to a file': |` +
+		`recursed (accumulation of|merging from) path '[^']*': |accumulation err='|': must build at directory: .*`)
+	// dumps match where Kustomize prints the input that it was working on.
+	dumps = regexp.MustCompile(`(?s) with config: ` + "`.*`" + `|\[patch: ".*"\]|literal sources \[.*|:? *node contents:.*|` +
+		`:? *\\n.*| in object .*|:? *&?(map|\[\])[a-z\[ ].*|:? *&?[a-z]+\.[A-Z]\w+\{.*`)
+	quoted     = regexp.MustCompile("`[^`]*`")
+	failedPath = regexp.MustCompile(`recursed (?:accumulation of|merging from) path '` + regexp.QuoteMeta(mount) + `/?([^']*)'`)
+	pluginKind = regexp.MustCompile(`external plugins disabled; unable to load external plugin '([^']*)'`)
+)
+
+// explain rewrites Kustomize's error so that it starts with a file and quotes no values.
+func (b *build) explain(err error) error {
+	text := err.Error()
+	if b.root == "" {
+		return fmt.Errorf("%s has no kustomization.yaml", b.job.Dir)
+	}
+	// Kustomize parses a file as soon as it has read it, so only the last can be at fault.
+	if last := b.reads[len(b.reads)-1]; last.use == parsed {
+		if _, err := manifest.Documents(last.file, last.text); err != nil {
+			return err
+		}
+		if strings.Contains(text, "accumulating resources from") && strings.Contains(text, "file is not directory") {
+			if _, err := manifest.Decode(last.file, last.text); err != nil {
+				return err
+			}
+		}
+	}
+	file := b.root
+	for _, at := range failedPath.FindAllStringSubmatch(text, -1) {
+		file = b.kustomizationIn(at[1], file)
+	}
+	if plugin := pluginKind.FindStringSubmatch(text); plugin != nil {
+		return tool.NotSupported(file+": generators, transformers or validators: "+plugin[1], "Kustomize plugins and functions")
+	}
+	if strings.Contains(text, tool.ErrNotSupported.Error()) {
+		return tool.NotSupported(file+": generators, transformers or validators", "remote files")
+	}
+	return fmt.Errorf("%s: %s", file, b.clean(text))
+}
+
+// explainObject is explain for an object that was built but cannot be written as JSON.
+func (b *build) explainObject(file string, r *resource.Resource, err error) error {
+	return fmt.Errorf("%s: %s %s: %s", file, r.GetKind(), r.GetName(), b.clean(err.Error()))
+}
+
+func (b *build) clean(text string) string {
+	b.learnSecrets()
+	text = detours.ReplaceAllString(text, "")
+	text = dumps.ReplaceAllStringFunc(text, func(dump string) string {
+		if strings.HasPrefix(dump, "literal") {
+			return "a generator's literals must each be NAME=value"
+		} else if strings.HasPrefix(dump, "[patch") {
+			return "the inline patch"
+		}
+		return ""
+	})
+	text = b.job.Secrets.Text(quoted.ReplaceAllString(text, manifest.Masked))
+	text = strings.NewReplacer(mount+"/", "", mount, ".", "errors:\n", "errors:").Replace(text)
+	text, _, _ = strings.Cut(text, "\n")
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// learnSecrets hides what the files that were read hold for Secrets, and what patches set.
+func (b *build) learnSecrets() {
+	for _, r := range b.reads {
+		if r.use != environment {
+			b.learnFrom(string(r.text))
+			continue
+		}
+		for line := range strings.Lines(string(r.text)) {
+			b.learnAssignment(strings.TrimSpace(line))
+		}
+	}
+	for _, patch := range b.edits.Patches {
+		b.learnFrom(patch.Patch)
+	}
+}
+
+func (b *build) learnAssignment(text string) {
+	_, value, _ := strings.Cut(text, "=")
+	b.job.Secrets.Add(text)
+	b.job.Secrets.Add(value)
+}
+
+func (b *build) learnFrom(text string) {
+	documents, _ := manifest.Documents("", []byte(text))
+	for _, document := range documents {
+		b.learn("", document.Value)
+	}
+}
+
+func (b *build) learn(field string, value any) {
+	if field == "data" || field == "stringData" || field == "value" {
+		b.job.Hide(value)
+		return
+	}
+	switch v := value.(type) {
+	case map[string]any:
+		for name, child := range v {
+			b.learn(name, child)
+		}
+	case []any:
+		for _, child := range v {
+			b.learn(field, child)
+		}
+	case string:
+		switch field {
+		case "literals":
+			b.learnAssignment(v)
+		case "patch", "patchesStrategicMerge", "generators", "transformers":
+			// These may be YAML in place of a file name.
+			if strings.Contains(v, ":") {
+				b.learnFrom(v)
+				b.job.Secrets.Add(v)
+			}
+		}
+	}
+}
+
+func (b *build) kustomizationIn(dir, otherwise string) string {
+	for _, r := range b.reads {
+		if r.use == kustomization && path.Dir(r.file) == path.Clean(dir) {
+			return r.file
+		}
+	}
+	return otherwise
+}

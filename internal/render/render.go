@@ -1,0 +1,169 @@
+// Package render turns a source into objects, with Helm, Kustomize, Jsonnet or
+// as a plain directory.
+//
+// The tools run in child processes and get every input from the Renderer, which
+// notes what they read. A result stands until something that it read changes.
+package render
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/render/wire"
+	"github.com/moorcd/moor/internal/source"
+)
+
+// ChildCommand is the argument with which the binary is started as a child.
+const ChildCommand = "render-child"
+
+// ErrPathNotFound is the error for a source path that does not exist. Such a
+// source never gives an empty result, which would have its objects pruned.
+var ErrPathNotFound = errors.New("path not found")
+
+// LimitError is the error of a render that passed one of its Limits.
+type LimitError = wire.LimitError
+
+// Limits bound one render. A field left zero means 32 MiB for a file, 128 MiB
+// and 10,000 objects for the output, 90 seconds and 1 GiB of memory.
+type Limits = wire.Limits
+
+// Input is one source of one app at one revision.
+type Input struct {
+	App     App
+	Source  argo.ApplicationSource
+	Content Content
+	// Refs are the app's sources that have a ref, by that name without the $.
+	Refs    map[string]Content
+	Cluster Capabilities
+	// KustomizeBuildOptions are flags of kustomize build. Only --load-restrictor has an effect.
+	KustomizeBuildOptions string
+	Limits                Limits
+	// Slot says who asks, such as an app and a source's position in it. The
+	// last two results of each slot are kept. With no slot nothing is kept.
+	Slot string
+	// Fresh renders again even if a kept result stands, and replaces it.
+	Fresh bool
+}
+
+// App is the Application that a source belongs to.
+type App struct {
+	// Name has no namespace prefix. It is the default Helm release name.
+	Name string
+	// InstanceName is the name that the app tracks its objects under. It defaults to Name.
+	InstanceName string
+	// Namespace is the destination's.
+	Namespace string
+	Project   string
+}
+
+// Content is a repository at one revision.
+type Content struct {
+	Tree              source.Tree
+	Revision, RepoURL string
+}
+
+// Capabilities are what a chart may know of the destination cluster.
+type Capabilities struct {
+	// KubeVersion defaults to the version that Helm was built for.
+	KubeVersion string
+	// APIVersions is sorted, and has both group/version and group/version/Kind.
+	APIVersions []string
+}
+
+// Result is what a source renders to. Nobody changes it after it is made.
+type Result struct {
+	Objects []*manifest.Object
+	// Tool is empty for a source that only provides a ref.
+	Tool argo.ApplicationSourceType
+	// Unsupported names the fields that are set but were not acted on, such as "kustomize.version".
+	Unsupported []string
+	// UsesCluster says that the render read Input.Cluster.
+	UsesCluster bool
+}
+
+// Stats count a Renderer's work since it was made.
+type Stats struct {
+	// Renders counts the calls that were not answered from the cache, and Hits those that were.
+	Renders, Hits int64
+}
+
+// Renderer renders sources and remembers the results. The zero value is ready
+// to use. It is safe for concurrent use, and its fields do not change once it is in use.
+type Renderer struct {
+	// Command starts a child. The default is this binary with ChildCommand.
+	Command []string
+	// Children is how many renders run at once. The default is GOMAXPROCS, but from 2 to 4.
+	Children int
+	// Idle is how long a child waits for work, unless it is the last one. The default is 20 seconds.
+	Idle time.Duration
+
+	pool          pool
+	cache         cache
+	renders, hits atomic.Int64
+}
+
+// Render returns the objects of a source.
+//
+// While nothing that an earlier render for the slot read has changed, it
+// returns the same pointer, or the same error, without reading a file. A render
+// that passed a limit or crashed is not tried again for a minute, unless what
+// it had read changes. A failure to read the tree is never remembered.
+func (r *Renderer) Render(ctx context.Context, in Input) (*Result, error) {
+	in = in.withDefaults()
+	task, err := newTask(in, in.Source)
+	if err != nil {
+		return nil, err
+	}
+	run := func() *record {
+		r.renders.Add(1)
+		return r.run(ctx, in, task)
+	}
+	if in.Slot == "" {
+		made := run()
+		return made.result, made.err
+	}
+	found, hit, err := r.cache.get(ctx, in, keyOf(task), run)
+	if err != nil {
+		return nil, err
+	}
+	if hit {
+		r.hits.Add(1)
+	}
+	return found.result, found.err
+}
+
+// Warm starts a child in the background, unless there is one, so that the first render does not wait for it.
+func (r *Renderer) Warm() { r.processes().warm() }
+
+// Forget drops what is kept for the slots whose names start with slotPrefix.
+func (r *Renderer) Forget(slotPrefix string) { r.cache.forget(slotPrefix) }
+
+// Stats returns the counts so far.
+func (r *Renderer) Stats() Stats {
+	return Stats{Renders: r.renders.Load(), Hits: r.hits.Load()}
+}
+
+// Close ends the children and waits for them. Renders that need one fail from then on.
+func (r *Renderer) Close() { r.processes().close() }
+
+func (r *Renderer) processes() *pool {
+	r.pool.configure(r.Command, r.Children, r.Idle)
+	return &r.pool
+}
+
+func (in Input) withDefaults() Input {
+	in.App.InstanceName = cmp.Or(in.App.InstanceName, in.App.Name)
+	in.Limits = Limits{
+		FileBytes:   cmp.Or(in.Limits.FileBytes, 32<<20),
+		OutputBytes: cmp.Or(in.Limits.OutputBytes, 128<<20),
+		Objects:     cmp.Or(in.Limits.Objects, 10_000),
+		Time:        cmp.Or(in.Limits.Time, 90*time.Second),
+		Memory:      cmp.Or(in.Limits.Memory, 1<<30),
+	}
+	return in
+}

@@ -1,0 +1,115 @@
+// Package tool is what a rendering tool sees of the world: one Job, whose
+// inputs all come from the parent process.
+package tool
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/render/wire"
+)
+
+// Job is one render in progress. It is not safe for concurrent use.
+type Job struct {
+	wire.Task
+	// Spec is the source, with its override files merged once the tool is chosen.
+	Spec argo.ApplicationSource
+	// Ask gets one input from the parent.
+	Ask func(wire.Need) wire.Answer
+	// Outcome collects what the parent will be told.
+	Outcome wire.Outcome
+	// Secrets holds the values that a library's message must not repeat.
+	Secrets manifest.Redactor
+
+	outputBytes int64
+}
+
+// Emit adds objects to the output. It fails once the output passes a limit.
+func (j *Job) Emit(objects ...*manifest.Object) error {
+	for _, o := range objects {
+		j.outputBytes += int64(len(o.JSON))
+	}
+	j.Outcome.Objects = append(j.Outcome.Objects, objects...)
+	switch {
+	case len(j.Outcome.Objects) > j.Limits.Objects:
+		return j.Limits.ObjectsError()
+	case j.outputBytes > j.Limits.OutputBytes:
+		return j.Limits.OutputError()
+	}
+	return nil
+}
+
+// Ignore notes a field that is set but has no effect.
+func (j *Job) Ignore(field string) {
+	j.Outcome.Unsupported = append(j.Outcome.Unsupported, field)
+}
+
+// Expand replaces the build variables in text. An unknown one becomes empty, and $$ becomes $.
+func (j *Job) Expand(text string) string {
+	return os.Expand(text, func(name string) string {
+		if name == "$" {
+			return "$"
+		}
+		return j.Ask(wire.Need{Kind: wire.Variable, Name: name}).Text
+	})
+}
+
+// Hide adds every text and number in a decoded value to Secrets.
+func (j *Job) Hide(value any) {
+	switch v := value.(type) {
+	case map[string]any:
+		for _, child := range v {
+			j.Hide(child)
+		}
+	case []any:
+		for _, child := range v {
+			j.Hide(child)
+		}
+	case nil, bool:
+	default:
+		j.Secrets.Add(fmt.Sprint(v))
+	}
+}
+
+// ErrNotSupported marks the use of something that needs the network or another program.
+var ErrNotSupported = errors.New("not supported yet")
+
+// NotSupported returns the error that refuses a field, as in "helmCharts: charts
+// in a kustomization are not supported yet".
+func NotSupported(field, things string) error {
+	return fmt.Errorf("%s: %s are %w", field, things, ErrNotSupported)
+}
+
+// ShortURL returns an address without the credentials and the query, either of which may hold a token.
+func ShortURL(address string) string {
+	address, _, _ = strings.Cut(manifest.RedactURL(address), "?")
+	return address
+}
+
+// FieldError rewrites a JSON decoder's complaint about a type so that it names
+// the field and quotes no value. It returns any other error as it is.
+func FieldError(err error) error {
+	wrong, is := errors.AsType[*json.UnmarshalTypeError](err)
+	if !is {
+		return err
+	}
+	want := "a number"
+	switch wrong.Type.Kind() {
+	case reflect.String:
+		want = "text; quote it"
+	case reflect.Bool:
+		want = "true or false"
+	case reflect.Slice:
+		want = "a list"
+	case reflect.Map, reflect.Struct, reflect.Pointer:
+		want = "a map"
+	}
+	return fmt.Errorf("%s must be %s", cmp.Or(wrong.Field, "the document"), want)
+}

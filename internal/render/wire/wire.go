@@ -1,0 +1,148 @@
+// Package wire is the protocol between a Renderer and its children.
+//
+// A child says Hello, then takes one Task at a time. While it works it sends
+// Needs, each of which the parent answers, and at last an Outcome. Since a
+// child learns nothing in any other way, its Needs are all that a result
+// depends on besides the Task.
+package wire
+
+import (
+	"encoding/gob"
+	"io"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+// Version changes with the messages, so that a binary replaced under a running parent is noticed.
+const Version = 1
+
+// The child's file descriptors. Standard output is not used, because libraries print to it.
+const (
+	FromParentFD = 3
+	ToParentFD   = 4
+)
+
+// ExitMemory is the exit code of a child that passed its memory limit.
+const ExitMemory = 97
+
+// Hello is a child's first message.
+type Hello struct{ Version int }
+
+// Task is one source to render.
+type Task struct {
+	// Source is an argo.ApplicationSource as JSON.
+	Source []byte
+	// Dir is the source's folder, cleaned and known to exist.
+	Dir string
+	// AppName, InstanceName and Namespace are those of render.App.
+	AppName, InstanceName, Namespace string
+	// Refs are the names of the sources that a path may start with, without the $.
+	Refs   []string
+	Limits Limits
+}
+
+// Kind tells what a Need asks for, and so which fields of the Answer hold it.
+type Kind uint8
+
+// The kinds of input. Those that name a path follow links, and may be answered with a Problem.
+const (
+	// Stat asks what is at the path Name: Entry, whose name is the path without links.
+	Stat Kind = iota + 1
+	// ReadFile asks for the file at the path Name: Data.
+	ReadFile
+	// ReadDir asks for the listing of the folder at the path Name: Entries.
+	ReadDir
+	// Variable asks for the build variable Name: Text.
+	Variable
+	// KustomizeOptions asks for the installation's build options: Text.
+	KustomizeOptions
+	// KubeVersion asks for the cluster's version: Text.
+	KubeVersion
+	// HasAPI asks whether the cluster serves the API Name: Yes.
+	HasAPI
+	// APIVersions asks for all the cluster's APIs: List.
+	APIVersions
+	// Render asks for a render of Source, from the same repository: Objects, or a Problem.
+	Render
+)
+
+// Need is a request for one input.
+type Need struct {
+	Kind Kind
+	// Ref names the source whose tree holds the path. Empty means the one being rendered.
+	Ref  string
+	Name string
+	// Source is an argo.ApplicationSource as JSON.
+	Source []byte
+}
+
+// Answer is the parent's reply to a Need.
+type Answer struct {
+	Entry   Entry
+	Entries []Entry
+	Data    []byte
+	Text    string
+	List    []string
+	Yes     bool
+	Objects []*manifest.Object
+
+	// Problem says why there is no such input, in a way that depends on the inputs alone.
+	Problem string
+	// Absent says that the Problem is a path with nothing at it.
+	Absent bool
+	// Aborted says that the parent could not answer. It discards whatever the
+	// child goes on to make, so that no library can take this for an absent file.
+	Aborted bool
+}
+
+// Type is what a path names.
+type Type uint8
+
+// The types of Entry.
+const (
+	File Type = iota + 1
+	Folder
+	Link
+	// Other is a device, a socket or the like.
+	Other
+)
+
+// Entry is one name in a tree.
+type Entry struct {
+	Name string
+	Type Type
+}
+
+// Outcome ends a Task.
+type Outcome struct {
+	Objects     []*manifest.Object
+	Tool        argo.ApplicationSourceType
+	Unsupported []string
+
+	// Failure is the message of a render that failed.
+	Failure string
+	// Limit is set when the Failure is one of size.
+	Limit *LimitError
+	// Panicked says that the Failure is a defect in a library or in Moor.
+	Panicked bool
+	// Retire says that the child is not fit for another Task.
+	Retire bool
+}
+
+// Report is a child's message during a Task. One field is set.
+type Report struct {
+	Need    *Need
+	Outcome *Outcome
+}
+
+// Conn is one end of a conversation.
+type Conn struct {
+	*gob.Encoder
+	*gob.Decoder
+}
+
+// NewConn returns a Conn that reads from r and writes to w.
+func NewConn(r io.Reader, w io.Writer) Conn {
+	return Conn{gob.NewEncoder(w), gob.NewDecoder(r)}
+}
