@@ -327,7 +327,7 @@ func (s *story) approveAt(when time.Time) {
 // cascade deletes the Application with its resources. The finalizer may be given a suffix such as "/background".
 func (s *story) cascade(suffix ...string) {
 	s.Helper()
-	finalizers := append(s.app().Finalizers, argo.ResourcesFinalizerName+strings.Join(suffix, ""))
+	finalizers := slices.Concat(s.app().Finalizers, []string{argo.ResourcesFinalizerName + strings.Join(suffix, "")})
 	s.edit(s.ref(), "metadata: {finalizers: "+string(s.encode(finalizers))+"}")
 	s.remove(s.ref())
 }

@@ -43,6 +43,9 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 
 // Run starts cmd and waits for it. It kills cmd when ctx ends.
 func Run(ctx context.Context, cmd *exec.Cmd) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	cmd.WaitDelay = time.Second // Grandchildren may hold the output open.
 	p, err := Start(cmd)
 	if err != nil {

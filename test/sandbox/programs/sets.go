@@ -70,7 +70,7 @@ func Linter() Set {
 		Name:          "golangci-lint",
 		module:        "github.com/golangci/golangci-lint/v2",
 		programs:      map[string][]string{"golangci-lint": {"--version"}},
-		cost:          "about 2 minutes",
+		cost:          "about a minute",
 		condaPackages: []string{"golangci-lint"},
 		condaVersion:  "2.12.2",
 	}
