@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -123,12 +125,21 @@ func isList(body map[string]any) bool {
 	switch {
 	case kind == "" || !hasItems || value != nil && !isArray:
 		return false
-	case value == nil && (body["spec"] != nil || body["status"] != nil):
+	case value == nil && hasKeyBeyond(body, "apiVersion", "kind", "metadata", "items"):
 		return false
 	case strings.HasSuffix(kind, "List") || Field(body, "metadata", "name") == nil:
 		return true
 	}
 	return len(items) > 0 && Field(items[0], "kind") != nil
+}
+
+func hasKeyBeyond(body map[string]any, keys ...string) bool {
+	for key := range body {
+		if !slices.Contains(keys, key) {
+			return true
+		}
+	}
+	return false
 }
 
 // withListKind gives an item the kind that its list implies: the API server
@@ -172,8 +183,13 @@ func subject(body map[string]any) string {
 	if kind == "" {
 		return ""
 	}
+	if strings.ContainsFunc(name, isInvisible) {
+		name = strconv.Quote(name)
+	}
 	return strings.TrimSpace(kind+" "+name) + ": "
 }
+
+func isInvisible(r rune) bool { return !unicode.IsPrint(r) }
 
 // flaw is what is wrong with one field.
 type flaw struct {
@@ -215,8 +231,12 @@ func metadataFlaw(body map[string]any) *flaw {
 			return f
 		}
 		// These become part of a URL's path.
-		if text, _ := metadata[name].(string); text == "." || text == ".." || strings.ContainsAny(text, "/%") {
+		text, _ := metadata[name].(string)
+		if text == "." || text == ".." || strings.ContainsAny(text, "/%") {
 			return &flaw{[]string{"metadata", name}, `may not be "." or "..", nor contain "/" or "%"`}
+		}
+		if strings.ContainsFunc(text, isInvisible) {
+			return &flaw{[]string{"metadata", name}, "contains a line break or an invisible character"}
 		}
 	}
 	for _, name := range []string{"labels", "annotations"} {

@@ -80,8 +80,9 @@ func looksLikeManifest(value any) bool {
 			return Field(item, "apiVersion") != nil && Field(item, "kind") != nil && Field(item, "metadata") != nil
 		})
 	case string:
-		// A file cut off in its first word, or one with no space after its colons.
-		return len(v) >= 3 && strings.HasPrefix("apiVersion", v) || strings.HasPrefix(v, "apiVersion:") || strings.HasPrefix(v, "kind:")
+		const firstKey = "apiVersion"
+		// A file cut off in its first word, or one that a slip has turned into one long text.
+		return len(v) >= 3 && v == firstKey[:min(len(v), len(firstKey))] || anyAPIVersion.MatchString(v) || strings.HasPrefix(v, "kind:")
 	}
 	return false
 }
@@ -98,21 +99,26 @@ func mapLooksLikeManifest(body map[string]any) bool {
 	versioned := hasAPIVersion && apiVersionShape.MatchString(apiVersion)
 	typed := hasKind && kindShape.MatchString(kind)
 	switch {
-	case isToolGroup(apiVersion), !hasMetadata && apiVersion == "v1" && kind == "Config": // The latter is a kubeconfig.
+	case isToolGroup(apiVersion), isKubeconfig(body), kind == "Kustomization" && !hasAPIVersion && body["resources"] != nil:
 		return false
 	case hasAPIVersion && hasKind && hasMetadata:
 		return true
 	case versioned && (hasKind || hasMetadata), named && (hasAPIVersion || typed):
 		return true
+	case (versioned || typed) && looksLikeManifest(body["items"]):
+		return true
 	}
 	// One sign alone also occurs in values files and Chart.yaml, so it counts only
 	// among keys that objects have. That is how a truncated manifest looks.
-	for key := range body {
-		if !slices.Contains(objectKeys, key) && key != apiVersionKey && key != kindKey && key != metadataKey {
-			return false
-		}
+	if hasKeyBeyond(body, append([]string{apiVersionKey, kindKey, metadataKey}, objectKeys...)...) {
+		return false
 	}
 	return versioned || hasAPIVersion && len(body) == 1 || typed || named || looksLikeManifest(body["items"])
+}
+
+func isKubeconfig(body map[string]any) bool {
+	_, hasClusters := body["clusters"]
+	return hasClusters && body["apiVersion"] == "v1" && body["kind"] == "Config"
 }
 
 func isToolGroup(apiVersion string) bool {
@@ -125,6 +131,8 @@ var (
 	anyAPIVersion = regexp.MustCompile(`\bapiVersion["']?[ \t]*:`)
 	anyKind       = regexp.MustCompile(`\bkind["']?[ \t]*:`)
 	anyMetadata   = regexp.MustCompile(`\bmetadata["']?[ \t]*:`)
+	// endsAfterKind matches a file that starts with kind and is cut off before its second value.
+	endsAfterKind = regexp.MustCompile(`\A[\s{]*"?kind"?:\s*"?([A-Z]\w*"?[,\s]*"?\w*"?)?\s*\z`)
 
 	yamlSigns = signs(`(?m)^["']?`)
 	jsonSigns = signs(`"`)
@@ -163,9 +171,12 @@ func textLooksLikeManifest(file string, text []byte) bool {
 	if onlyTools {
 		return false
 	}
+	hasAPIVersion, hasKind, hasMetadata := top.apiVersion.Match(text), top.kind.Match(text), top.metadata.Match(text)
+	if hasKind && (hasAPIVersion || hasMetadata) || hasAPIVersion && hasMetadata || endsAfterKind.Match(text) {
+		return true
+	}
 	// Indentation cannot be trusted in a broken file, so all three keys count at any depth.
-	return top.kind.Match(text) && (top.metadata.Match(text) || top.apiVersion.Match(text)) ||
-		anyAPIVersion.Match(text) && anyKind.Match(text) && anyMetadata.Match(text)
+	return anyAPIVersion.Match(text) && anyKind.Match(text) && anyMetadata.Match(text)
 }
 
 // keyLike returns the key of body that is name, or else the first that is one slip away from it.

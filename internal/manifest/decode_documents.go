@@ -109,7 +109,7 @@ func sections(text []byte) []section {
 			if hasContent {
 				all = append(all, section{text[start:at], startLine})
 			}
-			start, startLine, hasContent = at+3, number, false
+			start, startLine = at+3, number
 			if hasContent = !isBlank(line[3:]); !hasContent {
 				start, startLine = at+len(line), number+1
 			}

@@ -41,8 +41,6 @@ func authorityEnd(rest string) int {
 	return len(rest)
 }
 
-var hostAndPort = regexp.MustCompile(`^(\[[^\]]*\]|[^:]*)(:\d+)?$`)
-
 // RedactURL returns url without the credentials that may be written in it, for
 // messages. A user name goes too, since it may be a token, except that of an SSH
 // address. It works on URLs that do not parse.
@@ -55,8 +53,8 @@ func RedactURL(url string) string {
 	}
 	end := authorityEnd(rest)
 	at := strings.LastIndex(rest[:end], "@")
-	if !hostAndPort.MatchString(rest[at+1:end]) && (hasScheme || at < 0) {
-		// What stands there is no host, but the start of a password that holds a slash.
+	if strings.Contains(rest[:end], ":") && (hasScheme || at < 0) {
+		// The colon may start a password that holds a slash, and so runs past the host.
 		at = strings.LastIndex(rest, "@")
 	}
 	isSSH := !hasScheme || strings.EqualFold(strings.TrimSpace(scheme), "ssh://")
