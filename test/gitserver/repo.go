@@ -30,7 +30,7 @@ type Repo struct {
 // Files maps paths to their content. Delete, Symlink and Submodule give special contents.
 type Files = map[string]string
 
-// Delete, as the content of a path, removes that file or folder.
+// Delete is the content that removes a file or folder.
 const Delete = "\x00delete"
 
 const (
@@ -38,10 +38,10 @@ const (
 	submodulePrefix = "\x00submodule "
 )
 
-// Symlink, as the content of a path, makes it a symbolic link.
+// Symlink returns the content that makes a path a symbolic link.
 func Symlink(target string) string { return symlinkPrefix + target }
 
-// Submodule, as the content of a path, makes it a submodule at a commit.
+// Submodule returns the content that makes a path a submodule at a commit.
 func Submodule(sha string) string { return submodulePrefix + sha }
 
 // RequireAuth makes the repository refuse requests without this user name and password.

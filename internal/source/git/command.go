@@ -89,13 +89,14 @@ func isDirect(url string) bool {
 	return err == nil && proxy == nil
 }
 
-var errWantRefused = errors.New("the server does not give out that commit")
+var errWantRefused = errors.New("the server refused to send the commit")
 
 var (
 	loginRefused = regexp.MustCompile(`could not read Username|Authentication failed|(?:HTTP|returned error:) (40[13])`)
-	wantRefused  = regexp.MustCompile(`(?i)not our ref|unadvertised object|no such remote ref|couldn't find remote ref|want \S+ not valid|does not exist or you do not have permission`)
-	localDamage  = regexp.MustCompile(`did not send all necessary objects|unresolved delta|is corrupt|bad object|bad tree object|inflate|does not match index|far too short`)
-	noise        = regexp.MustCompile(`(?m)^(fatal|error|warning): |^hint:.*$`)
+	// Servers refuse a SHA in many ways, some with nothing but a status.
+	wantRefused = regexp.MustCompile(`(?i)not our ref|unadvertised object|no such remote ref|couldn't find remote ref|want \S+ not valid|remote error:|HTTP (400|422|500)`)
+	localDamage = regexp.MustCompile(`did not send all necessary objects|unresolved delta|is corrupt|bad object|bad tree object|inflate|does not match index|far too short`)
+	noise       = regexp.MustCompile(`(?m)^(fatal|error|warning): |^hint:.*$`)
 )
 
 // explain turns what git printed into an error.
@@ -107,11 +108,11 @@ func explain(command, stderr string, remote endpoint) error {
 		}
 		return &deniedError{status: status, sent: !remote.login.IsZero()}
 	}
-	if wantRefused.MatchString(stderr) {
-		return errWantRefused
-	}
 	words := strings.Fields(noise.ReplaceAllString(remote.scrub(stderr), ""))
 	message := fmt.Sprintf("%.500s", strings.Join(words, " "))
+	if wantRefused.MatchString(stderr) {
+		return fmt.Errorf("%w: %s", errWantRefused, message)
+	}
 	if localDamage.MatchString(stderr) {
 		return fmt.Errorf("%s: %w: %s", command, errDamaged, message)
 	}

@@ -9,7 +9,7 @@ import (
 
 // node is an entry that can be read. It implements fs.DirEntry.
 type node struct {
-	objects *objects
+	objects view
 	entry
 }
 

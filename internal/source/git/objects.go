@@ -84,9 +84,15 @@ func (o *objects) has(id plumbing.Hash) bool {
 	return found
 }
 
+// view is a store's objects as the files of one commit need them.
+type view struct {
+	*objects
+	owner plumbing.Hash
+}
+
 // at calls read with the position of an object that must be there. Its errors
 // never wrap fs.ErrNotExist: a lost pack must not look like a deleted file.
-func (o *objects) at(id plumbing.Hash, read func(position) error) error {
+func (o view) at(id plumbing.Hash, read func(position) error) error {
 	// A merge, also one by another process, may move the object between two tries.
 	const tries = 3
 	var err error
@@ -101,9 +107,9 @@ func (o *objects) at(id plumbing.Hash, read func(position) error) error {
 		_ = o.scan() // If it fails, so does the next try.
 	}
 	switch {
-	case !found && len(o.all()) == 0:
-		// Nothing is left that could be damaged.
-		return fmt.Errorf("%w: it was deleted, and will be fetched again", errDamaged)
+	case !found && !o.has(o.owner):
+		// The store was emptied. What it has fetched since is sound, and must stay.
+		return fmt.Errorf("%w: commit %s is gone from it, and will be fetched again", errDamaged, o.owner)
 	case !found:
 		err = errors.New("it is missing")
 	case errors.Is(err, syscall.EMFILE):
@@ -113,7 +119,7 @@ func (o *objects) at(id plumbing.Hash, read func(position) error) error {
 	return fmt.Errorf("%w: object %s: %s", errDamaged, id, err.Error())
 }
 
-func (o *objects) read(id plumbing.Hash) (result object, err error) {
+func (o view) read(id plumbing.Hash) (result object, err error) {
 	err = o.at(id, func(at position) (err error) {
 		result, err = at.pack.readAt(at.offset, 0)
 		return err
@@ -121,7 +127,7 @@ func (o *objects) read(id plumbing.Hash) (result object, err error) {
 	return result, err
 }
 
-func (o *objects) size(id plumbing.Hash) (size int64, err error) {
+func (o view) size(id plumbing.Hash) (size int64, err error) {
 	err = o.at(id, func(at position) (err error) {
 		size, err = at.pack.sizeAt(at.offset)
 		return err
@@ -132,7 +138,7 @@ func (o *objects) size(id plumbing.Hash) (size int64, err error) {
 // commit returns the commit that id is, or that it leads to as an annotated tag.
 func (o *objects) commit(id plumbing.Hash) (*commitTree, error) {
 	for {
-		found, err := o.read(id)
+		found, err := view{o, id}.read(id)
 		if err != nil {
 			return nil, err
 		}
@@ -141,7 +147,7 @@ func (o *objects) commit(id plumbing.Hash) (*commitTree, error) {
 		_, next, _ := strings.Cut(string(first), " ")
 		switch {
 		case found.kind == plumbing.CommitObject && isSHA(next):
-			return &commitTree{objects: o, id: id, sha: id.String(), root: plumbing.NewHash(next)}, nil
+			return &commitTree{objects: view{o, id}, sha: id.String(), root: plumbing.NewHash(next)}, nil
 		case found.kind == plumbing.TagObject && isSHA(next):
 			id = plumbing.NewHash(next)
 		default:
@@ -176,8 +182,8 @@ type treeKey struct {
 }
 
 // folder returns the entries of a tree object, sorted by name. Callers share them.
-func (o *objects) folder(id plumbing.Hash) ([]entry, error) {
-	if entries, cached := o.caches.trees.get(treeKey{o, id}); cached {
+func (o view) folder(id plumbing.Hash) ([]entry, error) {
+	if entries, cached := o.caches.trees.get(treeKey{o.objects, id}); cached {
 		return entries, nil
 	}
 	tree, err := o.read(id)
@@ -188,7 +194,7 @@ func (o *objects) folder(id plumbing.Hash) ([]entry, error) {
 	if !valid || tree.kind != plumbing.TreeObject {
 		return nil, fmt.Errorf("tree %s is malformed", id)
 	}
-	o.caches.trees.put(treeKey{o, id}, entries, 2*len(tree.data)+2*entryOverhead)
+	o.caches.trees.put(treeKey{o.objects, id}, entries, 2*len(tree.data)+2*entryOverhead)
 	return entries, nil
 }
 

@@ -146,25 +146,36 @@ func (r *remote) rememberCommit(f *flight[*commitTree]) {
 	r.fetches.put(f.value.sha, f, 1)
 }
 
-func (r *remote) fetch(refs *listing, want target) (*commitTree, error) {
+func (r *remote) fetch(refs *listing, want target) (commit *commitTree, err error) {
 	if len(want.sha) == shaDigits {
-		commit, err := r.store.fetchCommit(refs.from, want.sha)
-		if !errors.Is(err, errWantRefused) {
-			return commit, err
-		}
-		if want.listed {
-			return nil, &movedError{at: time.Now()}
-		}
+		commit, err = r.store.fetchCommit(refs.from, want.sha)
 	}
-	commit, err := r.store.searchHistory(refs.from, refs.tips(want.sha), want.sha)
+	if len(want.sha) < shaDigits || !want.listed && errors.Is(err, errWantRefused) {
+		commit, err = r.search(refs, want.sha)
+	}
 	if errors.Is(err, errWantRefused) {
-		return nil, &movedError{at: time.Now()}
+		return nil, &movedError{at: time.Now(), error: err}
 	}
 	return commit, err
 }
 
+// search finds a commit that cannot be asked for by name.
+func (r *remote) search(refs *listing, prefix string) (*commitTree, error) {
+	tips := refs.tips(prefix)
+	commit, err := r.store.searchHistory(refs.from, tips, prefix)
+	if err != nil {
+		return nil, err
+	}
+	// If others had fetched all the history, git did not ask whether this login may fetch.
+	if _, err := r.store.fetchCommit(refs.from, tips[0]); err != nil && !errors.Is(err, ErrRevision) {
+		return nil, err
+	}
+	return commit, nil
+}
+
 // movedError says that the server refused a commit that it had just listed.
 // Servers that give out only the tips of refs do so after a push in between.
-type movedError struct{ at time.Time }
-
-func (*movedError) Error() string { return "the server refused a commit that it had just listed" }
+type movedError struct {
+	error
+	at time.Time
+}

@@ -58,7 +58,7 @@ func (s *store) holds(commit *commitTree) bool {
 	if _, err := os.Stat(s.objects.dir); err != nil || s.objects.damaged.Load() {
 		return false
 	}
-	return s.objects.has(commit.id)
+	return s.objects.has(commit.objects.owner)
 }
 
 // fetchCommit fetches one commit or tag without its history. It asks the server

@@ -31,9 +31,9 @@ var (
 
 // commitTree is the files of one commit.
 type commitTree struct {
-	objects  *objects
-	id, root plumbing.Hash
-	sha      string
+	objects view
+	root    plumbing.Hash
+	sha     string
 }
 
 var _ source.Tree = (*commitTree)(nil)

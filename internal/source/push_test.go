@@ -1,0 +1,58 @@
+package source
+
+import "testing"
+
+func TestPushConcernsRepository(t *testing.T) {
+	push := Push{URLs: []string{"https://example.com/Team/shop"}, Ref: "refs/heads/main"}
+	for url, want := range map[string]bool{
+		"https://example.com/team/shop.git":          true,
+		"http://EXAMPLE.com:8080/team/shop/":         true,
+		"https://user:pw@example.com:443/team/shop":  true,
+		"git@example.com:team/shop.git":              true,
+		"ssh://git@example.com:2222/team/shop":       true,
+		"ssh://git@ssh.example.com:443/team/shop":    true,
+		"https://example.com/team/shop-2":            false,
+		"https://example.com/team":                   false,
+		"https://example.com/other/team/shop":        false,
+		"https://example.com.example.org/team/shop":  false,
+		"https://example.org/?example.com/team/shop": false,
+		"": false,
+	} {
+		if got := push.Concerns(url, "main"); got != want {
+			t.Errorf("Concerns(%q) = %t", url, got)
+		}
+	}
+}
+
+func TestPushConcernsRevision(t *testing.T) {
+	const url = "https://example.com/shop"
+	for _, test := range []struct {
+		ref, revision string
+		want          bool
+	}{
+		{"refs/heads/main", "", true},
+		{"refs/heads/main", "HEAD", true},
+		{"refs/heads/topic", "HEAD", false},
+		{"refs/tags/main", "HEAD", false},
+		{"refs/heads/a/b", "a/b", true},
+		{"refs/heads/a/b", "b", false},
+		{"refs/heads/main", "refs/heads/main", true},
+		{"refs/heads/main", "refs/tags/main", false},
+		{"refs/pull/1/head", "refs/pull/1/head", true},
+		{"refs/tags/v1.0.0", "v1.0.0", true},
+		{"refs/tags/web/v1.0.0", "v1.0.0", true},
+		{"refs/tags/v1.0.1", "v1.0.0", false},
+		{"refs/tags/web/v2.0.0", ">=1.0", true},
+		{"refs/heads/main", "1.*", false},
+		{"refs/heads/1.x", "1.x", true},
+		{"refs/heads/main", "0f373778479fa7ee56ca7c39e2149302e27e0a36", false},
+	} {
+		push := Push{URLs: []string{url}, Ref: test.ref, DefaultBranch: "main"}
+		if got := push.Concerns(url, test.revision); got != test.want {
+			t.Errorf("push to %s concerns %q: %t", test.ref, test.revision, got)
+		}
+	}
+	if !(Push{URLs: []string{url}, Ref: "refs/heads/trunk"}).Concerns(url, "HEAD") {
+		t.Error("any branch may be HEAD when the default branch is unknown")
+	}
+}
