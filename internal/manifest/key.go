@@ -5,6 +5,7 @@ package manifest
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -44,6 +45,11 @@ var (
 	CRDKind         = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	ApplicationKind = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
 )
+
+// BuiltInGroup reports whether an API group is one of the Kubernetes project's own.
+func BuiltInGroup(group string) bool {
+	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")
+}
 
 // Origin is where an object was written.
 type Origin struct {
