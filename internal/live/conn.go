@@ -1,0 +1,170 @@
+package live
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+const (
+	// requestLimit is a little over the API server's own, so that its answer is the one reported.
+	requestLimit = 70 * time.Second
+	// throttleRetries is how often a request is repeated when the server asks for that.
+	throttleRetries = 8
+)
+
+// Conn sends requests to an API server byte for byte as they were planned.
+type Conn struct {
+	client *http.Client
+	base   string
+}
+
+// Dial returns a connection that can write. Only package apply may call it.
+func Dial(config *rest.Config) (*Conn, error) {
+	base, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("address of the API server: %w", err)
+	}
+	client, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("client for %s: %w", base.Redacted(), err)
+	}
+	return &Conn{client: client, base: strings.TrimSuffix(base.String(), "/")}, nil
+}
+
+// dialReadOnly returns a connection that sends nothing but reads and dry runs.
+func dialReadOnly(config *rest.Config) (*Conn, error) {
+	config = rest.CopyConfig(config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{next} })
+	return Dial(config)
+}
+
+type readOnly struct{ next http.RoundTripper }
+
+var errReadOnly = errors.New("a write must be a step of a plan")
+
+func (r readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
+	// A DELETE with a body takes its options from there, and would not be a dry run.
+	dryRun := request.URL.Query().Get("dryRun") == metav1.DryRunAll && request.Method != http.MethodDelete
+	if request.Method != http.MethodGet && !dryRun {
+		return nil, errReadOnly
+	}
+	return r.next.RoundTrip(request)
+}
+
+// Send makes a request and returns the answer. A refusal is an *apierrors.StatusError.
+func (c *Conn) Send(ctx context.Context, request manifest.Request) ([]byte, error) {
+	return c.send(ctx, request, "application/json")
+}
+
+func (c *Conn) send(ctx context.Context, request manifest.Request, accept string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestLimit)
+	defer cancel()
+	body, err := c.open(ctx, request, accept)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	data, err := io.ReadAll(body)
+	if err != nil {
+		return nil, fmt.Errorf("read the API server's answer: %w", err)
+	}
+	return data, nil
+}
+
+// open returns the body of a successful answer. It waits and tries again when the server says it is busy.
+func (c *Conn) open(ctx context.Context, request manifest.Request, accept string) (io.ReadCloser, error) {
+	for attempt := 0; ; attempt++ {
+		req, err := http.NewRequestWithContext(ctx, request.Method, c.base+request.Path, bytes.NewReader(request.Body))
+		if err != nil {
+			return nil, err
+		}
+		req.Header.Set("Accept", accept)
+		if request.ContentType != "" {
+			req.Header.Set("Content-Type", request.ContentType)
+		}
+		response, err := c.client.Do(req)
+		if urlErr := (*url.Error)(nil); errors.As(err, &urlErr) {
+			return nil, fmt.Errorf("reach the API server: %w", urlErr.Err)
+		} else if err != nil {
+			return nil, err
+		}
+		if response.StatusCode < http.StatusMultipleChoices {
+			return response.Body, nil
+		}
+		refusal := readRefusal(request.Method, response)
+		seconds, err := strconv.Atoi(response.Header.Get("Retry-After"))
+		if response.StatusCode != http.StatusTooManyRequests || err != nil || attempt == throttleRetries {
+			return nil, refusal
+		}
+		if !pause(ctx, time.Duration(seconds)*time.Second) {
+			return nil, refusal
+		}
+	}
+}
+
+func readRefusal(method string, response *http.Response) error {
+	defer response.Body.Close()
+	data, _ := io.ReadAll(io.LimitReader(response.Body, 4<<20))
+	var status metav1.Status
+	if json.Unmarshal(data, &status) == nil && status.Kind == "Status" {
+		return &apierrors.StatusError{ErrStatus: status}
+	}
+	return apierrors.NewGenericServerResponse(response.StatusCode, method, schema.GroupResource{}, "", string(data[:min(len(data), 200)]), 0, true)
+}
+
+// pause waits, and reports whether ctx is still alive afterwards.
+func pause(ctx context.Context, d time.Duration) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-ctx.Done():
+		return false
+	case <-timer.C:
+		return true
+	}
+}
+
+const metadataOnly = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+
+// list reads a collection page by page, and returns its resourceVersion.
+func (c *Conn) list(ctx context.Context, path string, query url.Values, accept string, each func([]byte) error) (string, error) {
+	query.Set("limit", "500")
+	for {
+		data, err := c.send(ctx, manifest.Request{Method: http.MethodGet, Path: path + "?" + query.Encode()}, accept)
+		if err != nil {
+			return "", err
+		}
+		var page struct {
+			Metadata metav1.ListMeta   `json:"metadata"`
+			Items    []json.RawMessage `json:"items"`
+		}
+		if err := json.Unmarshal(data, &page); err != nil {
+			return "", fmt.Errorf("decode a list: %w", err)
+		}
+		for _, item := range page.Items {
+			if err := each(item); err != nil {
+				return "", err
+			}
+		}
+		if page.Metadata.Continue == "" {
+			return page.Metadata.ResourceVersion, nil
+		}
+		query.Set("continue", page.Metadata.Continue)
+	}
+}

@@ -1,0 +1,158 @@
+package live
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strconv"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+const (
+	firstRetry = 250 * time.Millisecond
+	lastRetry  = 15 * time.Second
+	// watchSpan is how long, at least, one watch request lasts.
+	watchSpan = 5 * time.Minute
+	// pollInterval is for the rare aggregated API that lists but cannot watch.
+	pollInterval = 30 * time.Second
+)
+
+// watch keeps a store equal to one kind in the cluster.
+type watch struct {
+	conn     *Conn
+	resource manifest.Resource
+	tracking manifest.Tracking
+	store    *store
+	stop     context.CancelFunc
+	// listed is closed when the first list has ended, well or badly.
+	listed chan struct{}
+}
+
+func (c *Cluster) startWatch(resource manifest.Resource) *watch {
+	ctx, stop := context.WithCancel(c.ctx)
+	w := &watch{
+		conn: c.conn, resource: resource, tracking: c.options.Tracking,
+		store: newStore(c.options.Changed), stop: stop, listed: make(chan struct{}),
+	}
+	go w.run(ctx)
+	return w
+}
+
+func (w *watch) run(ctx context.Context) {
+	firstListEnded := sync.OnceFunc(func() { close(w.listed) })
+	defer firstListEnded()
+	for delay := firstRetry; ; delay = min(2*delay, lastRetry) {
+		started := time.Now()
+		err := w.listAndWatch(ctx, firstListEnded)
+		if time.Since(started) > lastRetry {
+			delay = firstRetry
+		}
+		switch {
+		case apierrors.IsMethodNotSupported(err) && w.store.trusted():
+			delay = pollInterval
+		case (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)) && delay == firstRetry:
+			// The server has merely forgotten where the watch was.
+			continue
+		default:
+			w.store.setError(err, false)
+		}
+		firstListEnded()
+		if !pause(ctx, delay) {
+			return
+		}
+	}
+}
+
+// listAndWatch returns only with an error.
+func (w *watch) listAndWatch(ctx context.Context, listed func()) error {
+	objects := map[name]*manifest.Live{}
+	version, err := w.conn.list(ctx, w.resource.Path("", ""), url.Values{}, "application/json", func(data []byte) error {
+		object, err := manifest.ParseLive(data, w.resource.GroupVersionKind, w.tracking)
+		if err != nil {
+			return err
+		}
+		if objects[nameOf(object.Key)] = nil; w.store.worthKeeping(object) {
+			objects[nameOf(object.Key)] = object
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	// The store is trusted only once the watch stands too, or a kind that may be
+	// listed but not watched would flicker between known and unknown.
+	first := true
+	for {
+		started := time.Now()
+		err := w.follow(ctx, &version, func() {
+			if first {
+				w.store.replace(objects, version)
+				objects, first = nil, false
+				listed()
+			}
+		})
+		if first && apierrors.IsMethodNotSupported(err) {
+			w.store.replace(objects, version)
+		}
+		if err != nil {
+			return err
+		}
+		if time.Since(started) < time.Second && !pause(ctx, firstRetry) {
+			return ctx.Err()
+		}
+	}
+}
+
+// follow reads one watch request to its end, moving version along.
+func (w *watch) follow(ctx context.Context, version *string, opened func()) error {
+	span := watchSpan + rand.N(watchSpan)
+	// A connection that has died in silence must not pass for a quiet cluster for ever.
+	ctx, cancel := context.WithTimeout(ctx, span+requestLimit)
+	defer cancel()
+	query := url.Values{
+		"watch": {"true"}, "allowWatchBookmarks": {"true"}, "resourceVersion": {*version},
+		"timeoutSeconds": {strconv.Itoa(int(span.Seconds()))},
+	}
+	body, err := w.conn.open(ctx, manifest.Request{Method: http.MethodGet, Path: w.resource.Path("", "") + "?" + query.Encode()}, "application/json")
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	opened()
+	for decoder := json.NewDecoder(body); ; {
+		var event struct {
+			Type   string          `json:"type"`
+			Object json.RawMessage `json:"object"`
+		}
+		if err := decoder.Decode(&event); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("read the watch: %w", err)
+		}
+		if event.Type == "ERROR" {
+			var status metav1.Status
+			if err := json.Unmarshal(event.Object, &status); err != nil {
+				return fmt.Errorf("decode the watch's error: %w", err)
+			}
+			return &apierrors.StatusError{ErrStatus: status}
+		}
+		object, err := manifest.ParseLive(event.Object, w.resource.GroupVersionKind, w.tracking)
+		if err != nil {
+			return err
+		}
+		if *version = object.ResourceVersion; event.Type != "BOOKMARK" {
+			w.store.observe(object, event.Type == "DELETED")
+		}
+	}
+}
