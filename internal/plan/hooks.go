@@ -1,0 +1,122 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/health"
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+// SyncHooks are the phases of a sync in which hooks run.
+var SyncHooks = []argo.HookType{argo.HookTypePreSync, argo.HookTypeSync, argo.HookTypePostSync, argo.HookTypeSyncFail}
+
+// Attempt is one try at an operation or a deletion. It fixes the names of its
+// hooks, so that a controller that resumes it finds them again.
+type Attempt struct {
+	ID       string
+	Revision string
+	// Started is in Unix seconds.
+	Started int64
+	// Phases are those in which hooks run.
+	Phases []argo.HookType
+}
+
+// Instance is a hook as one phase of one attempt creates it.
+type Instance struct {
+	Object *manifest.Object
+	Phase  argo.HookType
+}
+
+// Instances names and marks the hooks among objects.
+func (a Attempt) Instances(objects []*manifest.Object, tracking manifest.Tracking, claim manifest.Claim) ([]Instance, error) {
+	var instances []Instance
+	for _, o := range objects {
+		for _, phase := range o.Marks.Hooks() {
+			if !slices.Contains(a.Phases, phase) {
+				continue
+			}
+			body, key := o.Body(), o.Key
+			if key.Name == "" {
+				key.Name = o.GenerateName + strings.ToLower(fmt.Sprintf("%.7s-%s-%d", a.Revision, phase, a.Started))
+				manifest.SetField(body, key.Name, "metadata", "name")
+				tracking.Mark(body, key, claim)
+			}
+			manifest.SetField(body, a.ID+"/"+string(phase), "metadata", "annotations", manifest.HookAttempt)
+			if health.Of(body).Code != "" && !holdsOthers(key) {
+				finalizers, _ := manifest.Field(body, "metadata", "finalizers").([]any)
+				if !slices.Contains(finalizers, any(manifest.HookFinalizer)) {
+					manifest.SetField(body, append(finalizers, manifest.HookFinalizer), "metadata", "finalizers")
+				}
+			}
+			object, err := o.With(body)
+			if err != nil {
+				return nil, err
+			}
+			instances = append(instances, Instance{object, phase})
+		}
+	}
+	return instances, nil
+}
+
+// Started reports whether a hook's live object is the one of this attempt and phase.
+func (i *Item) Started() bool {
+	return i.Hook != "" && i.Live != nil && i.Live.Marks[manifest.HookAttempt] == i.Desired.Marks[manifest.HookAttempt]
+}
+
+func (o Options) hookStep(item *Item) *Step {
+	s := &Step{Item: item, Verb: Unchanged, Phase: argo.SyncPhase(item.Hook), Wave: item.Marks().Wave()}
+	switch {
+	case item.Started():
+	case item.Live == nil:
+		o.create(s)
+	case item.Holder != "":
+		s.Verb, s.Problem = Create, fmt.Errorf("the hook's name is taken by an object of app %s", item.Holder)
+	case item.Live.Deleting, item.Verdict.Way.Recreate,
+		!holdsOthers(item.Key) && (item.Marks().DeletedOn(manifest.BeforeHookCreation) || item.Desired.GenerateName != ""):
+		o.recreate(s)
+	default:
+		o.update(s)
+	}
+	return s
+}
+
+// Outcome is how an attempt ended.
+type Outcome int
+
+// The outcomes.
+const (
+	Succeeded Outcome = iota
+	Failed
+	Terminated
+	// Abandoned lets hooks go and deletes none.
+	Abandoned
+)
+
+// Cleanup plans what becomes of hooks when an attempt has ended: those that it
+// made go by their delete policy, and no hook is held by a finalizer any longer.
+func Cleanup(items []*Item, attempt string, outcome Outcome) *Plan {
+	p := &Plan{}
+	seen := map[manifest.Key]bool{}
+	for _, item := range items {
+		if item.Live == nil || item.Holder != "" || seen[item.Key] {
+			continue
+		}
+		seen[item.Key] = true
+		marks := item.Live.Marks
+		goes := strings.HasPrefix(marks[manifest.HookAttempt], attempt+"/") && marks.IsHook() && !holdsOthers(item.Key) &&
+			(outcome == Succeeded && marks.DeletedOn(manifest.HookSucceeded) ||
+				outcome == Failed && marks.DeletedOn(manifest.HookFailed) ||
+				outcome == Terminated && item.Health.Code == argo.HealthStatusProgressing)
+		s := &Step{Item: item, Verb: Clean, Requests: release(item)}
+		if goes {
+			s.Requests = deletion(item, "background", false)
+		}
+		if len(s.Requests) > 0 {
+			p.Steps = append(p.Steps, s)
+		}
+	}
+	return p
+}
