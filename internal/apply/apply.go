@@ -1,0 +1,92 @@
+// Package apply sends the requests of permitted steps. It is the only code that
+// writes to a destination.
+package apply
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
+
+	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/live"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
+)
+
+// parallel is how many objects of one kind an app writes at a time.
+const parallel = 8
+
+// Writer writes to one destination under one identity.
+type Writer struct {
+	conn    *live.Conn
+	cluster *live.Cluster
+}
+
+// New returns a Writer that tells cluster of each write.
+func New(config *rest.Config, cluster *live.Cluster) (*Writer, error) {
+	conn, err := live.Dial(config)
+	if err != nil {
+		return nil, fmt.Errorf("connect for writing: %w", err)
+	}
+	return &Writer{conn: conn, cluster: cluster}, nil
+}
+
+// Outcome is what came of one step.
+type Outcome struct {
+	Step *plan.Step
+	// Live is the object as it was written. It is nil after a deletion.
+	Live *manifest.Live
+	// Err is the API server's own error, and may quote a secret.
+	Err error
+}
+
+// Run carries out permitted steps: kinds one after another, objects of one kind
+// side by side. A failed step does not stop the others. A step that finds its
+// object changed does, after its batch: the plan is out of date.
+func (w *Writer) Run(ctx context.Context, permit gate.Permit) []Outcome {
+	steps := permit.Steps()
+	outcomes := make([]Outcome, len(steps))
+	for start, end := 0, 0; start < len(steps); start = end {
+		var batch errgroup.Group
+		batch.SetLimit(parallel)
+		for ; end < len(steps) && steps[end].SameBatch(steps[start]); end++ {
+			i := end
+			batch.Go(func() error {
+				outcomes[i] = w.run(ctx, steps[i])
+				if apierrors.IsConflict(outcomes[i].Err) {
+					return outcomes[i].Err
+				}
+				return ctx.Err()
+			})
+		}
+		if batch.Wait() != nil {
+			return outcomes[:end]
+		}
+	}
+	return outcomes
+}
+
+func (w *Writer) run(ctx context.Context, step *plan.Step) Outcome {
+	outcome := Outcome{Step: step}
+	for _, request := range step.Requests {
+		data, err := w.conn.Send(ctx, request)
+		switch {
+		case err == nil && request.Deletes(), apierrors.IsNotFound(err) && (request.Deletes() || !step.Applies()):
+			w.cluster.RecordDeletion(step.Live)
+			return Outcome{Step: step}
+		case apierrors.IsConflict(err):
+			// The next plan should not have to wait for the watch. If this read fails, it does.
+			_, _ = w.cluster.Read(ctx, step.Resource, step.Key)
+			return Outcome{Step: step, Err: err}
+		case err != nil:
+			return Outcome{Step: step, Err: err}
+		}
+		if outcome.Live, outcome.Err = w.cluster.Record(step.Resource, data); outcome.Err != nil {
+			break
+		}
+	}
+	return outcome
+}
