@@ -97,9 +97,11 @@ func (c *cache) get(ctx context.Context, in Input, key manifest.Digest, run func
 		}
 		f, mine := c.join(s, at, changes, in.Fresh)
 		if mine {
-			made := run()
+			// Deferred, so that not even a panic leaves the others waiting.
+			made := &record{err: errors.New("the render did not finish")}
+			defer func() { c.land(s, at, made, outdated) }()
+			made = run()
 			made.key = key
-			c.land(s, at, made, outdated)
 			return made, false, nil
 		}
 		if f == nil {

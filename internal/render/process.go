@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/render/wire"
 )
 
@@ -19,6 +20,8 @@ const (
 	startTime = time.Minute
 	// exitTime bounds the wait for a child whose pipe has broken to end by itself.
 	exitTime = 5 * time.Second
+	// largeMessage is a size that takes far longer to render than a child takes to start.
+	largeMessage = 8 << 20
 )
 
 // process is one child. Its holder may call any method; others only kill and stop.
@@ -30,6 +33,8 @@ type process struct {
 	exited    chan struct{}
 	lastWords lastWords
 	greeted   bool
+	// heavy says that conn has carried a large message, whose buffer it keeps.
+	heavy bool
 	// idleTimer belongs to the pool.
 	idleTimer *time.Timer
 }
@@ -109,8 +114,11 @@ func (p *process) do(task wire.Task, answer func(wire.Need) wire.Answer) (*wire.
 		switch err = p.conn.Decode(&report); {
 		case err != nil:
 		case report.Need != nil:
-			err = p.conn.Encode(answer(*report.Need))
+			reply := answer(*report.Need)
+			p.weigh(len(reply.Data), reply.Objects)
+			err = p.conn.Encode(reply)
 		case report.Outcome != nil:
+			p.weigh(0, report.Outcome.Objects)
 			return report.Outcome, nil
 		default:
 			err = errors.New("empty report")
@@ -118,6 +126,13 @@ func (p *process) do(task wire.Task, answer func(wire.Need) wire.Answer) (*wire.
 	}
 	p.awaitExit()
 	return nil, err
+}
+
+func (p *process) weigh(size int, objects []*manifest.Object) {
+	for _, o := range objects {
+		size += len(o.JSON)
+	}
+	p.heavy = p.heavy || size > largeMessage
 }
 
 // awaitExit gives a dying child the time to finish its last words.

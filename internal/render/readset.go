@@ -165,9 +165,12 @@ func typeOf(mode fs.FileMode) wire.Type {
 
 func list(tree source.Tree, name string) ([]wire.Entry, error) {
 	found, err := tree.ReadDir(name)
-	entries := make([]wire.Entry, len(found))
-	for i, entry := range found {
-		entries[i] = wire.Entry{Name: entry.Name(), Type: typeOf(entry.Type())}
+	entries := make([]wire.Entry, 0, len(found))
+	for _, entry := range found {
+		// A work tree renders as its commit would.
+		if entry.Name() != ".git" {
+			entries = append(entries, wire.Entry{Name: entry.Name(), Type: typeOf(entry.Type())})
+		}
 	}
 	return entries, err
 }

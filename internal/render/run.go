@@ -128,7 +128,7 @@ func (s session) attempt(ctx context.Context, task wire.Task, depth int) (*wire.
 		answer.Aborted = aborted != nil
 		return answer
 	})
-	if spare() && err == nil && !outcome.Retire {
+	if spare() && err == nil && !outcome.Retire && !child.heavy {
 		s.pool.put(child)
 	} else {
 		child.stop()

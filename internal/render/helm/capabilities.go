@@ -1,13 +1,12 @@
 package helm
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"helm.sh/helm/v4/pkg/chart/common"
-	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/moorcd/moor/internal/render/wire"
@@ -22,30 +21,9 @@ type clusterView struct {
 	listsAPIs bool
 }
 
-// apiVersionsUse matches a mention of APIVersions, along with a call of Has if one follows.
-var apiVersionsUse = regexp.MustCompile(`\.APIVersions(\.Has\b)?`)
-
-func (r *release) newCluster(root *chart.Chart, values map[string]any) (*clusterView, error) {
-	view := &clusterView{release: r}
-	if r.options.KubeVersion != "" {
-		if _, err := view.kubeVersion(); err != nil {
-			return nil, fmt.Errorf("helm.kubeVersion: %w", err)
-		}
-	}
-	// Any file or value can become a template, through tpl.
-	scan := func(text []byte) {
-		for _, use := range apiVersionsUse.FindAllSubmatch(text, -1) {
-			view.listsAPIs = view.listsAPIs || use[1] == nil
-		}
-	}
-	scan(fmt.Append(nil, values))
-	eachChart(root, func(c *chart.Chart) {
-		scan(fmt.Append(nil, c.Values))
-		for _, f := range slices.Concat(c.Templates, c.Files) {
-			scan(f.Data)
-		}
-	})
-	return view, nil
+// listsAPIs reports whether text mentions .APIVersions other than to call Has.
+func listsAPIs(text []byte) bool {
+	return bytes.Count(text, []byte(".APIVersions")) > bytes.Count(text, []byte(".APIVersions.Has"))
 }
 
 // kubeVersion drops a vendor's suffix, which version constraints would take for a pre-release.

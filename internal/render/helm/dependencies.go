@@ -59,7 +59,11 @@ func (r *release) loadLocal(d *chart.Dependency, folder string) (*chart.Chart, e
 	if path.IsAbs(folder) {
 		return nil, fmt.Errorf("%s is outside the repository", d.Repository)
 	}
-	dir := path.Join(r.job.Dir, folder)
+	base, err := r.job.Files().Stat(r.job.Dir)
+	if err != nil {
+		return nil, err
+	}
+	dir := path.Join(base.Name, folder)
 	sub, err := r.loadFolder(dir)
 	switch {
 	case err != nil:

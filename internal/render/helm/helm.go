@@ -2,10 +2,12 @@
 package helm
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"path"
+	"slices"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -25,6 +27,8 @@ type release struct {
 	origins map[*common.File]string
 	// schemas has the same for each values schema, by its first byte: Helm copies a chart, but not its bytes.
 	schemas map[*byte]string
+	// stray is the error of a link that matters only if the chart uses .Files.
+	stray error
 }
 
 // Render emits the objects of the chart in the job's folder: CRDs, then the
@@ -47,6 +51,9 @@ func Render(job *tool.Job) error {
 	values, err := r.userValues()
 	if err != nil {
 		return err
+	}
+	if r.stray != nil && mentions(root, values, func(text []byte) bool { return bytes.Contains(text, []byte("Files")) }) {
+		return r.stray
 	}
 	top, err := r.prepare(root, values)
 	if err != nil {
@@ -83,9 +90,11 @@ func (r *release) prepare(root *chart.Chart, values map[string]any) (common.Valu
 	if root.Metadata.Type == "library" {
 		return nil, fmt.Errorf("%s: a library chart has nothing to install", chartFile)
 	}
-	cluster, err := r.newCluster(root, values)
-	if err != nil {
-		return nil, err
+	cluster := &clusterView{release: r, listsAPIs: mentions(root, values, listsAPIs)}
+	if r.options.KubeVersion != "" {
+		if _, err := cluster.kubeVersion(); err != nil {
+			return nil, fmt.Errorf("helm.kubeVersion: %w", err)
+		}
 	}
 	if want := root.Metadata.KubeVersion; want != "" {
 		have, err := cluster.kubeVersion()
@@ -97,7 +106,8 @@ func (r *release) prepare(root *chart.Chart, values map[string]any) (common.Valu
 		}
 	}
 	var top common.Values
-	if err = chartutil.ProcessDependencies(root, values); err == nil {
+	err := chartutil.ProcessDependencies(root, values)
+	if err == nil {
 		top, err = commonutil.ToRenderValuesWithSchemaValidation(root, values, options, nil, true)
 	}
 	if err != nil {
@@ -120,6 +130,16 @@ func (r *release) templateFiles(root *chart.Chart) map[string]string {
 		}
 	})
 	return files
+}
+
+// mentions reports whether any text that may run as a template matches. Through tpl, any file or value may.
+func mentions(root *chart.Chart, values map[string]any, matches func([]byte) bool) bool {
+	found := matches(fmt.Append(nil, values))
+	eachChart(root, func(c *chart.Chart) {
+		found = found || matches(fmt.Append(nil, c.Values)) ||
+			slices.ContainsFunc(slices.Concat(c.Templates, c.Files), func(f *common.File) bool { return matches(f.Data) })
+	})
+	return found
 }
 
 func eachChart(c *chart.Chart, visit func(*chart.Chart)) {

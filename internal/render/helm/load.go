@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -47,6 +48,7 @@ func (r *release) loadFolder(dir string) (*chart.Chart, error) {
 	if err := w.walk(".", nil); err != nil {
 		return nil, err
 	}
+	r.stray = cmp.Or(r.stray, w.stray)
 	return r.assemble(dir, w.found)
 }
 
@@ -56,6 +58,8 @@ type chartWalker struct {
 	root  string
 	rules *ignore.Rules
 	found []*archive.BufferedFile
+	// stray is the error of a link that cannot be followed and that only .Files could show.
+	stray error
 }
 
 // walk reads a folder of the chart. Followed has the folders that links on the way led to.
@@ -81,22 +85,41 @@ func (w *chartWalker) visit(name string, kind wire.Type, followed []string) erro
 	case wire.Folder:
 		return w.walk(name, followed)
 	case wire.Link:
-		target, err := w.files.Stat(file)
-		if err != nil && w.rules.Ignore(name, fileInfo{isDir: true}) {
-			return nil
-		} else if errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%s: the symbolic link leads to nothing; remove it or list it in .helmignore", file)
-		} else if err != nil {
-			return err
-		}
-		if slices.Contains(followed, target.Name) {
-			return fmt.Errorf("%s: symbolic links lead round in a circle", file)
-		}
-		return w.visit(name, target.Type, append(slices.Clip(followed), target.Name))
+		return w.follow(name, followed)
 	}
 	data, err := w.files.ReadFile(file)
 	w.found = append(w.found, &archive.BufferedFile{Name: name, Data: bytes.TrimPrefix(data, []byte(utf8Mark))})
 	return err
+}
+
+func (w *chartWalker) follow(name string, followed []string) error {
+	file := path.Join(w.root, name)
+	target, err := w.files.Stat(file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = fmt.Errorf("%s: the symbolic link leads to nothing; remove it or list it in .helmignore", file)
+	case err == nil && slices.Contains(followed, target.Name):
+		err = fmt.Errorf("%s: symbolic links lead round in a circle", file)
+	case err == nil:
+		return w.visit(name, target.Type, append(slices.Clip(followed), target.Name))
+	}
+	switch {
+	case w.rules.Ignore(name, fileInfo{isDir: true}):
+	case isChartPart(name):
+		return err
+	case w.stray == nil:
+		w.stray = err
+	}
+	return nil
+}
+
+// isChartPart reports whether Helm itself may use what is at name, and not only offer it through .Files.
+func isChartPart(name string) bool {
+	steps := strings.Split(name, "/")
+	for len(steps) > 2 && steps[0] == "charts" {
+		steps = steps[2:]
+	}
+	return slices.Contains(append(parsedFiles(), chartutil.SchemafileName, "templates", "crds", "charts"), steps[0])
 }
 
 // fileInfo is as much as the ignore rules ask of a file.

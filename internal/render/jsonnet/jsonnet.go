@@ -2,10 +2,12 @@
 package jsonnet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	gojsonnet "github.com/google/go-jsonnet"
@@ -44,7 +46,7 @@ func Evaluate(job *tool.Job, options argo.ApplicationSourceJsonnet, file string)
 
 	output, err := vm.EvaluateFile(rooted + file)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(checkCode(job, options), err)
 	}
 	var value any
 	if err := kjson.Unmarshal([]byte(output), &value); err != nil {
@@ -53,10 +55,23 @@ func Evaluate(job *tool.Job, options argo.ApplicationSourceJsonnet, file string)
 	return manifest.FromValue(value, manifest.Origin{File: file})
 }
 
+// checkCode finds a variable whose code does not compile. The library's message would quote it.
+func checkCode(job *tool.Job, options argo.ApplicationSourceJsonnet) error {
+	for _, v := range slices.Concat(options.ExtVars, options.TLAs) {
+		if !v.Code {
+			continue
+		}
+		if _, err := gojsonnet.SnippetToAST(v.Name, job.Expand(v.Value)); err != nil {
+			return fmt.Errorf("directory.jsonnet: variable %q has code: true, but its value is not valid Jsonnet", v.Name)
+		}
+	}
+	return nil
+}
+
 var (
 	stringLiteral = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`)
 	// stringToken is how the parser shows a string that it did not expect.
-	stringToken = regexp.MustCompile(`(?s)\((?:VERBATIM_)?STRING_[A-Z]+, ".*"\)|Unexpected: ".*"`)
+	stringToken = regexp.MustCompile(`(?s)\((?:VERBATIM_)?STRING_[A-Z]+, ".*"\)|Unexpected: ".+"`)
 	// shownValues are the messages that go on to show the values that they are about.
 	shownValues = regexp.MustCompile(`(?s)(Assertion failed\.|is not a base \d+ integer|failed to parse (?:JSON|YAML)).*`)
 )
@@ -88,7 +103,12 @@ func (f formatter) Format(err error) string {
 	if strings.HasPrefix(message, "(CRASH)") {
 		message, _, _ = strings.Cut(message, "\n")
 	}
-	message = stringToken.ReplaceAllString(message, "unexpected string")
+	message = stringToken.ReplaceAllStringFunc(message, func(token string) string {
+		if len(token) <= len(`Unexpected: "}"`) {
+			return token
+		}
+		return "an unexpected string or word"
+	})
 	message = shownValues.ReplaceAllString(message, "$1")
 	return place + ": " + f.job.Secrets.Text(message)
 }

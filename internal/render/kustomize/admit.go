@@ -30,17 +30,19 @@ func (b *build) admit(file string, text []byte) ([]byte, error) {
 		// Checked before the edits, which would make a truncated file pass, and all be pruned.
 		return nil, fmt.Errorf("%s is empty; write resources: [] if that is meant", file)
 	}
-	b.customSchema = b.customSchema || k.OpenAPI["path"] != ""
-	if b.root != "" {
+	if k.OpenAPI["path"] != "" {
+		b.customSchema, b.job.Outcome.Retire = true, true
+	}
+	defer b.origins.addKustomization(file, &k)
+	isRoot := b.root == ""
+	if isRoot {
+		b.root = file
+	}
+	if !isRoot || b.job.Spec.Kustomize == nil {
 		return text, nil
 	}
-	b.root = file
 	if err := b.edit(&k); err != nil {
 		return nil, err
-	}
-	b.wantsOrigins = slices.Contains(k.BuildMetadata, types.OriginAnnotations)
-	if b.trace && !b.wantsOrigins {
-		k.BuildMetadata = append(k.BuildMetadata, types.OriginAnnotations)
 	}
 	if k.MetaData == nil {
 		k.MetaData = &types.ObjectMeta{} // An empty list is not written, and the file must not come out empty.
@@ -65,9 +67,12 @@ func invalidKustomization(file string, text []byte, err error) error {
 	return fmt.Errorf("%s: %s", at, unknown[0])
 }
 
-// remote matches what Kustomize fetches or clones: a URL, user@host:path, or a
-// path on GitHub. A file such as icon@2x.png is none of these.
-var remote = regexp.MustCompile(`(?i)^(git::)?(https?:|(ssh|file)://|github\.com[/:]|[a-z][a-z0-9-]*@[^\n]*(/|\.git))`)
+var (
+	// fetched matches what Kustomize downloads in place of any file.
+	fetched = regexp.MustCompile(`(?i)^https?:`)
+	// cloned matches what it clones in place of a folder: a URL, user@host:path, or a path on GitHub.
+	cloned = regexp.MustCompile(`(?is)^(git::)?((https?|ssh|file|oci)://|github\.com[/:]|[a-z][a-z0-9-]*@.*(/|\.git))`)
+)
 
 // reference is a field's paths.
 type reference struct {
@@ -76,6 +81,8 @@ type reference struct {
 }
 
 // checkLocal refuses a kustomization that would have Kustomize use the network or run a program.
+//
+//nolint:staticcheck // Kustomize still acts on deprecated fields.
 func checkLocal(k *types.Kustomization) error {
 	if len(k.HelmCharts) > 0 {
 		return tool.NotSupported("helmCharts", "Helm charts in a kustomization")
@@ -84,8 +91,13 @@ func checkLocal(k *types.Kustomization) error {
 		return tool.NotSupported("helmChartInflationGenerator", "Helm charts in a kustomization")
 	}
 	plugins := []reference{{"generators", k.Generators}, {"transformers", k.Transformers}, {"validators", k.Validators}}
-	for _, r := range append(references(k), plugins...) {
-		if err := r.check(); err != nil {
+	for _, r := range append([]reference{{"resources", k.Resources}, {"bases", k.Bases}, {"components", k.Components}}, plugins...) {
+		if err := r.checkFolders(); err != nil {
+			return err
+		}
+	}
+	for _, r := range fileReferences(k) {
+		if err := r.checkFiles(); err != nil {
 			return err
 		}
 	}
@@ -99,20 +111,25 @@ func checkLocal(k *types.Kustomization) error {
 	return nil
 }
 
-func (r reference) check() error {
-	for _, entry := range r.paths {
-		if remote.MatchString(entry) {
-			return tool.NotSupported(r.field+": "+tool.ShortURL(entry), "remote files and bases")
-		}
+func (r reference) checkFolders() error {
+	if i := slices.IndexFunc(r.paths, cloned.MatchString); i >= 0 {
+		return tool.NotSupported(r.field+": "+tool.ShortURL(r.paths[i]), "remote files and bases")
+	}
+	return r.checkFiles()
+}
+
+func (r reference) checkFiles() error {
+	if i := slices.IndexFunc(r.paths, fetched.MatchString); i >= 0 {
+		return tool.NotSupported(r.field+": "+tool.ShortURL(r.paths[i]), "remote files")
 	}
 	return nil
 }
 
-func references(k *types.Kustomization) []reference {
-	all := []reference{
-		{"resources", k.Resources}, {"bases", k.Bases}, {"components", k.Components}, {"crds", k.Crds},
-		{"configurations", k.Configurations}, {"openapi", []string{k.OpenAPI["path"]}},
-	}
+// fileReferences returns the fields that name only files.
+//
+//nolint:staticcheck // Kustomize still acts on deprecated fields.
+func fileReferences(k *types.Kustomization) []reference {
+	all := []reference{{"crds", k.Crds}, {"configurations", k.Configurations}, {"openapi", []string{k.OpenAPI["path"]}}}
 	add := func(field string, paths ...string) { all = append(all, reference{field, paths}) }
 	for _, p := range k.Patches {
 		add("patches", p.Path)
@@ -175,7 +192,7 @@ func checkPlugins(place string, text []byte) error {
 		for _, r := range config.Replacements {
 			paths = append(paths, r.Path)
 		}
-		if err := (reference{field, paths}).check(); err != nil {
+		if err := (reference{field, paths}).checkFiles(); err != nil {
 			return err
 		}
 	}

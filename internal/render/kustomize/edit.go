@@ -89,7 +89,7 @@ func (b *build) addLabels(k *types.Kustomization) error {
 	if e.LabelIncludeTemplates && !e.LabelWithoutSelector {
 		return errors.New("kustomize.labelIncludeTemplates needs kustomize.labelWithoutSelector")
 	}
-	pairs := &k.CommonLabels
+	pairs := &k.CommonLabels //nolint:staticcheck // It is the field that kustomize edit sets.
 	if e.LabelWithoutSelector {
 		i := slices.IndexFunc(k.Labels, func(l types.Label) bool {
 			return !l.IncludeSelectors && l.IncludeTemplates == e.LabelIncludeTemplates
@@ -129,7 +129,7 @@ func (b *build) addPairs(to *map[string]string, pairs map[string]string, what st
 
 func (b *build) addPatches(k *types.Kustomization) error {
 	for _, entry := range b.edits.Patches {
-		if err := (reference{"kustomize.patches", []string{entry.Path}}).check(); err != nil {
+		if err := (reference{"kustomize.patches", []string{entry.Path}}).checkFiles(); err != nil {
 			return err
 		}
 		// The two types have the same fields.
@@ -147,7 +147,7 @@ func (b *build) addPatches(k *types.Kustomization) error {
 }
 
 func (b *build) addComponents(k *types.Kustomization) error {
-	if err := (reference{"kustomize.components", b.edits.Components}).check(); err != nil {
+	if err := (reference{"kustomize.components", b.edits.Components}).checkFolders(); err != nil {
 		return err
 	}
 	for _, entry := range b.edits.Components {

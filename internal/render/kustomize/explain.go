@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"strconv"
 	"strings"
-
-	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/render/tool"
@@ -14,12 +13,14 @@ import (
 
 var (
 	// detours match the steps by which Kustomize got to an error, and its first guess that a folder is a file.
-	detours = regexp.MustCompile(`accumulating (resources|components): |accumulateDirectory: |` +
+	detours = regexp.MustCompile(`accumulating (resources|components): |merging from generator &\{[^}]*\}: |must build at directory: not a valid directory: |` +
 		`accumulation err='accumulating resources from '[^']*': '[^']*' must resolve to a file': |` +
 		`recursed (accumulation of|merging from) path '[^']*': |accumulation err='|': must build at directory: .*`)
 	// dumps match where Kustomize prints the input that it was working on.
 	dumps = regexp.MustCompile(`(?s) with config: ` + "`.*`" + `|\[patch: ".*"\]|literal sources \[.*|:? *node contents:.*|` +
-		`:? *\\n.*| in object .*|:? *&?(map|\[\])[a-z\[ ].*|:? *&?[a-z]+\.[A-Z]\w+\{.*`)
+		`:? *\\n.*| in object .*|:? *&?(map\[|\[\]interface).*|:? *&?[a-z]+\.[A-Z]\w+\{.*`)
+	// goID matches an object's identity printed as a Go value.
+	goID       = regexp.MustCompile(`id resid\.ResId\{.*?Kind:"([^"]*)".*?Name:"([^"]*)".*?\}`)
 	quoted     = regexp.MustCompile("`[^`]*`")
 	failedPath = regexp.MustCompile(`recursed (?:accumulation of|merging from) path '` + regexp.QuoteMeta(mount) + `/?([^']*)'`)
 	pluginKind = regexp.MustCompile(`external plugins disabled; unable to load external plugin '([^']*)'`)
@@ -27,16 +28,16 @@ var (
 
 // explain rewrites Kustomize's error so that it starts with a file and quotes no values.
 func (b *build) explain(err error) error {
-	text := err.Error()
+	text := unquoteComponents(err.Error())
 	if b.root == "" {
 		return fmt.Errorf("%s has no kustomization.yaml", b.job.Dir)
 	}
 	// Kustomize parses a file as soon as it has read it, so only the last can be at fault.
-	if last := b.reads[len(b.reads)-1]; last.use == parsed {
+	if last := b.reads[len(b.reads)-1]; last.use == parsed || last.use == resource {
 		if _, err := manifest.Documents(last.file, last.text); err != nil {
 			return err
 		}
-		if strings.Contains(text, "accumulating resources from") && strings.Contains(text, "file is not directory") {
+		if last.use == resource && strings.Contains(text, "file is not directory") {
 			if _, err := manifest.Decode(last.file, last.text); err != nil {
 				return err
 			}
@@ -55,14 +56,20 @@ func (b *build) explain(err error) error {
 	return fmt.Errorf("%s: %s", file, b.clean(text))
 }
 
-// explainObject is explain for an object that was built but cannot be written as JSON.
-func (b *build) explainObject(file string, r *resource.Resource, err error) error {
-	return fmt.Errorf("%s: %s %s: %s", file, r.GetKind(), r.GetName(), b.clean(err.Error()))
+// unquoteComponents undoes the quoting that an error gets from each component that it passes through.
+func unquoteComponents(text string) string {
+	for _, step := range []string{"accumulateDirectory: ", "loader.New "} {
+		before, after, _ := strings.Cut(text, step)
+		if inner, err := strconv.Unquote(after); err == nil {
+			return before + unquoteComponents(inner)
+		}
+	}
+	return text
 }
 
 func (b *build) clean(text string) string {
 	b.learnSecrets()
-	text = detours.ReplaceAllString(text, "")
+	text = goID.ReplaceAllString(detours.ReplaceAllString(text, ""), "$1 $2")
 	text = dumps.ReplaceAllStringFunc(text, func(dump string) string {
 		if strings.HasPrefix(dump, "literal") {
 			return "a generator's literals must each be NAME=value"

@@ -67,7 +67,8 @@ func (f fileSystem) ReadFile(abs string) ([]byte, error) {
 	switch use {
 	case kustomization:
 		data, err = f.build.admit(name, data)
-	case parsed:
+	case resource:
+		f.build.origins.addResources(name, data)
 		err = checkPlugins(name, data)
 	}
 	return data, f.fail(err)
@@ -93,8 +94,10 @@ func (f fileSystem) fail(err error) error {
 type use int
 
 const (
-	// parsed is a resource, a patch or other YAML.
+	// parsed is a patch or other YAML.
 	parsed use = iota
+	// resource is a file of objects, or of plugins' configurations.
+	resource
 	kustomization
 	// environment is a generator's file of NAME=value lines.
 	environment
@@ -121,6 +124,8 @@ func currentUse() use {
 		switch strings.TrimPrefix(frame.Function, "sigs.k8s.io/kustomize/api/") {
 		case "internal/target.LoadKustFile":
 			return kustomization
+		case "internal/target.(*KustTarget).accumulateFile":
+			return resource
 		case "kv.(*loader).keyValuesFromEnvFiles":
 			return environment
 		case "kv.(*loader).keyValuesFromFileSources":

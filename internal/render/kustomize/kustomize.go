@@ -2,7 +2,6 @@
 package kustomize
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -11,7 +10,6 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
@@ -43,17 +41,13 @@ func Render(job *tool.Job) error {
 	if err != nil {
 		return err
 	}
-	b := &build{job: job, edits: edits, trace: true}
+	b := &build{job: job, edits: edits}
 	objects, err := b.run(options)
-	if b.customSchema || b.traceLeaked {
-		if b.customSchema {
-			// Kustomize merges a schema into global state. The result must not
-			// depend on what earlier builds left there, nor may later ones.
-			job.Outcome.Retire = true
-			openapi.ResetOpenAPI()
-		}
-		b = &build{job: job, edits: edits, trace: !b.traceLeaked}
-		objects, err = b.run(options)
+	if b.customSchema {
+		// Kustomize merges a schema into global state. The result must not
+		// depend on what earlier builds left there, so it is built again.
+		openapi.ResetOpenAPI()
+		objects, err = (&build{job: job, edits: edits}).run(options)
 	}
 	if err != nil {
 		return err
@@ -101,13 +95,10 @@ func buildOptions(job *tool.Job) (*krusty.Options, error) {
 type build struct {
 	job   *tool.Job
 	edits argo.ApplicationSourceKustomize
-	// trace has Kustomize annotate each object with its origin.
-	trace bool
 
 	// root is the source's kustomization file, once it is read.
-	root string
-	// wantsOrigins says that the kustomization asks for those annotations itself.
-	wantsOrigins bool
+	root    string
+	origins origins
 	// refusal is the first read that failed for any reason but absence.
 	// Kustomize takes such a failure for absence in places, so it overrules the outcome.
 	refusal error
@@ -115,11 +106,7 @@ type build struct {
 	reads []read
 	// customSchema says that a kustomization has an OpenAPI schema of its own.
 	customSchema bool
-	// traceLeaked says that a replacement copied an origin annotation to somewhere else.
-	traceLeaked bool
 }
-
-const originAnnotation = "config.kubernetes.io/origin"
 
 func (b *build) run(options *krusty.Options) ([]*manifest.Object, error) {
 	dir, err := b.job.Files().Stat(b.job.Dir)
@@ -134,35 +121,20 @@ func (b *build) run(options *krusty.Options) ([]*manifest.Object, error) {
 	}
 	var objects []*manifest.Object
 	for _, r := range resources.Resources() {
-		found, err := b.convert(r, dir.Name)
+		origin := manifest.Origin{File: cmp.Or(b.origins.find(r.GetKind(), r.GetNamespace(), r.GetName()), b.root)}
+		var body map[string]any
+		data, err := r.MarshalJSON()
+		if err == nil {
+			err = kjson.Unmarshal(data, &body)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s %s: %s", origin, r.GetKind(), r.GetName(), b.clean(err.Error()))
+		}
+		found, err := manifest.FromValue(body, origin)
 		if err != nil {
 			return nil, err
 		}
 		objects = append(objects, found...)
 	}
 	return objects, nil
-}
-
-func (b *build) convert(r *resource.Resource, dir string) ([]*manifest.Object, error) {
-	origin := manifest.Origin{File: b.root}
-	if traced, err := r.GetOrigin(); err == nil && traced != nil && cmp.Or(traced.Path, traced.ConfiguredIn) != "" {
-		origin.File = path.Join(dir, cmp.Or(traced.Path, traced.ConfiguredIn))
-	}
-	if b.trace && !b.wantsOrigins {
-		if err := r.SetOrigin(nil); err != nil {
-			return nil, b.explain(err)
-		}
-	}
-	var body map[string]any
-	data, err := r.MarshalJSON()
-	if err == nil {
-		err = kjson.Unmarshal(data, &body)
-	}
-	if err != nil {
-		return nil, b.explainObject(origin.File, r, err)
-	}
-	if b.trace && !b.wantsOrigins && bytes.Contains(data, []byte(originAnnotation)) {
-		b.traceLeaked = true
-	}
-	return manifest.FromValue(body, origin)
 }
