@@ -32,6 +32,8 @@ type ApplicationStateSpec struct {
 
 // DeletionHold records what a person is asked to approve, so that an approval covers nothing else.
 type DeletionHold struct {
+	// For names the operation, or the deletion of the app, that the list belongs to. It is void for any other.
+	For string `json:"for"`
 	// ListedAt is when this list was made.
 	ListedAt metav1.Time `json:"listedAt"`
 	// Deletions wait for approval.

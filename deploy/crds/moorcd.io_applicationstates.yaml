@@ -67,6 +67,10 @@ spec:
                       - uid
                       type: object
                     type: array
+                  for:
+                    description: For names the operation, or the deletion of the app,
+                      that the list belongs to. It is void for any other.
+                    type: string
                   listedAt:
                     description: ListedAt is when this list was made.
                     format: date-time
@@ -76,6 +80,7 @@ spec:
                       annotation that does not count for this list.
                     type: string
                 required:
+                - for
                 - listedAt
                 type: object
             type: object

@@ -45,6 +45,7 @@ func newRoot(streams Streams) *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newRunCommand(streams),
 		newHealthCommand(streams),
 		newInstallCommand(streams),
 		newRenderCommand(streams),

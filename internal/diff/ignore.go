@@ -19,9 +19,10 @@ import (
 const jqLimit = time.Second
 
 // Rules are compiled ignoreDifferences entries.
-type Rules []rule
+type Rules []Rule
 
-type rule struct {
+// Rule says which fields of which objects are ignored.
+type Rule struct {
 	group, kind     glob.Glob
 	name, namespace string
 	pointers        [][]string
@@ -40,8 +41,8 @@ func Compile(entries []argo.ResourceIgnoreDifferences) (Rules, error) {
 	return rules, nil
 }
 
-func (r *rule) compile(e argo.ResourceIgnoreDifferences) (err error) {
-	*r = rule{name: e.Name, namespace: e.Namespace, managers: e.ManagedFieldsManagers, queries: map[string]*gojq.Code{}}
+func (r *Rule) compile(e argo.ResourceIgnoreDifferences) (err error) {
+	*r = Rule{name: e.Name, namespace: e.Namespace, managers: e.ManagedFieldsManagers, queries: map[string]*gojq.Code{}}
 	if r.group, err = glob.Compile(e.Group); err != nil {
 		return fmt.Errorf("group: %w", err)
 	}
@@ -65,6 +66,9 @@ func (r *rule) compile(e argo.ResourceIgnoreDifferences) (err error) {
 	}
 	return nil
 }
+
+// Paths returns a rule that ignores some fields of the object that it is used for.
+func Paths(paths [][]string) Rule { return Rule{pointers: paths} }
 
 // For returns the rules that concern an object.
 func (rules Rules) For(key manifest.Key) Rules {
@@ -139,7 +143,7 @@ func (rules Rules) hide(body map[string]any, entries []entry) (map[string]any, e
 	return clone, nil
 }
 
-func (r *rule) paths(body map[string]any) ([][]string, error) {
+func (r *Rule) paths(body map[string]any) ([][]string, error) {
 	paths := slices.Clone(r.pointers)
 	if len(r.queries) == 0 {
 		return paths, nil

@@ -187,7 +187,7 @@ func (p *Pair) compare(predicted map[string]any, tolerant bool) (Result, error) 
 	all := changes(p.have, predicted)
 	rules := p.options.Ignore
 	if len(p.options.Overlook) > 0 {
-		rules = append(slices.Clone(rules), rule{pointers: p.options.Overlook})
+		rules = append(slices.Clone(rules), Paths(p.options.Overlook))
 	}
 	if len(all) == 0 || len(rules) == 0 {
 		return Result{Changes: all}, nil

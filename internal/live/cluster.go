@@ -113,6 +113,18 @@ func (c *Cluster) watchOf(gvk schema.GroupVersionKind) *watch {
 	return c.watches[gvk]
 }
 
+// Followed reports whether any app uses a kind.
+func (c *Cluster) Followed(kind schema.GroupKind) bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for gvk := range c.watches {
+		if gvk.GroupKind() == kind {
+			return true
+		}
+	}
+	return false
+}
+
 // Listing returns a channel that is closed once the first list of a followed kind has ended, well or badly.
 func (c *Cluster) Listing(resource manifest.Resource) <-chan struct{} {
 	if w := c.watchOf(resource.GroupVersionKind); w != nil {

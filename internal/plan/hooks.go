@@ -66,6 +66,12 @@ func (i *Item) Started() bool {
 	return i.Hook != "" && i.Live != nil && i.Live.Marks[manifest.HookAttempt] == i.Desired.Marks[manifest.HookAttempt]
 }
 
+// RecreatesHook reports whether the object that stands in a hook's place must go first.
+func (o Options) RecreatesHook(item *Item) bool {
+	return item.Live.Deleting || !holdsOthers(item.Key) &&
+		(item.Marks().DeletedOn(manifest.BeforeHookCreation) || item.Desired.GenerateName != "" || o.Replaces(item) && o.Forces(item))
+}
+
 func (o Options) hookStep(item *Item) *Step {
 	s := &Step{Item: item, Verb: Unchanged, Phase: argo.SyncPhase(item.Hook), Wave: item.Marks().Wave()}
 	switch {
@@ -74,8 +80,7 @@ func (o Options) hookStep(item *Item) *Step {
 		o.create(s)
 	case item.Holder != "":
 		s.Verb, s.Problem = Create, fmt.Errorf("the hook's name is taken by an object of app %s", item.Holder)
-	case item.Live.Deleting, item.Verdict.Way.Recreate,
-		!holdsOthers(item.Key) && (item.Marks().DeletedOn(manifest.BeforeHookCreation) || item.Desired.GenerateName != ""):
+	case o.RecreatesHook(item), item.Verdict.Way.Recreate:
 		o.recreate(s)
 	default:
 		o.update(s)

@@ -104,8 +104,6 @@ type Options struct {
 	Automatic bool
 	// Only selects objects. If empty, all are synced.
 	Only []argo.SyncOperationResource
-	// Attempt is the value that this attempt's hooks carry.
-	Attempt string
 	// PruneWaves are the waves that the extra objects had when the operation began.
 	PruneWaves []int
 	// AwaitConditions lets the standard conditions of unknown kinds hold up waves.
@@ -116,6 +114,12 @@ type Options struct {
 
 // Of returns the sync options in force for an item.
 func (o Options) Of(item *Item) manifest.Options { return item.Marks().Options(o.Sync) }
+
+// Spares reports whether the option Prune or Delete keeps an item. Any value that is not understood does.
+func (o Options) Spares(item *Item, option string) bool {
+	value := o.Of(item).Get(option)
+	return value != "" && value != "true" && value != "confirm"
+}
 
 // either reports whether an option is on in Git or on the live object.
 func (o Options) either(item *Item, name string, app manifest.Options) bool {

@@ -28,9 +28,10 @@ func (p *Plan) Next(results *Results) Move {
 	if i := slices.IndexFunc(main, func(s *Step) bool { return s.Phase == argo.SyncPhaseSyncFail }); i >= 0 {
 		main = main[:i]
 	}
-	move := p.advance(main, results, false)
-	if !move.Ended || move.Outcome == Succeeded {
-		return move
+	if !results.Halted() {
+		if move := p.advance(main, results, false); !move.Ended || move.Outcome == Succeeded {
+			return move
+		}
 	}
 	if after := p.advance(p.Steps[len(main):], results, true); !after.Ended {
 		return after

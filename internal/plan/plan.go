@@ -196,7 +196,7 @@ func (o Options) pruneStep(item *Item) *Step {
 		s.Note = "ignored (requires pruning)"
 	case item.Heir != nil:
 		o.handOver(s)
-	case option != "" && option != "true" && option != "confirm":
+	case o.Spares(item, "Prune"):
 		s.Note = "ignored (no prune)"
 	case len(item.UsedBy) > 0:
 		s.Confirm = option == "confirm"

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"strings"
+
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/manifest"
 )
@@ -11,8 +13,9 @@ import (
 // requests are answered, then one whose hookPhase is Running until its object is
 // healthy, finished or gone.
 type Results struct {
-	List  argo.ResourceResults
-	index map[resultID]*argo.ResourceResult
+	List   argo.ResourceResults
+	index  map[resultID]*argo.ResourceResult
+	halted bool
 }
 
 type resultID struct {
@@ -31,6 +34,7 @@ func NewResults(list argo.ResourceResults) *Results {
 		if result != nil {
 			r.List = append(r.List, result)
 			r.index[idOf(result)] = result
+			r.halted = r.halted || result.Status == argo.ResultCodeSyncFailed && strings.HasPrefix(result.Message, haltPrefix)
 		}
 	}
 	return r
@@ -112,6 +116,26 @@ func (r *Results) Fail(s *Step, message string) {
 	r.Begin(s)
 	result := r.Of(s)
 	result.Status, result.HookPhase, result.Message = argo.ResultCodeSyncFailed, argo.OperationFailed, message
+	r.halted = r.halted || strings.HasPrefix(message, haltPrefix)
+}
+
+// haltPrefix marks the failure of a dry run, after which not even the rest of a wave is applied.
+const haltPrefix = "dry run failed: "
+
+// Halt notes that a step's dry run was refused.
+func (r *Results) Halt(s *Step, message string) { r.Fail(s, haltPrefix+message) }
+
+// Halted reports whether a dry run was refused.
+func (r *Results) Halted() bool { return r.halted }
+
+// DryRun notes what each step of a plan would do.
+func (r *Results) DryRun(p *Plan) {
+	for _, s := range p.Steps {
+		if s.Phase != argo.SyncPhaseSyncFail {
+			r.Done(s)
+			r.Of(s).Message += " (dry run)"
+		}
+	}
 }
 
 // Close ends what is still open when the attempt ends.

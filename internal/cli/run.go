@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+
+	"github.com/moorcd/moor/internal/controller"
+	"github.com/moorcd/moor/internal/controller/application"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/render"
+	"github.com/moorcd/moor/internal/server"
+	"github.com/moorcd/moor/internal/source/git"
+)
+
+type runOptions struct {
+	kubeconfig, namespace, listen, dataDir string
+	certFile, keyFile                      string
+	plaintext                              bool
+	logLevel                               string
+}
+
+func newRunCommand(streams Streams) *cobra.Command {
+	var o runOptions
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Run the controller",
+		Long: `Run the Application controller against one cluster, until interrupted.
+
+It watches the Applications of the control namespace, waits for the Lease, creates
+the default project if there is none, and then keeps each app equal to Git. One port
+serves GET /healthz and POST /api/webhook, with TLS unless --plaintext is given.`,
+		Example: "  moor run --kubeconfig ~/.kube/config --plaintext",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), streams) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "kubeconfig of the cluster (default: $KUBECONFIG, ~/.kube/config, or the pod's own)")
+	flags.StringVarP(&o.namespace, "namespace", "n", "argocd", "control namespace, which holds the Applications and settings")
+	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "address to serve on")
+	flags.BoolVar(&o.plaintext, "plaintext", false, "serve HTTP, not HTTPS")
+	flags.StringVar(&o.certFile, "tls-cert", "", "serving certificate, in PEM (default: a self-signed one, made at start)")
+	flags.StringVar(&o.keyFile, "tls-key", "", "private key of --tls-cert")
+	flags.StringVar(&o.dataDir, "data-dir", "", "folder for caches; losing it loses no data (default: moor/data in the user's cache folder)")
+	flags.StringVar(&o.logLevel, "log-level", "info", "debug, info, warn or error")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	cmd.MarkFlagsMutuallyExclusive("plaintext", "tls-cert")
+	return cmd
+}
+
+// restConfig loads a kubeconfig. There is no rate limit on the client: the API server says when it is busy.
+func restConfig(kubeconfig string) (*rest.Config, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = kubeconfig
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster is configured; name a kubeconfig with --kubeconfig")
+	} else if err != nil {
+		return nil, fmt.Errorf("kubeconfig: %w", err)
+	}
+	config.UserAgent, config.QPS, config.WarningHandler = "moor", -1, rest.NoWarnings{}
+	return config, nil
+}
+
+func (o runOptions) run(ctx context.Context, streams Streams) error {
+	var level slog.Level
+	if err := level.UnmarshalText([]byte(o.logLevel)); err != nil {
+		return fmt.Errorf("--log-level: %q is none of debug, info, warn, error", o.logLevel)
+	}
+	log := slog.New(slog.NewTextHandler(streams.Err, &slog.HandlerOptions{Level: level}))
+	klog.SetSlogLogger(slog.New(slog.NewTextHandler(streams.Err, &slog.HandlerOptions{Level: max(level, slog.LevelWarn)})))
+	config, err := restConfig(o.kubeconfig)
+	if err != nil {
+		return err
+	}
+	if o.dataDir == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return fmt.Errorf("%w; name a folder with --data-dir", err)
+		}
+		o.dataDir = filepath.Join(cache, "moor", "data")
+	}
+	identity, release, err := controller.Claim(o.dataDir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = release() }()
+	sources := &pipeline.Sources{Git: &git.Stores{Dir: filepath.Join(o.dataDir, "git")}, Renderer: &render.Renderer{}}
+	defer sources.Git.Close()
+	defer sources.Renderer.Close()
+	apps, err := application.New(config, o.namespace, sources, log)
+	if err != nil {
+		return err
+	}
+	if err := apps.Check(ctx); err != nil {
+		return err
+	}
+	listener, err := o.listener(ctx)
+	if err != nil {
+		return err
+	}
+	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
+	handler := &server.Server{Refresher: apps, WebhookSecret: apps.WebhookSecret, WebhookBytes: apps.WebhookBytes, Ready: apps.Ready, Log: log}
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { apps.Watch(ctx); return nil })
+	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, apps.Lead) })
+	group.Go(func() error { return serve(ctx, listener, handler.Handler(), log) })
+	return group.Wait()
+}
+
+func (o runOptions) listener(ctx context.Context) (net.Listener, error) {
+	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", o.listen)
+	if err != nil {
+		return nil, fmt.Errorf("--listen: %w", err)
+	}
+	if o.plaintext {
+		return listener, nil
+	}
+	secure, err := server.WithTLS(listener, o.certFile, o.keyFile)
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return secure, nil
+}
+
+func serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+	httpServer := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
+	}
+	defer context.AfterFunc(ctx, func() { _ = httpServer.Close() })()
+	if err := httpServer.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("serve: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,217 @@
+package application
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
+)
+
+// automated returns an app's automatic sync policy, or nil if that is off.
+func automated(app *argo.Application) *argo.SyncPolicyAutomated {
+	policy := app.Spec.SyncPolicy
+	if policy == nil || policy.Automated == nil || policy.Automated.Enabled != nil && !*policy.Automated.Enabled {
+		return nil
+	}
+	return policy.Automated
+}
+
+// automaticOperation returns the full sync of an app's policy to what is desired.
+func automaticOperation(app *argo.Application, desired *pipeline.Desired) *argo.Operation {
+	policy := app.Spec.SyncPolicy
+	operation := &argo.Operation{
+		Sync:        &argo.SyncOperation{Prune: isSet(policy.Automated.Prune), SyncOptions: policy.SyncOptions},
+		InitiatedBy: argo.OperationInitiator{Automated: true},
+		Retry:       argo.RetryStrategy{Limit: defaultRetries},
+	}
+	if policy.Retry != nil {
+		operation.Retry = *policy.Retry
+	}
+	if app.Spec.HasMultipleSources() {
+		operation.Sync.Sources, operation.Sync.Revisions = desired.Sources, desired.Revisions
+	} else {
+		operation.Sync.Source, operation.Sync.Revision = &desired.Sources[0], desired.Revisions[0]
+	}
+	return operation
+}
+
+// attempted reports whether an operation was after what is desired now. Another
+// commit with the same output is no news, and neither is other output at the
+// same commit: a chart may make up a password at each render.
+func attempted(app *argo.Application, state *argo.OperationState, desired *pipeline.Desired) bool {
+	if state == nil {
+		return false
+	}
+	revisions := pinnedRevisions(state)
+	if revisions == nil {
+		// It never got as far as Git, so it says nothing about any commit.
+		return false
+	}
+	r, sameCommits := recordOf(state), slices.Equal(revisions, desired.Revisions)
+	if r.spec == "" {
+		return sameCommits && equalJSON(pinnedSources(state), desired.Sources)
+	}
+	return r.spec == specDigest(&app.Spec, desired.Sources) && (sameCommits || r.output == short(desired.Digest))
+}
+
+// samePolicy reports whether an automatic operation was made from the app's present policy.
+func samePolicy(app *argo.Application, state *argo.OperationState) bool {
+	sync := state.Operation.Sync
+	return !state.Operation.InitiatedBy.Automated || sync == nil ||
+		sync.Prune == isSet(automated(app).Prune) && slices.Equal(sync.SyncOptions, app.Spec.SyncPolicy.SyncOptions)
+}
+
+// superseded reports whether a newer commit or spec displaces a running operation.
+func superseded(app *argo.Application, state *argo.OperationState, desired *pipeline.Desired) bool {
+	if !state.Operation.InitiatedBy.Automated || state.Phase != argo.OperationRunning || automated(app) == nil || pinnedRevisions(state) == nil {
+		return false
+	}
+	return !attempted(app, state, desired) || !samePolicy(app, state)
+}
+
+// autoSync is what an app's policy makes of a comparison.
+type autoSync struct {
+	operation *argo.Operation
+	// refusal is the message of a SyncError condition.
+	refusal string
+	// wait is when a self-heal that is backing off is due.
+	wait time.Duration
+}
+
+// decide says whether to start an automatic sync of an idle app.
+func decide(app *argo.Application, desired *pipeline.Desired, items []*plan.Item, backoffs *heals, now time.Time) autoSync {
+	policy, last := automated(app), app.Status.OperationState
+	if policy == nil {
+		return autoSync{}
+	}
+	drifted := mendable(items, app, isSet(policy.Prune))
+	backoffs.observe(drifted, now)
+	if len(drifted) == 0 || app.Status.Sync.Status != argo.SyncStatusCodeOutOfSync {
+		return autoSync{}
+	}
+	operation := automaticOperation(app, desired)
+	if refusal := wipesOut(policy, desired, items); refusal != "" {
+		return autoSync{refusal: refusal}
+	}
+	switch {
+	case !attempted(app, last, desired), !last.Phase.Successful() && !samePolicy(app, last):
+		*backoffs = nil
+		return autoSync{operation: operation}
+	case !last.Phase.Successful():
+		return autoSync{refusal: failedAttempt(last)}
+	case !isSet(policy.SelfHeal):
+		return autoSync{}
+	}
+	due, wait := backoffs.take(drifted, now)
+	if len(due) == 0 {
+		return autoSync{wait: wait}
+	}
+	for _, key := range due {
+		operation.Sync.Resources = append(operation.Sync.Resources, argo.SyncOperationResource{Group: key.Group, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name})
+	}
+	operation.Sync.SelfHealAttemptsCount = 1
+	if last.Operation.Sync != nil {
+		operation.Sync.SelfHealAttemptsCount += last.Operation.Sync.SelfHealAttemptsCount
+	}
+	return autoSync{operation: operation, wait: wait}
+}
+
+func failedAttempt(state *argo.OperationState) string {
+	return fmt.Sprintf("Failed last sync attempt to %s: %s", revisionsOf(state), state.Message)
+}
+
+// wipesOut refuses a sync that would leave nothing of an app.
+func wipesOut(policy *argo.SyncPolicyAutomated, desired *pipeline.Desired, items []*plan.Item) string {
+	if !isSet(policy.Prune) || isSet(policy.AllowEmpty) || !slices.ContainsFunc(items, (*plan.Item).Extra) ||
+		slices.ContainsFunc(items, func(item *plan.Item) bool { return item.Managed() && !item.Implied }) {
+		return ""
+	}
+	return fmt.Sprintf("Skipping sync attempt to %s: auto-sync will wipe out all resources. If that is meant, set spec.syncPolicy.automated.allowEmpty",
+		strings.Join(desired.Revisions, ", "))
+}
+
+// mendable returns the objects that a sync would bring into line.
+func mendable(items []*plan.Item, app *argo.Application, prune bool) []manifest.Key {
+	options := plan.Options{Sync: manifest.Options(app.Spec.SyncPolicy.SyncOptions)}
+	var keys []manifest.Key
+	for _, item := range items {
+		switch {
+		case item.Managed() && item.OutOfSync() && item.Holder == "" && (item.Live == nil || !item.Live.Deleting),
+			prune && item.Extra() && !item.Live.Deleting && !item.Deferred() && !options.Spares(item, "Prune"):
+			keys = append(keys, item.Key)
+		}
+	}
+	return keys
+}
+
+const (
+	firstHealDelay = 2 * time.Second
+	lastHealDelay  = 5 * time.Minute
+	// quietTime is how long an object must stay in sync for its next heal to be immediate again.
+	quietTime = time.Minute
+)
+
+// heals backs off self-heal for each object, so that a fight over one slows the healing of no other.
+type heals map[manifest.Key]*heal
+
+type heal struct {
+	// last is when the object was last healed, and delay how long the next heal waits after that.
+	last  time.Time
+	delay time.Duration
+	// drifted says that the object has drifted again since, before its quiet time was up.
+	drifted bool
+}
+
+func (h heals) observe(drifted []manifest.Key, now time.Time) {
+	if len(h) == 0 {
+		return
+	}
+	current := make(map[manifest.Key]bool, len(drifted))
+	for _, key := range drifted {
+		current[key] = true
+	}
+	maps.DeleteFunc(h, func(key manifest.Key, entry *heal) bool {
+		entry.drifted = current[key] && (entry.drifted || now.Sub(entry.last) < quietTime)
+		return !entry.drifted && now.Sub(entry.last) >= quietTime
+	})
+}
+
+// take returns the objects to heal now, and how long the next of the others must wait.
+func (h *heals) take(drifted []manifest.Key, now time.Time) (due []manifest.Key, wait time.Duration) {
+	if *h == nil {
+		*h = heals{}
+	}
+	for _, key := range drifted {
+		entry := (*h)[key]
+		switch {
+		case entry == nil:
+			(*h)[key] = &heal{last: now, delay: firstHealDelay}
+		case now.Sub(entry.last) >= entry.delay:
+			*entry = heal{last: now, delay: min(3*entry.delay, lastHealDelay)}
+		default:
+			if left := entry.delay - now.Sub(entry.last); wait == 0 || left < wait {
+				wait = left
+			}
+			continue
+		}
+		due = append(due, key)
+	}
+	return due, wait
+}
+
+func (h heals) clone() heals {
+	if h == nil {
+		return nil
+	}
+	clone := make(heals, len(h))
+	for key, entry := range h {
+		clone[key] = new(*entry)
+	}
+	return clone
+}

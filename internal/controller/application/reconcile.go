@@ -1,0 +1,290 @@
+package application
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
+)
+
+// run is one reconcile of one app.
+type run struct {
+	c   *Controller
+	ctx context.Context
+	st  *state
+	// stored is the app as the API server has it, and app the copy that becomes the next version.
+	stored, app *argo.Application
+	// pass is nil if the app's project or destination cannot be found; invalid then says why.
+	pass    *pipeline.Pass
+	invalid error
+	// view is the latest comparison with Git.
+	view view
+	// pinned is what the running operation syncs.
+	pinned *pipeline.Desired
+	// refreshed says that the refresh annotation has been acted on.
+	refreshed bool
+	// notice is a SyncError or DeletionError to report.
+	notice *argo.ApplicationCondition
+	// after is when to look again even if nothing happens.
+	after time.Duration
+}
+
+// reconcile brings one app a step further. It never waits for the cluster: it
+// returns, and a watch event or the returned delay brings it back.
+func (c *Controller) reconcile(ctx context.Context, key types.NamespacedName, st *state) (time.Duration, error) {
+	watched := c.app(key)
+	if st.latest != nil && (watched == nil || watched.UID != st.latest.UID) {
+		c.forget(ctx, st)
+	}
+	if watched == nil {
+		c.drop(key)
+		return 0, nil
+	}
+	stored := st.newest(watched)
+	if !c.Reconciles(stored) {
+		return 0, nil
+	}
+	r := c.newRun(ctx, st, stored)
+	var err error
+	if stored.DeletionTimestamp != nil {
+		err = r.finalize()
+	} else {
+		err = r.converge()
+	}
+	if apierrors.IsNotFound(err) && c.app(key) == nil {
+		return 0, nil
+	}
+	return r.after, err
+}
+
+func (c *Controller) newRun(ctx context.Context, st *state, stored *argo.Application) *run {
+	r := &run{c: c, ctx: ctx, st: st, stored: stored, app: stored.DeepCopy()}
+	if refreshOf(stored) != "" || stored.Operation != nil && !running(stored) {
+		st.ask(time.Now(), true)
+	}
+	if !st.failingSince.IsZero() && !st.retryAt.After(time.Now()) {
+		// The apps of one repository retry at about the same time, and share the attempt.
+		st.refetch = later(st.refetch, st.retryAt.Add(-backoff(time.Second/2, st.blind, 30*time.Second)))
+	}
+	subject, err := c.subject(stored)
+	if r.invalid = err; err == nil {
+		asked, rediscover, _ := st.wishes()
+		polled := *c.polled.Load()
+		r.pass = &pipeline.Pass{
+			Subject: subject, Sources: c.sources, Peers: peers{c}, Wait: c.aside,
+			FetchedSince: later(later(asked, st.refetch), polled), CatalogSince: later(rediscover, polled),
+		}
+	}
+	return r
+}
+
+func running(app *argo.Application) bool {
+	return app.Status.OperationState != nil && !app.Status.OperationState.Phase.Completed()
+}
+
+// converge compares an app, carries on or starts its operation, and stores the outcome.
+func (r *run) converge() error {
+	r.look(refreshOf(r.stored) == string(argo.RefreshTypeHard))
+	if r.refreshed = refreshOf(r.stored) != ""; r.refreshed {
+		delete(r.app.Annotations, argo.AnnotationKeyRefresh)
+	}
+	r.report()
+	r.keepHookFinalizers()
+	backoffs := r.st.heals.clone()
+	r.choose()
+	wrote, err := false, error(nil)
+	if r.app.Operation != nil || running(r.app) {
+		wrote, err = r.operate()
+	}
+	if errors.Is(err, errStale) && !running(r.stored) {
+		// The heal was never begun.
+		r.st.heals = backoffs
+	}
+	if err != nil {
+		return err
+	}
+	if wrote {
+		r.compare()
+	}
+	r.report()
+	if err := r.save(false); err != nil {
+		return err
+	}
+	if r.view.items != nil {
+		r.st.memo.Collect()
+	}
+	return r.tidy()
+}
+
+// choose starts an automatic sync, or displaces one, if the policy asks for it.
+func (r *run) choose() {
+	v := &r.view
+	if v.err != nil || v.stale {
+		return
+	}
+	switch {
+	case running(r.app):
+		r.displace()
+	case r.app.Operation == nil:
+		d := decide(r.app, v.desired, v.items, &r.st.heals, time.Now())
+		r.app.Operation = d.operation
+		r.again(d.wait)
+		if d.refusal != "" {
+			r.notice = &argo.ApplicationCondition{Type: argo.ApplicationConditionSyncError, Message: d.refusal}
+		}
+	}
+}
+
+// again asks for another reconcile after a delay, unless one is due sooner.
+func (r *run) again(delay time.Duration) {
+	if delay > 0 && (r.after == 0 || delay < r.after) {
+		r.after = delay
+	}
+}
+
+// tidy does what is left when an operation has ended: it lets go of hooks, and
+// deletes the configuration that old pods no longer need.
+func (r *run) tidy() error {
+	if running(r.app) || r.view.err != nil || r.view.stale {
+		return nil
+	}
+	items := r.view.items
+	if err := r.pass.Carry(r.ctx, plan.Cleanup(items, "", plan.Abandoned), items); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(items, (*plan.Item).Deferred) {
+		return nil
+	}
+	waiting, err := r.pass.PruneOverdue(r.ctx, items, r.policyOptions())
+	if waiting {
+		// Pods are not watched.
+		r.again(15 * time.Second)
+	}
+	return err
+}
+
+// save stores the app, if it has changed or must be proved unchanged. A change
+// by someone else is carried along where it cannot have mattered, and is errStale otherwise.
+func (r *run) save(fence bool) error {
+	for {
+		next := *r.app
+		next.Status = trimmed(r.app.Status, statusBudget)
+		ops := changes(r.stored, &next)
+		if len(ops) == 0 && !fence {
+			return nil
+		}
+		if len(ops) > 0 && r.app.DeletionTimestamp == nil {
+			// At rest nothing is written, so this is when the status last changed or a refresh was asked for.
+			r.app.Status.ReconciledAt = stampOf(time.Now())
+			next.Status.ReconciledAt = r.app.Status.ReconciledAt
+			ops = changes(r.stored, &next)
+		}
+		written, err := r.c.store.patch(r.ctx, r.stored, ops)
+		if err == nil {
+			r.saved(written)
+			return nil
+		}
+		// A patch that no longer fits the object is refused as invalid before its version is looked at.
+		if !apierrors.IsConflict(err) && !apierrors.IsInvalid(err) {
+			return fmt.Errorf("store the status: %w", err)
+		}
+		if err := r.rebase(err, fence); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *run) saved(written *argo.Application) {
+	for _, h := range happenings(r.stored, written) {
+		r.c.events.record(written, h)
+	}
+	if r.refreshed {
+		// Setting the annotation again while it is there leaves no trace, so a
+		// commit made during this reconcile would wait for the next poll.
+		r.st.refetch, r.refreshed = time.Now(), false
+	}
+	r.stored, r.st.latest = written, written
+	if r.view.err == nil && r.view.items != nil {
+		r.st.swept = nil
+	}
+}
+
+func (r *run) rebase(cause error, fence bool) error {
+	current, err := r.c.store.get(r.ctx, keyOf(r.stored))
+	if err != nil {
+		return fmt.Errorf("read the Application again: %w", err)
+	}
+	if current.ResourceVersion == r.stored.ResourceVersion {
+		return fmt.Errorf("store the status: %w", cause)
+	}
+	old := r.stored
+	if current.UID != old.UID {
+		return errStale
+	}
+	r.st.latest = current
+	sameIntent := reflect.DeepEqual(current.Spec, old.Spec) && (current.DeletionTimestamp == nil) == (old.DeletionTimestamp == nil) &&
+		r.c.Reconciles(current)
+	// The results of a wave that has run are stored whatever the spec says by now.
+	keepResults := running(old) && !fence
+	if !equalJSON(current.Status, old.Status) || !equalJSON(current.Operation, old.Operation) ||
+		!slices.Equal(current.Finalizers, old.Finalizers) && (old.DeletionTimestamp != nil || !slices.Equal(old.Finalizers, r.app.Finalizers)) ||
+		!sameIntent && !running(old) {
+		return errStale
+	}
+	if slices.Equal(old.Finalizers, r.app.Finalizers) {
+		r.app.Finalizers = current.Finalizers
+	}
+	if refreshOf(current) != refreshOf(old) {
+		r.app.Annotations = current.Annotations
+	}
+	r.stored = current
+	if !sameIntent && !keepResults {
+		return errors.Join(r.save(false), errStale)
+	}
+	return nil
+}
+
+// forget lets go of an app that is gone. A hook that it left running would be held by its finalizer for ever.
+func (c *Controller) forget(ctx context.Context, st *state) {
+	app := st.latest
+	if running(app) {
+		if r := c.newRun(ctx, st, app); r.pass != nil {
+			if err := r.cleanUp("", plan.Abandoned); err != nil {
+				c.log.Error("cannot let go of the hooks of a deleted app", "app", keyOf(app).String(), "error", err)
+			}
+		}
+	}
+	c.mu.Lock()
+	if c.local != nil {
+		c.local.Cluster.Follow(c.instance(app), nil)
+	}
+	delete(c.contenders, keyOf(app))
+	c.mu.Unlock()
+	c.sources.Forget(c.instance(app))
+	c.wakeContenders(keyOf(app))
+	st.latest, st.swept, st.heals, st.hold, st.holdLoaded, st.fetched = nil, nil, nil, nil, false, time.Time{}
+	st.memo.Reset()
+}
+
+// drop frees the state of an app that does not exist, unless it has just appeared again.
+func (c *Controller) drop(key types.NamespacedName) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.app(key) == nil {
+		delete(c.states, key)
+	}
+}
+
+func (r *run) self() manifest.Key {
+	return manifest.Key{Group: manifest.ApplicationKind.Group, Kind: manifest.ApplicationKind.Kind, Namespace: r.app.Namespace, Name: r.app.Name}
+}

@@ -1,0 +1,129 @@
+package application
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+// record is what Moor must know of an operation beyond Argo CD's fields. It is
+// kept in status.operationState.operation.info, so that no kind needs a new field.
+type record struct {
+	// id tells operations apart; two may start within one second.
+	id string
+	// output and spec are digests of the rendered objects and of the spec that they came from.
+	output, spec string
+	// baseline is the output that had been applied in full before this operation.
+	baseline string
+	// pruneWaves are the waves of the extra objects at the start, if there were several.
+	pruneWaves string
+}
+
+const recordPrefix = "moorcd.io/"
+
+func (r *record) fields() map[string]*string {
+	return map[string]*string{"id": &r.id, "output": &r.output, "spec": &r.spec, "baseline": &r.baseline, "prune-waves": &r.pruneWaves}
+}
+
+func recordOf(state *argo.OperationState) record {
+	var r record
+	if state == nil {
+		return r
+	}
+	fields := r.fields()
+	for _, info := range state.Operation.Info {
+		if info == nil {
+			continue
+		}
+		if name, ok := strings.CutPrefix(info.Name, recordPrefix); ok && fields[name] != nil {
+			*fields[name] = info.Value
+		}
+	}
+	if r.id == "" {
+		r.id = strconv.FormatInt(state.StartedAt.Unix(), 10)
+	}
+	return r
+}
+
+// store replaces the record in an operation's state.
+func (r record) store(state *argo.OperationState) {
+	state.Operation.Info = asWritten(state.Operation).Info
+	fields := r.fields()
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if value := *fields[name]; value != "" {
+			state.Operation.Info = append(state.Operation.Info, &argo.Info{Name: recordPrefix + name, Value: value})
+		}
+	}
+}
+
+// asWritten returns an operation without Moor's record.
+func asWritten(operation argo.Operation) argo.Operation {
+	operation.Info = slices.DeleteFunc(slices.Clone(operation.Info), func(info *argo.Info) bool {
+		return info == nil || strings.HasPrefix(info.Name, recordPrefix)
+	})
+	return operation
+}
+
+func (r record) waves() []int {
+	var waves []int
+	for text := range strings.FieldsSeq(r.pruneWaves) {
+		if wave, err := strconv.Atoi(text); err == nil {
+			waves = append(waves, wave)
+		}
+	}
+	return waves
+}
+
+func short(digest manifest.Digest) string { return hex.EncodeToString(digest[:12]) }
+
+// specDigest identifies all in a spec that decides what is written, with the given sources.
+func specDigest(spec *argo.ApplicationSpec, sources argo.ApplicationSources) string {
+	parts := []any{sources, spec.Destination}
+	if spec.SyncPolicy != nil && spec.SyncPolicy.ManagedNamespaceMetadata != nil {
+		parts = append(parts, spec.SyncPolicy.ManagedNamespaceMetadata)
+	}
+	// What was decoded from JSON encodes again.
+	data, _ := json.Marshal(parts)
+	return short(sha256.Sum256(data))
+}
+
+// appliedOutput returns the digest of the output that was last applied in full, or "".
+func appliedOutput(state *argo.OperationState) string {
+	r := recordOf(state)
+	if state != nil && state.Phase.Successful() && isFull(state.Operation.Sync) {
+		return r.output
+	}
+	return r.baseline
+}
+
+func isFull(sync *argo.SyncOperation) bool {
+	return sync != nil && !sync.DryRun && len(sync.Resources) == 0
+}
+
+// pinnedRevisions returns the commits that an operation syncs, or nil if it has not resolved them yet.
+func pinnedRevisions(state *argo.OperationState) []string {
+	switch result := state.SyncResult; {
+	case result == nil:
+		return nil
+	case len(result.Revisions) > 0:
+		return result.Revisions
+	case result.Revision != "":
+		return []string{result.Revision}
+	}
+	return nil
+}
+
+// pinnedSources returns the sources that go with pinnedRevisions.
+func pinnedSources(state *argo.OperationState) argo.ApplicationSources {
+	if len(state.SyncResult.Sources) > 0 {
+		return state.SyncResult.Sources
+	}
+	return argo.ApplicationSources{state.SyncResult.Source}
+}

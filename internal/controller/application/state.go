@@ -1,0 +1,105 @@
+package application
+
+import (
+	"strconv"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+// state is what the controller remembers of an app between reconciles. All of it can be lost.
+type state struct {
+	memo pipeline.Memo
+
+	// mu guards what events write.
+	mu sync.Mutex
+	// asked is when someone last asked for a fresh look at Git, and rediscover at the cluster's kinds.
+	asked, rediscover time.Time
+	// sweepSince is when the app appeared; it is zero once a later sweep has been taken in.
+	sweepSince time.Time
+
+	// The rest belongs to the app's reconcile.
+	// latest is the newest known version of the app. After a write it is ahead of the watch.
+	latest *argo.Application
+	// swept are the kinds that a sweep found, until the status records them.
+	swept []schema.GroupKind
+	// fetched is how fresh Git's last answer was, and refetch how fresh the controller itself wants the next.
+	fetched, refetch time.Time
+	// failingSince is when Git stopped answering; retryAt is when an app that cannot be compared tries again.
+	failingSince, retryAt time.Time
+	// pinned is the output that the running operation syncs.
+	pinned *pipeline.Output
+	// unserved is the last output that had a kind which the cluster lacks.
+	unserved manifest.Digest
+	// failures counts reconciles in a row that failed, and blind those that could not compare.
+	failures, blind int
+	heals           heals
+	hold            *moor.DeletionHold
+	holdLoaded      bool
+}
+
+func (c *Controller) stateOf(key types.NamespacedName) *state {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	st := c.states[key]
+	if st == nil {
+		now := time.Now()
+		st = &state{asked: now, rediscover: now, sweepSince: now}
+		c.states[key] = st
+	}
+	return st
+}
+
+// ask notes a wish for a fresh look at Git and, with kinds, at what the cluster serves.
+func (s *state) ask(now time.Time, kinds bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.asked = now; kinds {
+		s.rediscover = now
+	}
+}
+
+func (s *state) wishes() (asked, rediscover, sweepSince time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.asked, s.rediscover, s.sweepSince
+}
+
+func (s *state) setSweepSince(t time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sweepSince = t
+}
+
+// newest returns the later of the watched app and the one that the last write returned.
+func (s *state) newest(watched *argo.Application) *argo.Application {
+	if s.latest != nil && s.latest.UID == watched.UID {
+		if order, err := resourceversion.CompareResourceVersion(s.latest.ResourceVersion, watched.ResourceVersion); err == nil && order > 0 {
+			return s.latest
+		}
+	}
+	s.latest = watched
+	return watched
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func isTrue(text string) bool {
+	value, err := strconv.ParseBool(text)
+	return err == nil && value
+}
+
+func isSet(flag *bool) bool { return flag != nil && *flag }

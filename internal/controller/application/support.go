@@ -1,0 +1,82 @@
+package application
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+// unenforced names a limit of a project that Moor cannot keep yet. To go on without it would be to break it.
+func unenforced(project *argo.AppProject) error {
+	spec := &project.Spec
+	for _, limit := range []struct {
+		field string
+		set   bool
+	}{
+		{"syncWindows", len(spec.SyncWindows) > 0},
+		{"signatureKeys", len(spec.SignatureKeys) > 0},
+		{"sourceIntegrity", spec.SourceIntegrity != nil},
+		{"destinationServiceAccounts", len(spec.DestinationServiceAccounts) > 0},
+		{"permitOnlyProjectScopedClusters", spec.PermitOnlyProjectScopedClusters},
+	} {
+		if limit.set {
+			return pipeline.InvalidSpec("project %s sets spec.%s, which is not supported yet. Moor changes nothing that it might forbid", project.Name, limit.field)
+		}
+	}
+	return nil
+}
+
+// checkSpec says why an app cannot be synced as it is written, or nil.
+func checkSpec(s *pipeline.Subject) error {
+	if s.App.Spec.SourceHydrator != nil {
+		return pipeline.InvalidSpec("spec.sourceHydrator is not supported yet")
+	}
+	if err := s.Limits().Destination(s.App.Spec.Destination.Namespace); err != nil {
+		return pipeline.InvalidSpec("%w", err)
+	}
+	if policy := s.App.Spec.SyncPolicy; policy != nil && policy.Retry != nil {
+		if _, err := retryDelay(*policy.Retry, 1); err != nil {
+			return pipeline.InvalidSpec("spec.syncPolicy.%w", err)
+		}
+	}
+	return unenforced(s.Project)
+}
+
+// ignoredFields names all that is set for an app and has no effect.
+func ignoredFields(s *pipeline.Subject) []argo.ApplicationCondition {
+	var conditions []argo.ApplicationCondition
+	warn := func(set bool, format string, args ...any) {
+		if set {
+			conditions = append(conditions, argo.ApplicationCondition{Type: pipeline.UnsupportedFieldWarning, Message: fmt.Sprintf(format, args...)})
+		}
+	}
+	const noEffect = " is not supported yet, and has no effect"
+	unknown := pipeline.UnknownAppOptions(s.SyncOptions())
+	warn(unknown != "", "spec.syncPolicy.syncOptions: %s", unknown)
+	warn(s.NamespaceMetadata() != nil && !s.SyncOptions().On("CreateNamespace"),
+		"spec.syncPolicy.managedNamespaceMetadata has no effect without the sync option CreateNamespace=true")
+	warn(s.Project.Spec.OrphanedResources != nil, "project %s: spec.orphanedResources"+noEffect, s.Project.Name)
+	warn(len(s.Project.Spec.SourceNamespaces) > 0, "project %s: spec.sourceNamespaces"+noEffect, s.Project.Name)
+	warn(len(s.Project.Spec.Roles) > 0, "project %s: spec.roles"+noEffect, s.Project.Name)
+	for _, name := range slices.Sorted(maps.Keys(s.App.Annotations)) {
+		warn(strings.HasPrefix(name, "notifications.argoproj.io/subscri"), "annotation %s"+noEffect, name)
+		warn(strings.HasPrefix(name, "moorcd.io/") && !slices.Contains(appAnnotations, name), "annotation %s is not known", name)
+	}
+	for _, source := range s.App.Spec.AllSources() {
+		if repo, ok := s.Repositories.For(source.RepoURL, s.Project.Name); ok {
+			warn(len(repo.Unsupported) > 0, "Secret %s: %s"+noEffect, repo.Secret, strings.Join(repo.Unsupported, ", "))
+		}
+	}
+	return conditions
+}
+
+// awaitConditions, on an Application, lets the standard conditions of unknown kinds hold up its waves.
+const awaitConditions = "moorcd.io/await-conditions"
+
+// appAnnotations are Moor's annotations that an Application may carry.
+var appAnnotations = []string{awaitConditions, manifest.HookAttempt}

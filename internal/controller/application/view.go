@@ -1,0 +1,253 @@
+package application
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
+)
+
+const (
+	// fetchGrace is how long a repository may fail routine polls before the app says so.
+	fetchGrace = 3 * time.Minute
+	// sweepPatience is how long a new app's first comparison waits to learn what it tracks already.
+	sweepPatience = 3 * time.Second
+	// unservedRetry is how often an idle app looks for a kind that the cluster lacks.
+	unservedRetry = 5 * time.Second
+)
+
+// view is an app's spec, rendered and compared.
+type view struct {
+	desired *pipeline.Desired
+	// items are nil if the cluster could not be seen. Without desired they are just what the app tracks.
+	items []*plan.Item
+	// err is why the app's sync status is unknown; fault is the part of it that lies with the spec or the source.
+	err, fault error
+	// stale says that desired is the last known state of a repository that does not answer.
+	stale bool
+}
+
+// look renders the app's spec and compares it with the cluster.
+func (r *run) look(hard bool) {
+	v := &r.view
+	if v.fault = r.invalid; v.fault == nil {
+		v.fault = checkSpec(r.pass.Subject)
+	}
+	if v.fault == nil {
+		before := r.st.memo.Latest()
+		v.desired, v.fault = r.desired(pipeline.Ask{Fresh: hard})
+		r.weighFetch(before)
+		if v.desired != nil && before != nil && before.Digest != v.desired.Digest {
+			r.c.wakeContenders(keyOf(r.app))
+		}
+	}
+	if r.pass != nil {
+		r.takeSweep(r.stored.Status.ReconciledAt == nil)
+	}
+	r.compare()
+	if v.err == nil && !v.stale || errors.As(v.err, &pipeline.SpecError{}) {
+		r.st.blind, r.st.retryAt = 0, time.Time{}
+		return
+	}
+	if !r.st.retryAt.After(time.Now()) {
+		r.st.retryAt = time.Now().Add(backoff(2*time.Second, r.st.blind, time.Minute))
+		r.st.blind++
+	}
+	r.again(time.Until(r.st.retryAt))
+}
+
+// desired renders, and looks for the kinds again if the cluster seems to lack one.
+func (r *run) desired(ask pipeline.Ask) (*pipeline.Desired, error) {
+	desired, err := r.pass.Desired(r.ctx, ask)
+	if err != nil || !desired.Unserved {
+		return desired, err
+	}
+	age := 50 * time.Millisecond
+	if !running(r.app) && desired.Digest == r.st.unserved {
+		age = unservedRetry / 2
+	}
+	r.st.unserved = desired.Digest
+	r.pass.Rediscover(age)
+	ask.Fresh = false
+	if desired, err = r.pass.Desired(r.ctx, ask); err == nil && desired.Unserved {
+		r.again(unservedRetry)
+	}
+	return desired, err
+}
+
+// weighFetch hides for a while the failure of a poll that nobody asked for.
+func (r *run) weighFetch(last *pipeline.Desired) {
+	v := &r.view
+	if !errors.As(v.fault, &pipeline.FetchError{}) {
+		if r.pass.FetchedSince.After(r.st.fetched) {
+			r.st.fetched = r.pass.FetchedSince
+		}
+		r.st.failingSince = time.Time{}
+		return
+	}
+	if r.st.failingSince.IsZero() {
+		r.st.failingSince = time.Now()
+	}
+	asked, _, _ := r.st.wishes()
+	if last != nil && !asked.After(r.st.fetched) && time.Since(r.st.failingSince) < fetchGrace &&
+		r.stored.Status.Sync.Status != argo.SyncStatusCodeUnknown && equalJSON(last.Sources, r.app.Spec.AllSources()) {
+		v.desired, v.fault, v.stale = last, nil, true
+	}
+}
+
+// takeSweep learns of which other kinds the app tracks objects. Unless it must
+// wait, it comes back when the sweep is there. It reports whether that is done.
+func (r *run) takeSweep(wait bool) bool {
+	_, _, since := r.st.wishes()
+	if since.IsZero() {
+		return true
+	}
+	patience := time.Duration(0)
+	if wait {
+		patience = max(time.Until(since.Add(sweepPatience)), sweepPatience/10)
+	}
+	ctx, cancel := context.WithTimeout(r.ctx, patience)
+	defer cancel()
+	sweep, err := r.pass.Sweep(ctx, since)
+	if err != nil {
+		if ctx.Err() == nil {
+			r.st.setSweepSince(time.Now())
+		}
+		r.again(time.Second)
+		return false
+	}
+	r.st.swept = append(r.st.swept, sweep.Kinds(r.pass.Instance)...)
+	r.st.setSweepSince(time.Time{})
+	return true
+}
+
+// follow watches all that the app renders or may still track.
+func (r *run) follow() error {
+	f := pipeline.Following{Kinds: append(recordedKinds(&r.app.Status), r.st.swept...), Namespace: r.pass.SyncOptions().On("CreateNamespace")}
+	for _, desired := range []*pipeline.Desired{r.view.desired, r.pinned} {
+		if desired != nil {
+			f.Outputs = append(f.Outputs, desired.Output)
+		}
+	}
+	if running(r.app) {
+		if sync := r.app.Status.OperationState.Operation.Sync; sync != nil {
+			f.Namespace = f.Namespace || manifest.Options(sync.SyncOptions).On("CreateNamespace")
+		}
+		if r.pinned == nil && r.st.pinned != nil {
+			// Or the operation's watches would stop and start at each reconcile.
+			f.Outputs = append(f.Outputs, r.st.pinned)
+		}
+	}
+	return r.pass.Follow(r.ctx, f)
+}
+
+func (r *run) policyOptions() plan.Options {
+	return plan.Options{Sync: r.pass.SyncOptions(), Tracking: r.pass.Settings.Tracking, AwaitConditions: isTrue(r.app.Annotations[awaitConditions])}
+}
+
+func (r *run) comparison(desired *pipeline.Desired, options plan.Options) pipeline.Comparison {
+	c := pipeline.Comparison{Options: options}
+	if desired != nil {
+		applied := appliedOutput(r.app.Status.OperationState)
+		c.Output, c.Changed = desired.Output, applied != "" && applied != short(desired.Digest)
+	}
+	if state := r.app.Status.OperationState; state != nil && state.SyncResult != nil {
+		c.NamespaceBefore = state.SyncResult.ManagedNamespaceMetadata
+	}
+	return c
+}
+
+// compare brings the view's items up to date.
+func (r *run) compare() {
+	v := &r.view
+	v.items, v.err = nil, v.fault
+	if r.pass == nil {
+		return
+	}
+	see := func() (err error) {
+		if err = r.follow(); err == nil {
+			v.items, err = r.pass.Compare(r.ctx, r.comparison(v.desired, r.policyOptions()))
+		}
+		return err
+	}
+	err := see()
+	if apierrors.IsNotFound(err) {
+		// A CRD has gone, and its objects with it.
+		r.pass.Rediscover(100 * time.Millisecond)
+		err = see()
+	}
+	switch {
+	case err != nil:
+		v.items, v.err = nil, cmp.Or(v.fault, err)
+	case v.items == nil:
+		v.items = []*plan.Item{}
+	}
+	if slices.ContainsFunc(v.items, func(item *plan.Item) bool { return item.Verdict.Refusal != nil && !item.Verdict.Refusal.Final }) {
+		r.again(pipeline.RefusedFor + time.Second)
+	}
+	r.c.mu.Lock()
+	defer r.c.mu.Unlock()
+	if delete(r.c.contenders, keyOf(r.app)); slices.ContainsFunc(v.items, func(item *plan.Item) bool { return item.Holder != "" }) {
+		r.c.contenders[keyOf(r.app)] = true
+	}
+}
+
+// report writes the view into the app's status.
+func (r *run) report() {
+	v, status, spec, now := &r.view, &r.app.Status, &r.app.Spec, time.Now()
+	status.Sync = argo.SyncStatus{
+		Status: argo.SyncStatusCodeUnknown, ComparedTo: argo.ComparedTo{Destination: spec.Destination, IgnoreDifferences: spec.IgnoreDifferences},
+	}
+	if spec.HasMultipleSources() {
+		status.Sync.ComparedTo.Sources = spec.Sources
+	} else if spec.Source != nil {
+		status.Sync.ComparedTo.Source = *spec.Source
+	}
+	status.ControllerNamespace, status.ResourceHealthSource = r.c.namespace, argo.ResourceHealthLocationInline
+	var conditions []argo.ApplicationCondition
+	if r.pass != nil {
+		conditions = ignoredFields(r.pass.Subject)
+	}
+	if d := v.desired; d != nil {
+		status.SourceType, status.SourceTypes = "", nil
+		if spec.HasMultipleSources() {
+			status.Sync.Revisions, status.SourceTypes = d.Revisions, d.Tools
+		} else {
+			status.Sync.Revision, status.SourceType = d.Revisions[0], d.Tools[0]
+		}
+		conditions = append(conditions, d.Warnings...)
+	}
+	health := argo.HealthStatusUnknown
+	if v.err == nil {
+		status.Resources, status.Sync.Status = describe(v.items, r.policyOptions())
+		conditions = append(conditions, objectWarnings(v.items, r.pass.Instance)...)
+	} else {
+		kind := argo.ApplicationConditionComparisonError
+		if errors.As(v.err, &pipeline.SpecError{}) {
+			kind = argo.ApplicationConditionInvalidSpecError
+		}
+		status.Resources = unknown(status.Resources, v.items)
+		conditions = append(conditions, argo.ApplicationCondition{Type: kind, Message: v.err.Error()})
+	}
+	// An app that cannot be rendered and has nothing in the cluster is not healthy, only empty.
+	if v.err == nil || len(v.items) > 0 {
+		health, status.Summary = appHealth(v.items, r.self()), r.pass.Summary(v.items)
+	}
+	if before := r.stored.Status.Health; before.Status == health {
+		status.Health = before
+	} else {
+		status.Health = argo.AppHealthStatus{Status: health, LastTransitionTime: stampOf(now)}
+	}
+	if r.notice != nil {
+		conditions = append(conditions, *r.notice)
+	}
+	status.Conditions = stamp(conditions, r.stored.Status.Conditions, now)
+}

@@ -1,0 +1,344 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
+)
+
+const (
+	// crdSettling is how long an API server may go on judging by a CRD's old schema.
+	crdSettling = 3 * time.Second
+	// kindPatience is how long a step waits for the cluster to serve its kind.
+	kindPatience = 15 * time.Second
+	// soon is the wait for what no watch reports.
+	soon = 200 * time.Millisecond
+	// maxStale is how often one call plans anew because objects changed under it.
+	maxStale = 3
+)
+
+// Execution is one attempt at a sync or a deletion. All its progress is in
+// Results and in the cluster, so any pass, in any process, can take it up.
+type Execution struct {
+	Comparison
+	// Plan makes the plan of the compared items.
+	Plan func([]*plan.Item) *plan.Plan
+	// Removes says which live items the plan may delete, so that their heirs and users are looked for.
+	Removes func(*plan.Item) bool
+	Results *plan.Results
+	// Rules are completed with the project's limits and what the cluster holds.
+	Rules gate.Rules
+	// DryRun checks everything and writes nothing.
+	DryRun bool
+	// Fence is called before each wave. It must store Results, and fail if the
+	// attempt is no longer this process's to carry on.
+	Fence func() error
+	// Approve says which of the deletions that need approval have it.
+	Approve func(guarded []*plan.Step) (gate.Approval, error)
+
+	// tried holds, for each step that was dry-run, how many runs there had been by then.
+	tried       map[string]int
+	runs, stale int
+}
+
+// Progress is how far an attempt has come.
+type Progress struct {
+	Ended   bool
+	Outcome plan.Outcome
+	// Message says what the attempt waits for, or why it failed.
+	Message string
+	// Held says that it waits for approval.
+	Held bool
+	// Retry, if set, is when to go on even if no watch reports anything.
+	Retry time.Duration
+	// Wrote says that this call changed something.
+	Wrote bool
+}
+
+// Advance carries an attempt on until it ends or has to wait. It never sleeps.
+// An error means that the cluster could not be seen, and decides nothing.
+func (p *Pass) Advance(ctx context.Context, e *Execution) (Progress, error) {
+	e.tried = map[string]int{}
+	for {
+		progress, again, err := p.step(ctx, e)
+		if err != nil || !again {
+			progress.Wrote = e.runs > 0
+			return progress, err
+		}
+	}
+}
+
+func (p *Pass) step(ctx context.Context, e *Execution) (progress Progress, again bool, err error) {
+	items, pl, decision, remark, err := p.plan(ctx, e)
+	if err != nil {
+		return Progress{}, false, err
+	}
+	if refused := e.refuse(pl, decision); refused {
+		return Progress{Ended: true, Outcome: plan.Failed, Message: pl.Failures(e.Results)}, false, nil
+	}
+	fresh := !e.Results.Wrote()
+	// Next is asked of a copy first: nothing is noted before the preflight has passed.
+	move := pl.Next(e.scratch(fresh))
+	if fresh || len(move.Run) > 0 || e.DryRun {
+		if progress, again, err := p.verify(ctx, e, pl, items, move, fresh); progress != (Progress{}) || again || err != nil {
+			return progress, again, err
+		}
+	}
+	if e.DryRun {
+		e.Results.DryRun(pl)
+		return Progress{Ended: true}, false, nil
+	}
+	if fresh {
+		move = pl.Next(e.Results)
+	}
+	if reason := decision.Holding(move.Wave); reason != "" && !move.Ended {
+		return Progress{Held: true, Message: holdMessage(reason, decision, remark)}, false, nil
+	}
+	if len(move.Run) == 0 {
+		return p.idle(e, move)
+	}
+	permit, err := decision.Permit(move.Run)
+	if err != nil {
+		return Progress{}, false, err
+	}
+	began := false
+	for _, s := range move.Wave {
+		began = e.Results.Begin(s) || began
+	}
+	if began || e.runs == 0 {
+		if err := e.Fence(); err != nil {
+			return Progress{}, false, err
+		}
+	}
+	p.run(ctx, e, permit, items)
+	if e.stale >= maxStale {
+		return Progress{Message: "waiting for objects to stop changing", Retry: soon}, false, nil
+	}
+	return Progress{}, true, ctx.Err()
+}
+
+// scratch returns the results for Next to work on.
+func (e *Execution) scratch(fresh bool) *plan.Results {
+	if fresh {
+		return plan.NewResults(nil)
+	}
+	return e.Results
+}
+
+// plan compares, plans and asks the gate. remark says why an approval does not count.
+func (p *Pass) plan(ctx context.Context, e *Execution) (items []*plan.Item, pl *plan.Plan, decision gate.Decision, remark string, err error) {
+	if items, err = p.Compare(ctx, e.Comparison); err != nil {
+		return nil, nil, decision, "", err
+	}
+	rules := e.Rules
+	rules.Limits, rules.App = p.Limits(), p.Instance
+	if e.Removes != nil {
+		going := slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool { return item.Live == nil || item.Live.Deleting || !e.Removes(item) })
+		rules.Doubt = p.findHeirs(ctx, going)
+		if err := p.findUsers(ctx, going, items, e.Options); err != nil {
+			return nil, nil, decision, "", err
+		}
+	}
+	pl = e.Plan(items)
+	rules.Occupants = p.occupants(ctx, pl)
+	decision = gate.Check(pl, rules)
+	if len(decision.Held) > 0 && len(decision.Denied) == 0 && !e.DryRun && e.Approve != nil {
+		approval, err := e.Approve(decision.Guarded)
+		if err != nil {
+			return nil, nil, decision, "", err
+		}
+		rules.Approved, remark = approval.Approved, approval.Remark
+		decision = gate.Check(pl, rules)
+	}
+	return items, pl, decision, remark, ctx.Err()
+}
+
+// occupants lists the apps in each Namespace that a plan deletes. A Namespace
+// that cannot be looked into is left out, and the gate holds it.
+func (p *Pass) occupants(ctx context.Context, pl *plan.Plan) map[string]map[string]manifest.Key {
+	occupants := map[string]map[string]manifest.Key{}
+	for _, s := range pl.Steps {
+		if !s.Removes() || s.GroupKind() != manifest.NamespaceKind {
+			continue
+		}
+		if p.sweptSince.IsZero() {
+			p.sweptSince = time.Now()
+		}
+		sweep, err := p.Sweep(ctx, p.sweptSince)
+		if err == nil && !slices.ContainsFunc(sweep.Unread, func(r manifest.Resource) bool { return r.Namespaced && p.Destination.Cluster.Followed(r.GroupKind()) }) {
+			occupants[s.Name] = sweep.Occupants(s.Name)
+		}
+	}
+	return occupants
+}
+
+// refuse fails the steps that the gate denies and, before the first write, those that can never run.
+func (e *Execution) refuse(pl *plan.Plan, decision gate.Decision) bool {
+	refused, fresh := len(decision.Denied) > 0, !e.Results.Wrote()
+	for _, denial := range decision.Denied {
+		e.Results.Fail(denial.Step, denial.Reason)
+	}
+	for _, s := range pl.Steps {
+		if fresh && s.Problem != nil && e.Results.Pending(s) {
+			e.Results.Fail(s, s.Problem.Error())
+			refused = true
+		}
+	}
+	return refused
+}
+
+// verify dry-runs each pending write whose preconditions exist, so that one invalid object applies nothing.
+func (p *Pass) verify(ctx context.Context, e *Execution, pl *plan.Plan, items []*plan.Item, move plan.Move, fresh bool) (Progress, bool, error) {
+	next := make(map[*plan.Step]bool, len(move.Run))
+	for _, s := range move.Run {
+		next[s] = true
+	}
+	var untried []*plan.Item
+	var refused []*plan.Step
+	changes := 0
+	for _, s := range pl.Steps {
+		if len(s.Requests) > 0 && e.Results.Pending(s) {
+			changes++
+		}
+		if !s.Applies() || s.Verdict.Verified || !e.Results.Pending(s) || s.Blocked(e.Results) != "" || e.Results.Halted() && !next[s] {
+			continue
+		}
+		id := fmt.Sprint(s.Key, s.Hook)
+		runs, tried := e.tried[id]
+		switch {
+		case !tried && (fresh || next[s] || s.Verdict.Refusal == nil), tried && next[s] && runs != e.runs:
+			e.tried[id] = e.runs
+			untried = append(untried, s.Item)
+		case tried && s.Verdict.Refusal != nil && s.Verdict.Refusal.Final:
+			refused = append(refused, s)
+		}
+	}
+	if len(untried) > 0 {
+		return Progress{}, true, p.judge(ctx, untried, items, e.Options, true)
+	}
+	// What another step may mend is left to the write itself.
+	refused = slices.DeleteFunc(refused, func(s *plan.Step) bool { return s.Verdict.Refusal.Ordering && (changes > 1 || !fresh) })
+	if len(refused) == 0 {
+		return Progress{}, false, nil
+	}
+	if time.Since(p.Memo.crdWritten) < crdSettling && !fresh {
+		return Progress{Message: "waiting for the cluster to take up a changed CRD", Retry: soon}, false, nil
+	}
+	for _, s := range refused {
+		e.Results.Halt(s, s.Verdict.Refusal.Message)
+	}
+	if fresh {
+		return Progress{Ended: true, Outcome: plan.Failed, Message: pl.Failures(e.Results)}, false, nil
+	}
+	return Progress{}, true, nil
+}
+
+// idle turns a move with nothing to run into progress.
+func (p *Pass) idle(e *Execution, move plan.Move) (Progress, bool, error) {
+	progress := Progress{Ended: move.Ended, Outcome: move.Outcome, Message: move.Message}
+	m := p.Memo
+	switch {
+	case !move.AwaitsKind:
+		m.unservedSince = time.Time{}
+	case m.unservedSince.IsZero():
+		m.unservedSince, progress.Retry = time.Now(), soon/4
+	case time.Since(m.unservedSince) < kindPatience:
+		progress.Retry = max(soon/2, time.Since(m.unservedSince)/5)
+	default:
+		for _, s := range move.Wave {
+			if !s.Served() {
+				e.Results.Fail(s, "the cluster does not serve kind "+s.Kind+" in "+s.Desired.GVK().GroupVersion().String())
+			}
+		}
+		m.unservedSince = time.Time{}
+		return Progress{}, true, nil
+	}
+	return progress, false, nil
+}
+
+func (p *Pass) run(ctx context.Context, e *Execution, permit gate.Permit, items []*plan.Item) {
+	e.runs++
+	refuse, stale := secretsOf(items), false
+	for _, outcome := range p.Destination.Writer.Run(ctx, permit) {
+		s := outcome.Step
+		switch {
+		case ctx.Err() != nil && outcome.Err != nil:
+			// The step stays pending for whoever carries on.
+		case outcome.Err != nil:
+			if refusal := refuse(outcome.Err, s.Item); refusal.Stale {
+				stale = true
+			} else {
+				e.Results.Fail(s, refusal.Message)
+			}
+		case s.Verb == plan.Recreate:
+			// Only the deletion is done. An object that comes back at once must not keep the pass going.
+			stale = stale || e.tried["recreate "+s.Key.String()] > 0
+			e.tried["recreate "+s.Key.String()]++
+		default:
+			e.Results.Done(s)
+			if s.Applies() {
+				p.written(s, outcome.Live, e.Options)
+			}
+		}
+	}
+	if stale {
+		e.stale++
+	}
+}
+
+// Carry runs a plan that has no waves and needs no approval, such as the cleanup of hooks.
+func (p *Pass) Carry(ctx context.Context, pl *plan.Plan, items []*plan.Item) error {
+	if len(pl.Steps) == 0 {
+		return nil
+	}
+	permit, err := gate.Check(pl, gate.Rules{Limits: p.Limits(), App: p.Instance}).Permit(pl.Steps)
+	if err != nil {
+		return err
+	}
+	for _, outcome := range p.Destination.Writer.Run(ctx, permit) {
+		if outcome.Err != nil {
+			return fmt.Errorf("%s %s: %w", outcome.Step.Verb, outcome.Step.Key, secretsOf(items)(outcome.Err, outcome.Step.Item))
+		}
+	}
+	return nil
+}
+
+// PruneOverdue deletes the deferred objects whose rollouts have ended, and reports whether any still wait.
+func (p *Pass) PruneOverdue(ctx context.Context, items []*plan.Item, options plan.Options) (waiting bool, err error) {
+	deferred := slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool { return !item.Deferred() || item.Live.Deleting })
+	if err := p.findUsers(ctx, deferred, items, options); err != nil {
+		return true, err
+	}
+	due := slices.DeleteFunc(slices.Clone(deferred), func(item *plan.Item) bool { return len(item.UsedBy) > 0 })
+	if p.findHeirs(ctx, due) != "" {
+		return true, nil
+	}
+	return len(due) < len(deferred), p.Carry(ctx, plan.Overdue(due, options), items)
+}
+
+const deletionsShown = 10
+
+func holdMessage(reason string, decision gate.Decision, remark string) string {
+	names := ""
+	for i, held := range decision.Held {
+		if i == deletionsShown {
+			names += fmt.Sprintf(" and %d more", len(decision.Held)-i)
+			break
+		}
+		if i > 0 {
+			names += ", "
+		}
+		names += held.Step.Key.String()
+	}
+	message := fmt.Sprintf("waiting for approval: %s. To confirm the deletion of %s, set the annotation %s on the Application to the current time",
+		reason, names, manifest.DeletionApproved)
+	if remark != "" {
+		message += ". Its value " + remark
+	}
+	return message
+}

@@ -1,0 +1,101 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/moorcd/moor/internal/live"
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+// listPatience is how long a pass waits for a kind's first list before it calls the app Unknown.
+const listPatience = 15 * time.Second
+
+// Following says what a pass must see in the cluster.
+type Following struct {
+	// Outputs are the renderings that will be compared.
+	Outputs []*Output
+	// Kinds are those of which the app may still track objects.
+	Kinds []schema.GroupKind
+	// Namespace asks for the destination namespace too.
+	Namespace bool
+}
+
+// Follow makes sure that all that the app uses is watched, and waits for first lists.
+func (p *Pass) Follow(ctx context.Context, f Following) error {
+	catalog, err := p.Catalog(ctx)
+	if err != nil {
+		return err
+	}
+	interest, rendered := live.Interest{}, map[schema.GroupKind]bool{}
+	for _, output := range f.Outputs {
+		for gvk, keys := range output.kinds {
+			resource, served := catalog.Lookup(gvk)
+			if !served {
+				continue
+			}
+			rendered[gvk.GroupKind()] = true
+			if before := interest[resource]; len(before) > 0 && !slices.Equal(before, keys) {
+				keys = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(before, keys)), manifest.Key.Compare))
+			}
+			interest[resource] = keys
+		}
+	}
+	for _, kind := range f.Kinds {
+		resource, served := catalog.Preferred(kind)
+		switch {
+		case rendered[kind] || p.excludes(kind) || kind == manifest.CRDKind:
+		case served:
+			interest[resource] = nil
+		case catalog.Silent(kind.Group):
+			err = fmt.Errorf("the server of API group %s does not answer, so the app's objects of kind %s cannot be seen", kind.Group, kind.Kind)
+		}
+	}
+	if resource, ok := catalog.Preferred(manifest.NamespaceKind); ok && f.Namespace && p.Claim().Namespace != "" {
+		if key := p.namespaceKey(); !slices.Contains(interest[resource], key) {
+			interest[resource] = append(slices.Clip(interest[resource]), key)
+		}
+	}
+	p.Destination.Cluster.Follow(p.Instance, interest)
+	p.resources = p.resources[:0]
+	for resource := range interest {
+		p.resources = append(p.resources, resource)
+	}
+	p.awaitLists(ctx)
+	return err
+}
+
+func (p *Pass) awaitLists(ctx context.Context) {
+	for i, resource := range p.resources {
+		select {
+		case <-p.Destination.Cluster.Listing(resource):
+			continue
+		default:
+		}
+		p.wait(func() {
+			ctx, cancel := context.WithTimeout(ctx, listPatience)
+			defer cancel()
+			for _, resource := range p.resources[i:] {
+				select {
+				case <-p.Destination.Cluster.Listing(resource):
+				case <-ctx.Done():
+				}
+			}
+		})
+		return
+	}
+}
+
+func (p *Pass) namespaceKey() manifest.Key {
+	return manifest.Key{Kind: manifest.NamespaceKind.Kind, Name: p.Claim().Namespace}
+}
+
+// Sweep returns a look at all kinds that began at notBefore or later.
+func (p *Pass) Sweep(ctx context.Context, notBefore time.Time) (sweep *live.Sweep, err error) {
+	p.wait(func() { sweep, err = p.Destination.Cluster.Sweep(ctx, notBefore) })
+	return sweep, err
+}

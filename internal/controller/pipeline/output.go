@@ -1,0 +1,183 @@
+package pipeline
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/diff"
+	"github.com/moorcd/moor/internal/live"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/render"
+	"github.com/moorcd/moor/internal/settings"
+)
+
+// UnsupportedFieldWarning is the type of the condition that names what Moor does not act on.
+const UnsupportedFieldWarning = "UnsupportedFieldWarning"
+
+// Output is an app's rendered objects, as they are applied. Many commits may share one.
+type Output struct {
+	// Objects are normalised, in their namespace, marked as the app's, and sorted.
+	Objects []*manifest.Object
+	// Digest changes exactly when Objects do. A commit that leaves it alone is not new for the app.
+	Digest manifest.Digest
+	// Tools holds the tool of each source.
+	Tools    []argo.ApplicationSourceType
+	Warnings []argo.ApplicationCondition
+	// Unserved says that the cluster does not serve the kind of some object.
+	Unserved bool
+
+	kinds map[schema.GroupVersionKind][]manifest.Key
+	from  outputInputs
+	// results are those of the renders that the objects came from.
+	results []*render.Result
+}
+
+type outputInputs struct {
+	catalog  *live.Catalog
+	settings *settings.Settings
+	claim    manifest.Claim
+}
+
+// Find returns the object with a key, or nil.
+func (o *Output) Find(key manifest.Key) *manifest.Object {
+	if i, ok := slices.BinarySearchFunc(o.Objects, key, func(o *manifest.Object, key manifest.Key) int { return o.Key.Compare(key) }); ok {
+		return o.Objects[i]
+	}
+	return nil
+}
+
+// HasHook reports whether any object is a hook of a phase.
+func (o *Output) HasHook(phase argo.HookType) bool {
+	return slices.ContainsFunc(o.Objects, func(o *manifest.Object) bool { return o.Marks.IsHook() && slices.Contains(o.Marks.Hooks(), phase) })
+}
+
+func (s *Subject) output(results []*render.Result, catalog *live.Catalog) (*Output, error) {
+	from := outputInputs{catalog, s.Settings, s.Claim()}
+	m := s.Memo
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, o := range m.outputs {
+		if o != nil && o.from == from && slices.Equal(o.results, results) {
+			return o, nil
+		}
+	}
+	o := &Output{from: from, results: results}
+	if err := o.prepare(s); err != nil {
+		return nil, err
+	}
+	// A second one is kept only while it differs, for an operation on an older commit.
+	if m.outputs[0] != nil && m.outputs[0].Digest != o.Digest {
+		m.outputs[1] = m.outputs[0]
+	}
+	m.outputs[0] = o
+	return o, nil
+}
+
+func (o *Output) warn(kind, format string, args ...any) {
+	o.Warnings = append(o.Warnings, argo.ApplicationCondition{Type: kind, Message: fmt.Sprintf(format, args...)})
+}
+
+func (o *Output) prepare(s *Subject) error {
+	var rendered []*manifest.Object
+	for i, result := range o.results {
+		rendered, o.Tools = append(rendered, result.Objects...), append(o.Tools, result.Tool)
+		for _, field := range result.Unsupported {
+			o.warn(UnsupportedFieldWarning, "%s: %s is not supported yet, and has no effect", sourceField(s, i), field)
+		}
+	}
+	if limit := s.Settings.Limits.Objects; len(rendered) > limit {
+		return fmt.Errorf("the sources render %d objects, over the limit of %d (limits.objects in moor-cm)", len(rendered), limit)
+	}
+	scopes := map[schema.GroupKind]bool{}
+	for _, object := range rendered {
+		if object.GroupKind() == manifest.CRDKind {
+			kind, namespaced := plan.Defines(object)
+			scopes[kind] = namespaced
+		}
+	}
+	positions := map[manifest.Key]int{}
+	for _, raw := range rendered {
+		if s.excludes(raw.GroupKind()) {
+			o.warn(argo.ApplicationConditionExcludedResourceWarning, "%s is left out: its kind is excluded in the settings", raw.Describe())
+			continue
+		}
+		object, err := o.prepareOne(s, raw, scopes)
+		if err != nil {
+			return fmt.Errorf("%s: %w", raw.Describe(), err)
+		}
+		if unknown := unknownOptions(object.Marks.List(manifest.SyncOptions), objectOptions); unknown != "" {
+			o.warn(UnsupportedFieldWarning, "%s: %s", object.Describe(), unknown)
+		}
+		id := object.Key
+		if id.Name == "" {
+			id.Name = object.GenerateName + "*"
+		}
+		if i, repeated := positions[id]; repeated {
+			o.warn(argo.ApplicationConditionRepeatedResourceWarning, "%s appears more than once: the one at %s counts, not the one at %s",
+				id, object.Origin, o.Objects[i].Origin)
+			o.Objects[i] = object
+			continue
+		}
+		positions[id] = len(o.Objects)
+		o.Objects = append(o.Objects, object)
+	}
+	slices.SortStableFunc(o.Objects, func(a, b *manifest.Object) int { return a.Key.Compare(b.Key) })
+	hash := sha256.New()
+	for _, object := range o.Objects {
+		hash.Write(object.Digest[:])
+	}
+	o.Digest, o.kinds = manifest.Digest(hash.Sum(nil)), kindsOf(o.Objects)
+	return nil
+}
+
+func (o *Output) prepareOne(s *Subject, raw *manifest.Object, scopes map[schema.GroupKind]bool) (*manifest.Object, error) {
+	if err := raw.Marks.Check(); err != nil {
+		return nil, err
+	}
+	if raw.Name == "" && !raw.Marks.IsHook() {
+		return nil, errors.New("metadata.name is required: only a hook may have just a generateName")
+	}
+	body, key := raw.Body(), raw.Key
+	if err := diff.Normalize(body); err != nil {
+		return nil, err
+	}
+	namespaced, known := scopes[raw.GroupKind()]
+	if resource, ok := o.from.catalog.Preferred(raw.GroupKind()); ok {
+		namespaced, known = resource.Namespaced, true
+	}
+	if _, served := o.from.catalog.Lookup(raw.GVK()); !served && (!raw.Marks.IsHook() || len(raw.Marks.Hooks()) > 0) {
+		o.Unserved = true
+	}
+	switch {
+	case known && !namespaced:
+		key.Namespace = ""
+	case key.Namespace == "":
+		if key.Namespace = o.from.claim.Namespace; key.Namespace == "" && known {
+			return nil, InvalidSpec("it has no namespace, and spec.destination.namespace is not set")
+		}
+	}
+	if manifest.RemoveField(body, "metadata", "namespace"); key.Namespace != "" {
+		manifest.SetField(body, key.Namespace, "metadata", "namespace")
+	}
+	for field, name := range map[string]string{"name": key.Name, "namespace": key.Namespace, "generateName": raw.GenerateName} {
+		if problems := content.IsPathSegmentName(name); len(problems) > 0 {
+			return nil, fmt.Errorf("metadata.%s %s", field, strings.Join(problems, ", and "))
+		}
+	}
+	// Git cannot approve a deletion, nor say that one was decided.
+	for _, mark := range []string{manifest.DeletionApproved, manifest.PruneAfter, manifest.HookAttempt, manifest.TrackingID, manifest.InstallationID} {
+		manifest.RemoveField(body, "metadata", "annotations", mark)
+	}
+	if key.GroupKind() != manifest.CRDKind {
+		s.Settings.Tracking.Mark(body, key, o.from.claim)
+	}
+	return raw.With(body)
+}
