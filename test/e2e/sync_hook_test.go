@@ -158,13 +158,17 @@ func TestSyncHelmHooks(t *testing.T) {
 		helmHook("second", "pre-install").annotate("helm.sh/hook-weight", "5"),
 		helmHook("first", "pre-install,pre-upgrade").annotate("helm.sh/hook-weight", "-5"),
 		helmHook("post", "post-upgrade"),
-		helmHook("overruled", "pre-install").hook("PostSync").wave(1),
-		helmHook("ordinary", "crd-install"))))
+		helmHook("overruled", "pre-install").hook("PostSync").wave(1))))
 	s.wrote("create ConfigMap/first", "create ConfigMap/second", "create ConfigMap/a", "create ConfigMap/post", "create ConfigMap/overruled")
-	s.has(s.ref(), listed("ordinary", "status"), "Synced")
 
 	s.ship(chart("", showing("again")))
 	s.wroteTimes(2, "create ConfigMap/first")
 	s.wroteTimes(2, "create ConfigMap/second")
-	s.wroteTimes(1, "create ConfigMap/ordinary")
+}
+
+// Helm itself drops this hook from a chart, so it arrives only in plain manifests.
+func TestSyncHelmCRDInstallHookIsOrdinary(t *testing.T) {
+	s := begin(t)
+	s.deploy(in("app", configMap("ordinary").annotate("helm.sh/hook", "crd-install")))
+	s.has(s.ref(), listed("ordinary", "status"), "Synced")
 }
