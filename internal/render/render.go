@@ -40,14 +40,47 @@ type Input struct {
 	// Refs are the app's sources that have a ref, by that name without the $.
 	Refs    map[string]Content
 	Cluster Capabilities
-	// KustomizeBuildOptions are flags of kustomize build. Only --load-restrictor has an effect.
+	// KustomizeBuildOptions are flags of kustomize build.
 	KustomizeBuildOptions string
-	Limits                Limits
+	// Remote gets what the source names by URL. If it is nil, all such names are refused.
+	Remote Remote
+	// ValuesFileSchemes are the URL schemes that Helm value files may have. If it is empty, none may.
+	ValuesFileSchemes []string
+	// Lookup serves Helm's lookup with the JSON of an object, or of a list if name is
+	// empty, or nil if there is none. It is called again whenever a kept result is
+	// checked, so it must be cheap to repeat. If it is nil, lookup finds nothing.
+	Lookup func(ctx context.Context, apiVersion, kind, namespace, name string) ([]byte, error)
+	// Values are Helm values as YAML, from low to high. They lie above valueFiles and below inline values.
+	Values [][]byte
+	// Decrypt opens a SOPS file. It runs in this process, so that no child holds a key. If
+	// it is nil, an encrypted manifest or a secrets:// value file is an error.
+	Decrypt func(ctx context.Context, name string, data []byte) ([]byte, error)
+	// KeysID changes whenever the keys of Decrypt do.
+	KeysID string
+	// PostRender lets a source have both helm and kustomize. The second is applied to the chart's output.
+	PostRender bool
+	// PluginPaths narrow what a plugin's result depends on, as manifest-generate-paths
+	// does. They start from the source's folder, or with a slash from the root.
+	PluginPaths []string
+	Limits      Limits
 	// Slot says who asks, such as an app and a source's position in it. The
 	// last two results of each slot are kept. With no slot nothing is kept.
 	Slot string
 	// Fresh renders again even if a kept result stands, and replaces it.
 	Fresh bool
+}
+
+// Remote gets charts, repositories and files with the credentials and within the
+// limits of the app's project. It is asked again whenever a kept result is
+// checked, so repeated calls must be cheap. Its errors are never kept, and Render wraps them.
+type Remote interface {
+	// Chart returns a chart, with Chart.yaml at the root of its tree. The version
+	// may be a range, and repoURL may be "@name" or "alias:name".
+	Chart(ctx context.Context, repoURL, name, version string) (Content, error)
+	// Git returns a repository at a revision. An empty one means HEAD.
+	Git(ctx context.Context, repoURL, revision string) (Content, error)
+	// File returns what is at a URL. The error is fs.ErrNotExist if the server has no such file.
+	File(ctx context.Context, url string) ([]byte, error)
 }
 
 // App is the Application that a source belongs to.
