@@ -2,14 +2,17 @@ package settings
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/source"
 )
 
 // SecretTypeLabel says what a Secret in the control namespace is for.
@@ -30,12 +33,11 @@ type Secret struct {
 
 // Repository is how to reach a repository. Printing or logging it shows no login.
 type Repository struct {
-	// Secret names the Secret that has the login, or else the one that matched.
-	Secret string
+	// Access names the Secret that has the login, or else the one that matched.
+	source.Access
 	// URL is the Secret's. For a repo-creds Secret it is only a prefix.
-	URL                string
-	Username, Password string
-	// Unsupported lists the keys that are set but that Moor does not act on yet.
+	URL string
+	// Unsupported lists the keys that are set but that Moor does not act on.
 	Unsupported []string
 }
 
@@ -52,52 +54,71 @@ func (r Repository) LogValue() slog.Value { return slog.StringValue(r.String()) 
 
 // Repositories finds the Secret for a repository. The zero value has none.
 type Repositories struct {
-	// Both are keyed by normalised URL.
-	exact, prefixes map[scope]*declared
+	// Trust goes into every Access.
+	Trust *source.Trust
+	// GPGKeys are public keys in armour, as GPGKeysConfigMap has them.
+	GPGKeys map[string]string
+
+	// Each list is in the order of the Secrets' names. The maps are keyed by address.
+	exact, prefixes map[scope][]*declared
+	named           map[scope]*declared
+	digest          [32]byte
 }
 
-type scope struct{ url, project string }
+// GPGKeysConfigMap holds the public keys that projects may name as signers.
+const GPGKeysConfigMap = "argocd-gpg-keys-cm"
+
+type scope struct{ key, project string }
 
 type declared struct {
 	Repository
-	// hasLogin is also true for a kind of login that Moor cannot use yet.
+	kind string
+	// hasLogin is also true for a kind of login that Moor cannot use.
 	hasLogin bool
 }
 
 var (
 	unsupportedLogins = []string{
 		"azureServicePrincipalClientID", "azureServicePrincipalClientId", "azureServicePrincipalClientSecret",
-		"azureServicePrincipalTenantID", "azureServicePrincipalTenantId", "bearerToken", "gcpServiceAccountKey", "githubAppID",
-		"githubAppInstallationID", "githubAppPrivateKey", "sshPrivateKey", "tlsClientCertData", "tlsClientCertKey", "useAzureWorkloadIdentity",
+		"azureServicePrincipalTenantID", "azureServicePrincipalTenantId", "gcpServiceAccountKey", "useAzureWorkloadIdentity",
 	}
-	unsupportedOptions = []string{
-		"enableLfs", "enableOCI", "githubAppEnterpriseBaseUrl", "insecure", "insecureIgnoreHostKey", "insecureOCIForceHttp", "noProxy", "proxy",
-	}
+	unsupportedOptions = []string{"enableLfs"}
 )
 
 // ParseRepositories reads the repository and repo-creds Secrets among secrets.
-// Of several for one URL and project, one for Git wins, then the first by name.
 func ParseRepositories(secrets []Secret) Repositories {
-	r := Repositories{exact: map[scope]*declared{}, prefixes: map[scope]*declared{}}
-	ordered := slices.SortedFunc(slices.Values(secrets), func(a, b Secret) int {
-		return cmp.Or(cmp.Compare(a.otherType(), b.otherType()), cmp.Compare(a.Name, b.Name))
-	})
-	for _, secret := range ordered {
-		var index map[scope]*declared
-		switch secret.Labels[SecretTypeLabel] {
-		case RepositorySecret:
-			index = r.exact
-		case RepoCredsSecret:
-			index = r.prefixes
-		default:
+	r := Repositories{exact: map[scope][]*declared{}, prefixes: map[scope][]*declared{}, named: map[scope]*declared{}}
+	sum := sha256.New()
+	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b Secret) int { return cmp.Compare(a.Name, b.Name) }) {
+		role := secret.Labels[SecretTypeLabel]
+		key := scope{addressOf(secret.text("url")), secret.text("project")}
+		if key.key == "" || role != RepositorySecret && role != RepoCredsSecret {
 			continue
 		}
-		key := scope{manifest.NormalizeRepoURL(secret.text("url")), secret.text("project")}
-		if key.url != "" && index[key] == nil {
-			index[key] = secret.declared()
+		d := secret.declared()
+		_, _ = fmt.Fprintf(sum, "%s %q %q %x\n", role, key, d.kind, d.Digest())
+		if role == RepoCredsSecret {
+			r.prefixes[key] = append(r.prefixes[key], d)
+			continue
+		}
+		r.exact[key] = append(r.exact[key], d)
+		if name := (scope{secret.text("name"), key.project}); name.key != "" && (r.named[name] == nil || r.named[name].kind == "git") {
+			r.named[name] = d
 		}
 	}
+	sum.Sum(r.digest[:0])
 	return r
+}
+
+// Digest changes whenever Access might answer differently.
+func (r Repositories) Digest() [32]byte {
+	trust := source.Access{Trust: r.Trust}.Digest()
+	return sha256.Sum256(append(trust[:], r.digest[:]...))
+}
+
+// addressOf is the same for all spellings of a URL. A registry is written with and without oci://.
+func addressOf(url string) string {
+	return strings.TrimPrefix(manifest.NormalizeRepoURL(url), "oci://")
 }
 
 func (s Secret) text(key string) string { return strings.TrimSpace(string(s.Data[key])) }
@@ -105,13 +126,13 @@ func (s Secret) text(key string) string { return strings.TrimSpace(string(s.Data
 // line keeps spaces, which a password may have, and drops the line end that echo adds.
 func (s Secret) line(key string) string { return strings.TrimRight(string(s.Data[key]), "\r\n") }
 
-// otherType returns the Secret's type unless that is git.
-func (s Secret) otherType() string {
-	if kind := s.text("type"); !strings.EqualFold(kind, "git") {
-		return kind
-	}
-	return ""
+func (s Secret) on(key string) bool {
+	on, _ := strconv.ParseBool(s.text(key))
+	return on
 }
+
+// id reads a number for which 0 means none.
+func (s Secret) id(key string) string { return strings.TrimLeft(s.text(key), "0") }
 
 func (s Secret) keysSet(keys []string) []string {
 	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
@@ -121,11 +142,24 @@ func (s Secret) keysSet(keys []string) []string {
 }
 
 func (s Secret) declared() *declared {
-	d := &declared{Repository: Repository{Secret: s.Name, URL: s.text("url"), Username: s.line("username"), Password: s.line("password")}}
+	d := &declared{kind: cmp.Or(strings.ToLower(s.text("type")), "git")}
+	d.URL = s.text("url")
+	d.Access = source.Access{
+		Credentials: source.Credentials{Secret: s.Name, Username: s.line("username"), Password: s.line("password")},
+		BearerToken: s.text("bearerToken"), SSHPrivateKey: s.text("sshPrivateKey"),
+		ClientCert: s.text("tlsClientCertData"), ClientKey: s.text("tlsClientCertKey"),
+		GitHubApp: source.GitHubApp{
+			ID: s.id("githubAppID"), InstallationID: s.id("githubAppInstallationID"),
+			PrivateKey: s.text("githubAppPrivateKey"), BaseURL: s.text("githubAppEnterpriseBaseUrl"),
+		},
+		Insecure: s.on("insecure"), InsecureIgnoreHostKey: s.on("insecureIgnoreHostKey"),
+		PlainHTTP: s.on("insecureOCIForceHttp"), EnableOCI: s.on("enableOCI"),
+		Proxy: s.text("proxy"), NoProxy: s.text("noProxy"),
+	}
 	logins := s.keysSet(unsupportedLogins)
-	d.hasLogin = d.Username != "" || d.Password != "" || len(logins) > 0
+	d.hasLogin = d.HasLogin() || d.GitHubApp.ID != "" || len(logins) > 0
 	d.Unsupported = union(logins, s.keysSet(unsupportedOptions))
-	if s.otherType() != "" {
+	if !slices.Contains([]string{"git", "helm", "oci"}, d.kind) {
 		d.Unsupported = union(d.Unsupported, []string{"type"})
 	}
 	return d
@@ -135,43 +169,88 @@ func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-// For returns how an app of a project reaches a repository, or false if no Secret says.
+// For is ForType for a Git repository.
+func (r Repositories) For(url, project string) (Repository, bool) {
+	return r.ForType("git", url, project)
+}
+
+// Access is ForType for a caller that goes ahead without a Secret too.
+func (r Repositories) Access(kind, url, project string) source.Access {
+	found, _ := r.ForType(kind, url, project)
+	found.Trust = r.Trust
+	return found.Access
+}
+
+// ForType returns how an app of a project reaches a git, helm or oci repository,
+// or false if no Secret says.
 //
 // The project's own Secret comes first, then one with no project; another
-// project's is never used. If that gives no login, the repo-creds Secret with the
-// longest URL that is a prefix of whole path elements does.
-func (r Repositories) For(url, project string) (Repository, bool) {
-	url = manifest.NormalizeRepoURL(url)
-	own := lookup(r.exact, url, project)
-	if own != nil && own.hasLogin {
-		return own.Repository, true
+// project's is never used. Among those, one of that type wins, then the first by
+// name. If that gives no login, the repo-creds Secret with the longest URL that
+// is a prefix of whole path elements does. In a registry, a repository Secret
+// also stands for all that is below its URL.
+func (r Repositories) ForType(kind, url, project string) (Repository, bool) {
+	address := addressOf(url)
+	own, template := lookup(r.exact, kind, address, project), longest(r.prefixes, kind, address, project)
+	if own == nil && kind != "git" && !strings.Contains(address, "://") {
+		if above := longest(r.exact, kind, address, project); template == nil || above != nil && len(addressOf(above.URL)) >= len(addressOf(template.URL)) {
+			own = above
+		}
 	}
-	switch template := r.template(url, project); {
-	case template == nil && own == nil:
+	var found Repository
+	switch {
+	case own == nil && template == nil:
 		return Repository{}, false
-	case template == nil:
-		return own.Repository, true
 	case own == nil:
-		return template.Repository, true
+		found = template.Repository
+	case own.hasLogin || template == nil:
+		found = own.Repository
 	default:
-		merged := template.Repository
-		merged.URL, merged.Unsupported = own.URL, union(own.Unsupported, template.Unsupported)
-		return merged, true
+		found = inherit(own.Repository, template.Repository)
 	}
+	found.Trust = r.Trust
+	return found, true
 }
 
-func lookup(index map[scope]*declared, url, project string) *declared {
-	return cmp.Or(index[scope{url, project}], index[scope{url, ""}])
+// inherit gives a repository the login of a template, and the options that it does not set itself.
+func inherit(own, template Repository) Repository {
+	merged := template
+	merged.URL, merged.Unsupported = own.URL, union(own.Unsupported, template.Unsupported)
+	merged.Insecure = own.Insecure || template.Insecure
+	merged.InsecureIgnoreHostKey = own.InsecureIgnoreHostKey || template.InsecureIgnoreHostKey
+	merged.PlainHTTP, merged.EnableOCI = own.PlainHTTP || template.PlainHTTP, own.EnableOCI || template.EnableOCI
+	merged.Proxy, merged.NoProxy = cmp.Or(own.Proxy, template.Proxy), cmp.Or(own.NoProxy, template.NoProxy)
+	return merged
 }
 
-func (r Repositories) template(address, project string) *declared {
+// URLOf returns the URL of the repository Secret whose key "name" has that value, if the project may use it.
+func (r Repositories) URLOf(name, project string) (string, bool) {
+	if found := cmp.Or(r.named[scope{name, project}], r.named[scope{name, ""}]); found != nil {
+		return found.URL, true
+	}
+	return "", false
+}
+
+func lookup(index map[scope][]*declared, kind, address, project string) *declared {
+	found := index[scope{address, project}]
+	if len(found) == 0 {
+		found = index[scope{address, ""}]
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	return found[max(0, slices.IndexFunc(found, func(d *declared) bool { return d.kind == kind }))]
+}
+
+// longest returns the Secret for the longest prefix of an address.
+func longest(index map[scope][]*declared, kind, address, project string) *declared {
 	// With "..", a URL could start with a prefix and still lead out of it.
 	plain, err := url.PathUnescape(address)
 	if err != nil || strings.Contains(strings.ReplaceAll(plain, `\`, "/"), "/..") {
 		return nil
 	}
 	for {
-		if found := lookup(r.prefixes, address, project); found != nil {
+		if found := lookup(index, kind, address, project); found != nil {
 			return found
 		}
 		end := strings.LastIndex(address, "/")

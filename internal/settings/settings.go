@@ -33,6 +33,8 @@ type Settings struct {
 	MassDeletion         MassDeletion
 	// KustomizeBuildOptions are flags, as for kustomize build.
 	KustomizeBuildOptions string
+	// ValuesFileSchemes are the URL schemes that Helm value files may have.
+	ValuesFileSchemes []string
 
 	exclusions, inclusions []filter
 	ignoreDifferences      []argo.ResourceIgnoreDifferences
@@ -47,6 +49,8 @@ type Limits struct {
 	Objects     int
 	// StoreBytes bounds the local copy of one repository.
 	StoreBytes int64
+	// ArtifactBytes bounds an unpacked chart or OCI artifact.
+	ArtifactBytes int64
 	// RenderTime and RenderMemory bound one render.
 	RenderTime   time.Duration
 	RenderMemory int64
@@ -68,11 +72,12 @@ func Defaults() *Settings {
 		ReconciliationJitter: 60 * time.Second,
 		Tracking:             manifest.Tracking{Method: manifest.TrackByAnnotation, LabelKey: manifest.DefaultInstanceLabel},
 		Limits: Limits{
-			FileBytes: 32 << 20, OutputBytes: 128 << 20, Objects: 10_000, StoreBytes: 10 << 30,
+			FileBytes: 32 << 20, OutputBytes: 128 << 20, Objects: 10_000, StoreBytes: 10 << 30, ArtifactBytes: 512 << 20,
 			RenderTime: 90 * time.Second, RenderMemory: 1 << 30, WebhookBytes: 50 << 20,
 		},
-		MassDeletion: MassDeletion{Objects: 10, Percent: 50},
-		exclusions:   defaultExclusions(),
+		MassDeletion:      MassDeletion{Objects: 10, Percent: 50},
+		ValuesFileSchemes: []string{"https", "http"},
+		exclusions:        defaultExclusions(),
 	}
 }
 
@@ -99,6 +104,9 @@ func (s *Settings) readArgoCD(r *reader) {
 	read(r, "application.instanceLabelKey", &s.Tracking.LabelKey, labelKey)
 	read(r, "installationID", &s.Tracking.InstallationID, text)
 	read(r, "kustomize.buildOptions", &s.KustomizeBuildOptions, text)
+	if schemes, set := r.data["helm.valuesFileSchemes"]; set {
+		s.ValuesFileSchemes = strings.Fields(strings.ReplaceAll(schemes, ",", " "))
+	}
 	read(r, "webhook.maxPayloadSizeMB", &s.Limits.WebhookBytes, mebibytes)
 	if _, replaced := r.data["resource.exclusions"]; replaced {
 		s.exclusions = nil
@@ -113,6 +121,7 @@ func (s *Settings) readMoor(r *reader) {
 	read(r, "limits.outputSize", &s.Limits.OutputBytes, size)
 	read(r, "limits.objects", &s.Limits.Objects, between(1, maxCount))
 	read(r, "limits.storeSize", &s.Limits.StoreBytes, size)
+	read(r, "limits.artifactSize", &s.Limits.ArtifactBytes, size)
 	read(r, "limits.renderTime", &s.Limits.RenderTime, positiveDuration)
 	read(r, "limits.renderMemory", &s.Limits.RenderMemory, size)
 	read(r, "massDeletion.objects", &s.MassDeletion.Objects, between(0, maxCount))
