@@ -1,0 +1,91 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// Artifact is a fetched Helm chart or OCI artifact.
+type Artifact struct {
+	// Revision is a chart's version, or the digest of an OCI artifact's manifest.
+	Revision string
+	// Digest is that of the archive, as "sha256:" and 64 hex digits.
+	Digest string
+	// Tree is the archive's content. A chart's root holds its Chart.yaml.
+	Tree Tree
+}
+
+// ErrAbsent is wrapped by errors that say that a server was reached, but lacks what was asked for.
+var ErrAbsent = errors.New("absent")
+
+type absentError struct{ error }
+
+func (absentError) Is(target error) bool { return target == ErrAbsent }
+
+// Absent returns an error that wraps ErrAbsent.
+func Absent(format string, args ...any) error { return absentError{fmt.Errorf(format, args...)} }
+
+// Versions are the versions that a chart or an artifact has. They are safe for concurrent use.
+type Versions struct {
+	// Names do not change after the first Pick.
+	Names []string
+
+	picks sync.Map
+}
+
+// Pick returns the place in Names of the version that Helm would choose: the one
+// spelt like want, or else the highest that want allows as a range. An empty want
+// is "*". A range allows pre-releases only if it names one. A repeated call costs a look-up.
+func (v *Versions) Pick(want string) (int, error) {
+	type pick struct {
+		at  int
+		err error
+	}
+	found, known := v.picks.Load(want)
+	if !known {
+		at, err := v.choose(want)
+		found, _ = v.picks.LoadOrStore(want, pick{at, err})
+	}
+	return found.(pick).at, found.(pick).err
+}
+
+func (v *Versions) choose(want string) (int, error) {
+	if at := slices.Index(v.Names, want); at >= 0 && want != "" {
+		return at, nil
+	}
+	allowed, err := semver.NewConstraint(cmp.Or(want, "*"))
+	if err != nil {
+		return 0, Absent("%q is neither a version nor a range of versions", want)
+	}
+	var at int
+	var best, highest *semver.Version
+	for i, name := range v.Names {
+		version, err := semver.NewVersion(name)
+		if err != nil {
+			continue
+		}
+		if isHigher(version, highest) {
+			highest = version
+		}
+		if allowed.Check(version) && isHigher(version, best) {
+			at, best = i, version
+		}
+	}
+	switch {
+	case highest == nil:
+		return 0, Absent("no version matches %q: there is none", want)
+	case best == nil:
+		return 0, Absent("no version matches %q: the highest is %s", want, highest.Original())
+	}
+	return at, nil
+}
+
+// isHigher settles ties by spelling, so that the order of a server's list never moves an app.
+func isHigher(a, b *semver.Version) bool {
+	return b == nil || cmp.Or(a.Compare(b), cmp.Compare(a.Original(), b.Original())) > 0
+}
