@@ -25,6 +25,8 @@ type Options struct {
 	RespectIgnored bool
 	// Overlook lists paths that make no difference, but that a write sets.
 	Overlook [][]string
+	// Generated lists paths whose rendered values are made up, and give way to the live ones.
+	Generated [][]string
 	// Predecessors are more client-side managers whose fields Moor takes over.
 	Predecessors []string
 	// Scalable keeps the live replica count when Git drops its own.
@@ -48,6 +50,8 @@ type Pair struct {
 	resourceVersion string
 	// pinned says that want holds live values, and is wrong for any later version of the object.
 	pinned bool
+	// edited are the generated fields that a person has set.
+	edited []string
 	// otherVersion says that Moor's fields are recorded for another API version, with other paths.
 	otherVersion bool
 }
@@ -65,7 +69,9 @@ func NewPair(desired *manifest.Object, live *manifest.Live, options Options) (*P
 	})
 	dropServerFields(p.have)
 
-	want, err := options.Ignore.hide(desired.Body(), p.entries)
+	rendered := desired.Body()
+	p.keepGenerated(rendered)
+	want, err := options.Ignore.hide(rendered, p.entries)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", desired.Describe(), err)
 	}
@@ -75,7 +81,7 @@ func NewPair(desired *manifest.Object, live *manifest.Live, options Options) (*P
 	}
 	y := yielder{respect: options.RespectIgnored, changed: options.Changed}
 	p.want = y.yieldMap(want, have, p.owners, false)
-	p.pinned = y.copied
+	p.pinned = p.pinned || y.copied
 	for _, mark := range []string{manifest.TrackingID, manifest.InstallationID} {
 		if value, ok := desired.Marks[mark]; ok {
 			manifest.SetField(p.want, value, "metadata", "annotations", mark)
@@ -127,6 +133,8 @@ type Result struct {
 	Changes []Change
 	// Ignored says that the object differs in fields that are ignored.
 	Ignored bool
+	// Edited names the generated fields that a person has set. They are kept like any other live value.
+	Edited []string
 }
 
 // Suspect compares locally. No changes means that the object is in sync; any
@@ -190,7 +198,7 @@ func (p *Pair) compare(predicted map[string]any, tolerant bool) (Result, error) 
 		rules = append(slices.Clone(rules), Paths(p.options.Overlook))
 	}
 	if len(all) == 0 || len(rules) == 0 {
-		return Result{Changes: all}, nil
+		return Result{Changes: all, Edited: p.edited}, nil
 	}
 	before, err := rules.hide(p.have, p.entries)
 	if err != nil {
@@ -201,5 +209,5 @@ func (p *Pair) compare(predicted map[string]any, tolerant bool) (Result, error) 
 		return Result{}, err
 	}
 	counted := changes(before, after)
-	return Result{Changes: counted, Ignored: len(counted) < len(all)}, nil
+	return Result{Changes: counted, Ignored: len(counted) < len(all), Edited: p.edited}, nil
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -158,6 +159,16 @@ func (c *Cluster) Objects(ctx context.Context, app string, resource manifest.Res
 	return objects, nil
 }
 
+// Get returns an object, or nil if there is none: from the cache if some app follows it, else from the API server.
+func (c *Cluster) Get(ctx context.Context, resource manifest.Resource, key manifest.Key) (*manifest.Live, error) {
+	if w := c.watchOf(resource.GroupVersionKind); w != nil {
+		if object, known := w.store.get(key); known {
+			return object, nil
+		}
+	}
+	return c.Read(ctx, resource, key)
+}
+
 // Read gets an object from the API server, or nil if there is none, and brings the cache up to date.
 func (c *Cluster) Read(ctx context.Context, resource manifest.Resource, key manifest.Key) (*manifest.Live, error) {
 	data, err := c.conn.Send(ctx, manifest.Request{Method: http.MethodGet, Path: resource.Path(key.Namespace, key.Name)})
@@ -198,14 +209,27 @@ func (c *Cluster) DryRun(ctx context.Context, request manifest.Request) ([]byte,
 // Pods reads the pods of a namespace that match a label selector. Nothing is kept.
 func (c *Cluster) Pods(ctx context.Context, namespace, selector string) ([]*manifest.Live, error) {
 	resource := manifest.Resource{GroupVersionKind: schema.GroupVersionKind{Version: "v1", Kind: "Pod"}, Plural: "pods"}
-	var pods []*manifest.Live
-	_, err := c.conn.list(ctx, resource.Path(namespace, ""), url.Values{"labelSelector": {selector}}, "application/json", func(data []byte) error {
-		pod, err := manifest.ParseLive(data, resource.GroupVersionKind, c.options.Tracking)
-		pods = append(pods, pod)
+	return c.list(ctx, resource, namespace, url.Values{"labelSelector": {selector}})
+}
+
+// List reads the objects of a kind in a namespace, or only the one of a name. Nothing is kept.
+func (c *Cluster) List(ctx context.Context, resource manifest.Resource, namespace, name string) ([]*manifest.Live, error) {
+	query := url.Values{}
+	if name != "" {
+		query.Set("fieldSelector", fields.OneTermEqualSelector("metadata.name", name).String())
+	}
+	return c.list(ctx, resource, namespace, query)
+}
+
+func (c *Cluster) list(ctx context.Context, resource manifest.Resource, namespace string, query url.Values) ([]*manifest.Live, error) {
+	var objects []*manifest.Live
+	_, err := c.conn.list(ctx, resource.Path(namespace, ""), query, "application/json", func(data []byte) error {
+		object, err := manifest.ParseLive(data, resource.GroupVersionKind, c.options.Tracking)
+		objects = append(objects, object)
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("list the pods of namespace %s: %w", namespace, err)
+		return nil, fmt.Errorf("list %s in namespace %q: %w", resource.Plural, namespace, err)
 	}
-	return pods, nil
+	return objects, nil
 }

@@ -105,6 +105,14 @@ func (s *store) objectsOf(app string) (objects []*manifest.Live, unread []manife
 	return objects, unread, nil
 }
 
+// get returns an object, or nil if there is none. It is not known if the store holds only its name, or cannot be trusted.
+func (s *store) get(key manifest.Key) (object *manifest.Live, known bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	object, exists := s.objects[nameOf(key)]
+	return object, s.err == nil && (object != nil || !exists)
+}
+
 // tracked returns all objects that have an owner, unless the store cannot be trusted.
 func (s *store) tracked() (objects []*manifest.Live, ok bool) {
 	s.mu.Lock()

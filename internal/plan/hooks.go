@@ -22,6 +22,23 @@ type Attempt struct {
 	Started int64
 	// Phases are those in which hooks run.
 	Phases []argo.HookType
+	// Release is Install or Upgrade to run only the Helm hooks for that event. If empty, both kinds run.
+	Release string
+}
+
+// The values of Attempt.Release.
+const (
+	Install = "install"
+	Upgrade = "upgrade"
+)
+
+// runs reports whether a hook of a phase takes part in the attempt.
+func (a Attempt) runs(marks manifest.Marks, phase argo.HookType) bool {
+	prefix, ofRelease := map[argo.HookType]string{argo.HookTypePreSync: "pre-", argo.HookTypePostSync: "post-"}[phase]
+	if a.Release != "" && ofRelease && len(marks.List(manifest.Hook)) == 0 && !slices.Contains(marks.List("helm.sh/hook"), prefix+a.Release) {
+		return false
+	}
+	return slices.Contains(a.Phases, phase)
 }
 
 // Instance is a hook as one phase of one attempt creates it.
@@ -35,12 +52,12 @@ func (a Attempt) Instances(objects []*manifest.Object, tracking manifest.Trackin
 	var instances []Instance
 	for _, o := range objects {
 		for _, phase := range o.Marks.Hooks() {
-			if !slices.Contains(a.Phases, phase) {
+			if !a.runs(o.Marks, phase) {
 				continue
 			}
 			body, key := o.Body(), o.Key
 			if key.Name == "" {
-				key.Name = o.GenerateName + strings.ToLower(fmt.Sprintf("%.7s-%s-%d", a.Revision, phase, a.Started))
+				key.Name = o.GenerateName + strings.ToLower(fmt.Sprintf("%s-%s-%d", nameable(a.Revision), phase, a.Started))
 				manifest.SetField(body, key.Name, "metadata", "name")
 				tracking.Mark(body, key, claim)
 			}
@@ -59,6 +76,12 @@ func (a Attempt) Instances(objects []*manifest.Object, tracking manifest.Trackin
 		}
 	}
 	return instances, nil
+}
+
+// nameable returns the start of a commit, digest or chart version, as far as a name can hold it.
+func nameable(revision string) string {
+	revision = strings.TrimPrefix(revision, "sha256:")
+	return strings.TrimRight(strings.NewReplacer("+", "-", "_", "-").Replace(revision[:min(len(revision), 7)]), ".")
 }
 
 // Started reports whether a hook's live object is the one of this attempt and phase.

@@ -24,7 +24,8 @@ type Move struct {
 // Next brings results up to date with what the plan's items show, and returns the next move.
 func (p *Plan) Next(results *Results) Move {
 	p.settleVanished(results)
-	main := p.Steps
+	steps := p.concerned(results)
+	main := steps
 	if i := slices.IndexFunc(main, func(s *Step) bool { return s.Phase == argo.SyncPhaseSyncFail }); i >= 0 {
 		main = main[:i]
 	}
@@ -33,10 +34,19 @@ func (p *Plan) Next(results *Results) Move {
 			return move
 		}
 	}
-	if after := p.advance(p.Steps[len(main):], results, true); !after.Ended {
+	if after := p.advance(steps[len(main):], results, true); !after.Ended {
 		return after
 	}
 	return Move{Ended: true, Outcome: Failed, Message: p.Failures(results)}
+}
+
+// concerned returns the steps that the attempt lists and waits for. Under
+// ApplyOutOfSyncOnly those are not the objects that it found unchanged.
+func (p *Plan) concerned(results *Results) []*Step {
+	if !p.options.Sync.On("ApplyOutOfSyncOnly") {
+		return p.Steps
+	}
+	return slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool { return s.Verb == Unchanged && s.Hook == "" && results.Of(s) == nil })
 }
 
 // settleVanished closes the entries of pruned objects that are gone.
@@ -83,11 +93,6 @@ func (r *Results) failed() bool {
 
 func (p *Plan) advanceWave(wave []*Step, results *Results, last bool) (move Move, finished bool) {
 	for _, s := range wave {
-		// An object that was deleted while the wave waited for it is written again.
-		if result := results.Of(s); result != nil && s.Verb == Create && s.Hook == "" && s.Live == nil && !last &&
-			result.Status == argo.ResultCodeSynced && result.HookPhase == argo.OperationRunning {
-			result.Status = ""
-		}
 		switch {
 		case !results.Pending(s):
 		case s.Problem != nil:
@@ -178,6 +183,7 @@ func (p *Plan) observe(s *Step, result *argo.ResourceResult) bool {
 	case s.Hook != "" && !s.Started():
 		result.HookPhase, result.Message = argo.OperationFailed, "the hook was removed before its result was read"
 	case s.Live == nil:
+		result.HookPhase, result.Message = argo.OperationFailed, "it was deleted before it was seen to be healthy"
 	case code == "" || code == argo.HealthStatusHealthy:
 		result.HookPhase = argo.OperationSucceeded
 	case code == argo.HealthStatusDegraded, code == argo.HealthStatusUnknown && s.Hook != "":

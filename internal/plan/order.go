@@ -49,6 +49,11 @@ func (p *Plan) sort() {
 	})
 }
 
+// WritesBefore reports whether a wave before a step's has yet to write something.
+func (p *Plan) WritesBefore(s *Step, results *Results) bool {
+	return slices.ContainsFunc(p.Steps, func(other *Step) bool { return other.compareWave(s) < 0 && other.Applies() && results.Pending(other) })
+}
+
 // PruneWaves returns the distinct waves of the extra objects, in order.
 func PruneWaves(items []*Item) []int {
 	var waves []int

@@ -62,7 +62,8 @@ type Plan struct {
 	Steps []*Step
 	// Existing counts the app's objects in the cluster, hooks aside.
 	Existing int
-	// Rendered holds the namespaces in which Git wants objects of the app, each with one of them.
+	// Rendered holds the namespaces in which objects of the app stay, each with one of them:
+	// those that Git wants, and those that a selective sync leaves alone.
 	Rendered map[string]manifest.Key
 	// awaitLast makes even the last wave wait for its objects.
 	awaitLast bool
@@ -112,7 +113,7 @@ func Sync(items []*Item, options Options) *Plan {
 		case item.Extra():
 			step = options.pruneStep(item)
 		}
-		if step != nil && (step.Verb != Unchanged || step.Hook != "" || !item.Implied && !options.Sync.On("ApplyOutOfSyncOnly")) {
+		if step != nil && (step.Verb != Unchanged || !item.Implied) {
 			p.Steps = append(p.Steps, step)
 		}
 	}
@@ -128,7 +129,7 @@ func newPlan(items []*Item, options Options) *Plan {
 		if item.Live != nil && !item.Implied && item.Holder == "" && (item.Managed() || item.Extra()) {
 			p.Existing++
 		}
-		if item.Managed() && item.Namespace != "" {
+		if item.Namespace != "" && (item.Managed() || item.Extra() && !options.Selects(item.Key)) {
 			p.Rendered[item.Namespace] = item.Key
 		}
 	}
@@ -138,13 +139,14 @@ func newPlan(items []*Item, options Options) *Plan {
 func (o Options) applyStep(item *Item) *Step {
 	s := &Step{Item: item, Verb: Unchanged, Phase: argo.SyncPhaseSync, Wave: item.Marks().Wave()}
 	full := len(o.Only) == 0 && !o.Sync.On("ApplyOutOfSyncOnly")
+	always := o.Replaces(item) && o.Forces(item) && (full || item.OutOfSync())
 	switch {
 	case item.Holder != "":
 		s.Verb, s.Note = Yield, "left as it is: app "+item.Holder+" has it"
-	case item.Live == nil || item.Live.Deleting && item.OutOfSync():
+	case item.Live == nil || item.Live.Deleting && (always || item.OutOfSync()):
 		o.create(s)
 	case item.Live.Deleting:
-	case o.Replaces(item) && o.Forces(item) && (full || item.OutOfSync()), item.Verdict.Way.Recreate:
+	case always, item.Verdict.Way.Recreate:
 		o.recreate(s)
 	case item.OutOfSync(),
 		// A person's sync also resets ignored fields, as Argo CD's does.

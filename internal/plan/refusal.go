@@ -26,6 +26,8 @@ type Refusal struct {
 	Immutable bool
 	// Ordering says that another step of the sync may remove the cause.
 	Ordering bool
+	// NoNamespace says that the cause is a namespace that does not exist.
+	NoNamespace bool
 	// Stale says that the object is no longer the one that was compared.
 	Stale bool
 	// Exists says that an object to be created is there.
@@ -44,6 +46,7 @@ func Refuse(err error, item *Item, secrets *manifest.Redactor) *Refusal {
 	}
 	r := &Refusal{
 		Invalid:       apierrors.IsInvalid(err),
+		NoNamespace:   has(`namespaces "` + item.Namespace + `" not found`),
 		Stale:         apierrors.IsConflict(err),
 		Exists:        apierrors.IsAlreadyExists(err),
 		DuplicateKeys: has("duplicate entries for key"),

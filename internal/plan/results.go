@@ -106,9 +106,6 @@ func (r *Results) Done(s *Step) {
 	if s.Applies() && s.Verdict.Way.ThreeWay != "" {
 		result.Message += " by a three-way patch: " + s.Verdict.Way.ThreeWay
 	}
-	if s.Desired != nil && s.Applies() {
-		result.Images = manifest.Images(s.Desired.JSON)
-	}
 }
 
 // Fail notes that a step cannot be carried out.
@@ -130,7 +127,7 @@ func (r *Results) Halted() bool { return r.halted }
 
 // DryRun notes what each step of a plan would do.
 func (r *Results) DryRun(p *Plan) {
-	for _, s := range p.Steps {
+	for _, s := range p.concerned(r) {
 		if s.Phase != argo.SyncPhaseSyncFail {
 			r.Done(s)
 			r.Of(s).Message += " (dry run)"

@@ -200,10 +200,23 @@ func (r *run) runDeleteHooks(phase argo.HookType, attempt string) (*waiting, err
 	}
 	stop, err := r.carryOut(e)
 	if stop != nil && strings.HasPrefix(stop.message, "failed") {
-		stop.message = string(phase) + " hook " + stop.message + ". Delete the hook to have it run again"
-		err = r.cleanUp("", plan.Abandoned)
+		stop.message = string(phase) + " hook " + stop.message + ". To have it run again, delete it, and if it stays remove its finalizer"
+		err = r.releaseDeleted()
 	}
 	return stop, err
+}
+
+// releaseDeleted lets go of the failed hooks that a person has deleted. One with
+// a time to live deletes itself, and would run again and again.
+func (r *run) releaseDeleted() error {
+	items, err := r.pass.Compare(r.ctx, pipeline.Comparison{})
+	if err != nil {
+		return err
+	}
+	deleted := slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool {
+		return !item.Live.Deleting || manifest.Field(item.Live.Body(), "spec", "ttlSecondsAfterFinished") != nil
+	})
+	return r.pass.Carry(r.ctx, plan.Cleanup(deleted, "", plan.Abandoned), items)
 }
 
 // recordKind lists a hook in the status, which is stored before the hook is created.

@@ -29,6 +29,9 @@ func (r *run) operate() (wrote bool, err error) {
 	case state.Operation.Sync == nil:
 		r.finish(argo.OperationError, "operation.sync is required")
 		return false, nil
+	case recordOf(state).destination != "" && recordOf(state).destination != digestOf(r.app.Spec.Destination):
+		// To go on would run its hooks again in the new place, and prune what it has just made.
+		return true, r.abort(plan.Abandoned, "spec.destination changed while the sync was running")
 	case state.FinishedAt != nil && !r.retryDue():
 		return false, nil
 	}
@@ -60,8 +63,26 @@ func (r *run) begin() {
 	if last != nil && last.SyncResult != nil {
 		state.SyncResult.ManagedNamespaceMetadata = last.SyncResult.ManagedNamespaceMetadata
 	}
-	record{id: r.stored.ResourceVersion + "-" + strconv.FormatInt(state.StartedAt.Unix(), 36), baseline: appliedOutput(last)}.store(state)
+	record{
+		id:       r.stored.ResourceVersion + "-" + strconv.FormatInt(state.StartedAt.Unix(), 36),
+		baseline: appliedOutput(last), rotated: servedRotation(last), release: release(&r.app.Status, r.view.items),
+	}.store(state)
 	r.app.Status.OperationState, r.pinned, r.st.pinned = state, nil, nil
+}
+
+// release says whether the next sync is what Helm would call an install. A first
+// sync that failed leaves it one; objects that were there before make it an upgrade.
+func release(status *argo.ApplicationStatus, items []*plan.Item) string {
+	last := status.OperationState
+	switch {
+	case len(status.History) > 0 || appliedOutput(last) != "":
+		return plan.Upgrade
+	case recordOf(last).release != plan.Install && slices.ContainsFunc(items, func(item *plan.Item) bool {
+		return item.Managed() && item.Live != nil && item.Holder == "" && item.Namespace != ""
+	}):
+		return plan.Upgrade
+	}
+	return plan.Install
 }
 
 // pin renders what the operation syncs, and fixes its commits for all later reconciles.
@@ -112,7 +133,10 @@ func (r *run) pin() error {
 		result.Source, result.Revision = desired.Sources[0], desired.Revisions[0]
 	}
 	rec := recordOf(state)
-	rec.output, rec.spec = short(desired.Digest), specDigest(spec, desired.Sources)
+	rec.output, rec.spec, rec.reads = short(desired.Digest), specDigest(r.app, desired.Sources), desired.Reads
+	if rec.destination, rec.rotation = digestOf(spec.Destination), r.additions.Rotation; !r.additions.HelmLifecycle {
+		rec.release = ""
+	}
 	rec.store(state)
 	return nil
 }
@@ -129,6 +153,7 @@ func (r *run) execution() (*pipeline.Execution, error) {
 	options.Sync, options.Prune, options.Only = manifest.Options(sync.SyncOptions), sync.Prune, sync.Resources
 	options.Automatic = state.Operation.InitiatedBy.Automated
 	attempt := plan.Attempt{ID: attemptID(state), Revision: r.pinned.Revisions[0], Started: state.StartedAt.Unix(), Phases: plan.SyncHooks}
+	attempt.Release = recordOf(state).release
 	if strategy := sync.SyncStrategy; strategy != nil && strategy.Apply != nil {
 		options.Force, attempt.Phases = strategy.Apply.Force, nil
 	} else if strategy != nil && strategy.Hook != nil {
@@ -190,7 +215,7 @@ func (r *run) advance(e *pipeline.Execution) (wrote bool, err error) {
 	case !progress.Ended:
 		state.Message = shorten(progress.Message, maxMessage)
 		r.again(progress.Retry)
-		if !e.Results.HookRunning() && r.view.err == nil && superseded(r.app, state, r.view.desired) {
+		if !e.Results.HookRunning() && r.view.err == nil && !r.view.stale && superseded(r.app, state, r.view.desired) {
 			r.again(time.Millisecond)
 		}
 		return progress.Wrote, nil
@@ -206,145 +231,4 @@ func (r *run) advance(e *pipeline.Execution) (wrote bool, err error) {
 		r.fail(argo.OperationFailed, "one or more objects failed to sync: "+progress.Message)
 	}
 	return progress.Wrote || len(e.Hooks) > 0, nil
-}
-
-// cleanUp deletes an attempt's hooks by their policy, and lets go of the rest.
-// The results are stored first: with its object, a hook's outcome would be lost.
-func (r *run) cleanUp(attempt string, outcome plan.Outcome) error {
-	if r.pass == nil {
-		return nil
-	}
-	if err := r.follow(); err != nil {
-		return err
-	}
-	items, err := r.pass.Compare(r.ctx, pipeline.Comparison{})
-	if err != nil {
-		return err
-	}
-	cleanup := plan.Cleanup(items, attempt, outcome)
-	if len(cleanup.Steps) > 0 && attempt != "" {
-		if err := r.save(true); err != nil {
-			return err
-		}
-	}
-	return r.pass.Carry(r.ctx, cleanup, items)
-}
-
-// abort ends the running operation before its time. It is not retried.
-func (r *run) abort(outcome plan.Outcome, message string) error {
-	state := r.app.Status.OperationState
-	if err := r.cleanUp(attemptID(state), outcome); errors.Is(err, errStale) {
-		return err
-	} else if err != nil {
-		// Whoever terminates an operation must get out of it, even with the cluster away.
-		message += "; its hooks could not be cleaned up: " + err.Error()
-	}
-	if state.SyncResult != nil {
-		results := plan.NewResults(state.SyncResult.Resources)
-		results.Close(outcome)
-		state.SyncResult.Resources = results.List
-	}
-	r.finish(argo.OperationFailed, message)
-	return nil
-}
-
-// displace replaces an automatic operation that only waits by one for the newer commit or spec.
-func (r *run) displace() {
-	state, desired := r.app.Status.OperationState, r.view.desired
-	if !superseded(r.app, state, desired) || plan.NewResults(state.SyncResult.Resources).HookRunning() {
-		return
-	}
-	r.finish(argo.OperationFailed, displaced)
-	if refusal := wipesOut(automated(r.app), desired, r.view.items); refusal != "" {
-		r.notice = &argo.ApplicationCondition{Type: argo.ApplicationConditionSyncError, Message: refusal}
-	} else if r.app.Operation == nil {
-		r.app.Operation, r.st.heals = automaticOperation(r.app, desired), nil
-	}
-}
-
-// fail ends an attempt, and the operation unless it may be retried.
-func (r *run) fail(phase argo.OperationPhase, message string) {
-	state := r.app.Status.OperationState
-	retry := state.Operation.Retry
-	delay, err := retryDelay(retry, state.RetryCount+1)
-	switch {
-	case err != nil:
-		r.finish(phase, fmt.Sprintf("%s (not retried: operation.%v)", message, err))
-	case retry.Limit < 0 || state.RetryCount < retry.Limit:
-		state.RetryCount++
-		state.FinishedAt = stampOf(time.Now())
-		state.Message = fmt.Sprintf("%s. Retrying attempt #%d at %s", shorten(message, maxMessage), state.RetryCount,
-			state.FinishedAt.Add(delay).UTC().Format(time.RFC3339))
-		r.again(max(time.Until(state.FinishedAt.Add(delay)), minRetryDelay))
-	case state.RetryCount > 0:
-		r.finish(phase, fmt.Sprintf("%s (retried %d times)", shorten(message, maxMessage-32), state.RetryCount))
-	default:
-		r.finish(phase, message)
-	}
-}
-
-// retryDue begins the next attempt if its time has come.
-func (r *run) retryDue() bool {
-	state := r.app.Status.OperationState
-	// The strategy was read when the retry was scheduled.
-	delay, _ := retryDelay(state.Operation.Retry, state.RetryCount)
-	if left := time.Until(state.FinishedAt.Add(max(delay, minRetryDelay))); left > 0 {
-		r.again(left)
-		return false
-	}
-	state.FinishedAt = nil
-	if result := state.SyncResult; result != nil && state.Operation.Retry.Refresh {
-		state.SyncResult = &argo.SyncOperationResult{ManagedNamespaceMetadata: result.ManagedNamespaceMetadata}
-	} else if result != nil {
-		result.Resources = nil
-	}
-	if r.pass != nil && pinnedRevisions(state) == nil {
-		r.pass.FetchedSince = time.Now()
-	}
-	return true
-}
-
-// finish ends the operation.
-func (r *run) finish(phase argo.OperationPhase, message string) {
-	state, status := r.app.Status.OperationState, &r.app.Status
-	state.Phase, state.Message, state.FinishedAt = phase, shorten(message, maxMessage), stampOf(time.Now())
-	// One that was written while this one ran is next.
-	if r.app.Operation != nil && equalJSON(asWritten(*r.app.Operation), asWritten(state.Operation)) {
-		r.app.Operation = nil
-	}
-	r.pinned, r.st.pinned = nil, nil
-	r.releaseHold()
-	sync := state.Operation.Sync
-	if !phase.Successful() || sync.DryRun {
-		if state.Operation.InitiatedBy.Automated && !phase.Successful() && message != displaced {
-			r.notice = &argo.ApplicationCondition{Type: argo.ApplicationConditionSyncError, Message: failedAttempt(state)}
-		}
-		return
-	}
-	if manifest.Options(sync.SyncOptions).On("CreateNamespace") {
-		state.SyncResult.ManagedNamespaceMetadata = r.pass.NamespaceMetadata()
-	}
-	if isFull(sync) {
-		status.History = withHistory(status.History, state, r.app.Spec.RevisionHistoryLimit)
-	}
-}
-
-const displaced = "displaced by a newer commit or spec"
-
-// withHistory appends a successful operation, and drops what is over the limit.
-func withHistory(history argo.RevisionHistories, state *argo.OperationState, limit *int64) argo.RevisionHistories {
-	result := state.SyncResult
-	entry := argo.RevisionHistory{
-		Revision: result.Revision, Revisions: result.Revisions, Source: result.Source, Sources: result.Sources,
-		DeployStartedAt: new(state.StartedAt), DeployedAt: *state.FinishedAt, InitiatedBy: state.Operation.InitiatedBy,
-	}
-	if len(history) > 0 {
-		entry.ID = history[len(history)-1].ID + 1
-	}
-	keep := argo.RevisionHistoryLimit
-	if limit != nil {
-		keep = int(max(*limit, 0))
-	}
-	history = append(history, entry)
-	return history[max(len(history)-keep, 0):]
 }

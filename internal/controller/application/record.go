@@ -20,6 +20,14 @@ type record struct {
 	id string
 	// output and spec are digests of the rendered objects and of the spec that they came from.
 	output, spec string
+	// reads is a digest of what the render read in the cluster.
+	reads string
+	// destination is a digest of where the operation writes.
+	destination string
+	// release is "install" or "upgrade" where Helm's hooks are told apart.
+	release string
+	// rotation is the request for new generated values that this operation serves, and rotated the last one served before it.
+	rotation, rotated string
 	// baseline is the output that had been applied in full before this operation.
 	baseline string
 	// pruneWaves are the waves of the extra objects at the start, if there were several.
@@ -29,7 +37,10 @@ type record struct {
 const recordPrefix = "moorcd.io/"
 
 func (r *record) fields() map[string]*string {
-	return map[string]*string{"id": &r.id, "output": &r.output, "spec": &r.spec, "baseline": &r.baseline, "prune-waves": &r.pruneWaves}
+	return map[string]*string{
+		"id": &r.id, "output": &r.output, "spec": &r.spec, "destination": &r.destination, "baseline": &r.baseline,
+		"reads": &r.reads, "prune-waves": &r.pruneWaves, "release": &r.release, "rotation": &r.rotation, "rotated": &r.rotated,
+	}
 }
 
 func recordOf(state *argo.OperationState) record {
@@ -84,13 +95,23 @@ func (r record) waves() []int {
 func short(digest manifest.Digest) string { return hex.EncodeToString(digest[:12]) }
 
 // specDigest identifies all in a spec that decides what is written, with the given sources.
-func specDigest(spec *argo.ApplicationSpec, sources argo.ApplicationSources) string {
+func specDigest(app *argo.Application, sources argo.ApplicationSources) string {
+	spec := &app.Spec
 	parts := []any{sources, spec.Destination}
+	for _, name := range additionAnnotations {
+		if value := app.Annotations[name]; value != "" {
+			parts = append(parts, name, value)
+		}
+	}
 	if spec.SyncPolicy != nil && spec.SyncPolicy.ManagedNamespaceMetadata != nil {
 		parts = append(parts, spec.SyncPolicy.ManagedNamespaceMetadata)
 	}
+	return digestOf(parts)
+}
+
+func digestOf(value any) string {
 	// What was decoded from JSON encodes again.
-	data, _ := json.Marshal(parts)
+	data, _ := json.Marshal(value)
 	return short(sha256.Sum256(data))
 }
 
@@ -101,6 +122,15 @@ func appliedOutput(state *argo.OperationState) string {
 		return r.output
 	}
 	return r.baseline
+}
+
+// servedRotation returns the last request for new generated values that a full sync has served.
+func servedRotation(state *argo.OperationState) string {
+	r := recordOf(state)
+	if state != nil && state.Phase.Successful() && isFull(state.Operation.Sync) && r.rotation != "" {
+		return r.rotation
+	}
+	return r.rotated
 }
 
 func isFull(sync *argo.SyncOperation) bool {

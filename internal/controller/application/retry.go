@@ -51,3 +51,45 @@ func parseDuration(text string, fallback time.Duration) (time.Duration, error) {
 	}
 	return d, nil
 }
+
+// fail ends an attempt, and the operation unless it may be retried.
+func (r *run) fail(phase argo.OperationPhase, message string) {
+	state := r.app.Status.OperationState
+	retry := state.Operation.Retry
+	delay, err := retryDelay(retry, state.RetryCount+1)
+	switch {
+	case err != nil:
+		r.finish(phase, fmt.Sprintf("%s (not retried: operation.%v)", message, err))
+	case retry.Limit < 0 || state.RetryCount < retry.Limit:
+		state.RetryCount++
+		state.FinishedAt = stampOf(time.Now())
+		state.Message = fmt.Sprintf("%s. Retrying attempt #%d at %s", shorten(message, maxMessage), state.RetryCount,
+			state.FinishedAt.Add(delay).UTC().Format(time.RFC3339))
+		r.again(max(time.Until(state.FinishedAt.Add(delay)), minRetryDelay))
+	case state.RetryCount > 0:
+		r.finish(phase, fmt.Sprintf("%s (retried %d times)", shorten(message, maxMessage-32), state.RetryCount))
+	default:
+		r.finish(phase, message)
+	}
+}
+
+// retryDue begins the next attempt if its time has come.
+func (r *run) retryDue() bool {
+	state := r.app.Status.OperationState
+	// The strategy was read when the retry was scheduled.
+	delay, _ := retryDelay(state.Operation.Retry, state.RetryCount)
+	if left := time.Until(state.FinishedAt.Add(max(delay, minRetryDelay))); left > 0 {
+		r.again(left)
+		return false
+	}
+	state.FinishedAt = nil
+	if result := state.SyncResult; result != nil && state.Operation.Retry.Refresh {
+		state.SyncResult = &argo.SyncOperationResult{ManagedNamespaceMetadata: result.ManagedNamespaceMetadata}
+	} else if result != nil {
+		result.Resources = nil
+	}
+	if r.pass != nil && pinnedRevisions(state) == nil {
+		r.pass.FetchedSince = time.Now()
+	}
+	return true
+}

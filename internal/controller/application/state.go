@@ -37,6 +37,8 @@ type state struct {
 	failingSince, retryAt time.Time
 	// pinned is the output that the running operation syncs.
 	pinned *pipeline.Output
+	// renewed is the request for rotation that the cached render was made for.
+	renewed string
 	// unserved is the last output that had a kind which the cluster lacks.
 	unserved manifest.Digest
 	// failures counts reconciles in a row that failed, and blind those that could not compare.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/health"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
@@ -138,10 +139,17 @@ func recordedKinds(status *argo.ApplicationStatus) []schema.GroupKind {
 	return kinds
 }
 
-// objectWarnings says which objects other apps hold, and which take the fallback patch.
+// objectWarnings says which objects other apps hold, which take the fallback patch, and which have an edited generated value.
 func objectWarnings(items []*plan.Item, instance string) []argo.ApplicationCondition {
 	var conditions []argo.ApplicationCondition
 	for _, item := range items {
+		if edited := item.Verdict.Edited; len(edited) > 0 {
+			conditions = append(conditions, argo.ApplicationCondition{
+				Type: "GeneratedValueWarning",
+				Message: fmt.Sprintf("%s: the generated value of %s was edited by hand, and is kept. For a new one, set the annotation %s to the current time",
+					item.Describe(), strings.Join(edited, ", "), pipeline.Rotate),
+			})
+		}
 		switch {
 		case !item.Managed() || item.Implied && item.Holder == "":
 		case item.Holder != "":

@@ -60,6 +60,8 @@ func ignoredFields(s *pipeline.Subject) []argo.ApplicationCondition {
 	warn(unknown != "", "spec.syncPolicy.syncOptions: %s", unknown)
 	warn(s.NamespaceMetadata() != nil && !s.SyncOptions().On("CreateNamespace"),
 		"spec.syncPolicy.managedNamespaceMetadata has no effect without the sync option CreateNamespace=true")
+	warn(s.App.Annotations[pipeline.Rotate] != "" && !strings.EqualFold(s.App.Annotations[pipeline.KeepGenerated], "true"),
+		"annotation %s has no effect without %s", pipeline.Rotate, pipeline.KeepGenerated)
 	warn(s.Project.Spec.OrphanedResources != nil, "project %s: spec.orphanedResources"+noEffect, s.Project.Name)
 	warn(len(s.Project.Spec.SourceNamespaces) > 0, "project %s: spec.sourceNamespaces"+noEffect, s.Project.Name)
 	warn(len(s.Project.Spec.Roles) > 0, "project %s: spec.roles"+noEffect, s.Project.Name)
@@ -79,4 +81,9 @@ func ignoredFields(s *pipeline.Subject) []argo.ApplicationCondition {
 const awaitConditions = "moorcd.io/await-conditions"
 
 // appAnnotations are Moor's annotations that an Application may carry.
-var appAnnotations = []string{awaitConditions, manifest.HookAttempt}
+var appAnnotations = append([]string{awaitConditions, manifest.HookAttempt}, additionAnnotations...)
+
+// additionAnnotations decide what is written, and so count as part of the spec.
+var additionAnnotations = []string{
+	pipeline.SOPS, pipeline.HelmLookup, pipeline.HelmValuesFrom, pipeline.PostRender, pipeline.HelmHooks, pipeline.KeepGenerated, pipeline.Rotate,
+}

@@ -43,7 +43,11 @@ func (r *run) look(hard bool) {
 	}
 	if v.fault == nil {
 		before := r.st.memo.Latest()
-		v.desired, v.fault = r.desired(pipeline.Ask{Fresh: hard})
+		// What is cached may be the very values that are to be replaced.
+		rotate := r.rotating() && r.st.renewed != r.additions.Rotation
+		if v.desired, v.fault = r.desired(pipeline.Ask{Fresh: hard || rotate}); rotate && v.fault == nil {
+			r.st.renewed = r.additions.Rotation
+		}
 		r.weighFetch(before)
 		if v.desired != nil && before != nil && before.Digest != v.desired.Digest {
 			r.c.wakeContenders(keyOf(r.app))
@@ -157,12 +161,18 @@ func (r *run) comparison(desired *pipeline.Desired, options plan.Options) pipeli
 	c := pipeline.Comparison{Options: options}
 	if desired != nil {
 		applied := appliedOutput(r.app.Status.OperationState)
-		c.Output, c.Changed = desired.Output, applied != "" && applied != short(desired.Digest)
+		c.Desired, c.Changed = desired, applied != "" && applied != short(desired.Digest)
+		c.KeepGenerated = r.additions.KeepGenerated && !r.rotating()
 	}
 	if state := r.app.Status.OperationState; state != nil && state.SyncResult != nil {
 		c.NamespaceBefore = state.SyncResult.ManagedNamespaceMetadata
 	}
 	return c
+}
+
+// rotating reports whether someone has asked for new generated values, and not got them yet.
+func (r *run) rotating() bool {
+	return r.additions.Rotation != "" && r.additions.Rotation != servedRotation(r.app.Status.OperationState)
 }
 
 // compare brings the view's items up to date.
@@ -238,7 +248,7 @@ func (r *run) report() {
 		conditions = append(conditions, argo.ApplicationCondition{Type: kind, Message: v.err.Error()})
 	}
 	// An app that cannot be rendered and has nothing in the cluster is not healthy, only empty.
-	if v.err == nil || len(v.items) > 0 {
+	if v.err == nil || slices.ContainsFunc(v.items, (*plan.Item).Extra) {
 		health, status.Summary = appHealth(v.items, r.self()), r.pass.Summary(v.items)
 	}
 	if before := r.stored.Status.Health; before.Status == health {

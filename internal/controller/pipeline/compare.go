@@ -18,12 +18,14 @@ const migrationManager = "argocd.argoproj.io/client-side-apply-migration-manager
 
 // Comparison says what to compare the cluster with.
 type Comparison struct {
-	// Output is nil to see only what the app tracks.
-	Output  *Output
-	Options plan.Options
+	// Desired is nil to see only what the app tracks.
+	Desired *Desired
+	// KeepGenerated keeps the live values of fields that differ between two renders of the same inputs.
+	KeepGenerated bool
+	Options       plan.Options
 	// Hooks are the instances that an attempt runs.
 	Hooks []plan.Instance
-	// Changed says that Output is not the one that was last applied in full.
+	// Changed says that Desired is not the one that was last applied in full.
 	Changed bool
 	// NamespaceBefore is the managed namespace metadata that was last applied.
 	NamespaceBefore *argo.ManagedNamespaceMetadata
@@ -40,10 +42,12 @@ func (p *Pass) Compare(ctx context.Context, c Comparison) ([]*plan.Item, error) 
 		return nil, err
 	}
 	var undecided []*plan.Item
+	secrets := p.redactor(items)
 	for _, item := range items {
 		if item.Live != nil {
 			f := p.Memo.factsOf(item.Live)
 			item.Health, item.BuiltInHealth = f.health, f.builtIn
+			item.Health.Message = secrets.text(item.Health.Message)
 			if owner := item.Live.Owner; owner != "" && owner != p.Instance && p.holds(ctx, owner, item.Key) {
 				item.Holder = owner
 			}
@@ -55,7 +59,15 @@ func (p *Pass) Compare(ctx context.Context, c Comparison) ([]*plan.Item, error) 
 			}
 		}
 	}
-	return items, p.judge(ctx, undecided, items, c.Options, false)
+	if err := p.judge(ctx, undecided, items, c.Options, false); err != nil {
+		return nil, secrets.error(err)
+	}
+	if found, err := p.findGenerated(ctx, c, items); err != nil {
+		return nil, err
+	} else if found {
+		return p.Compare(ctx, c)
+	}
+	return items, nil
 }
 
 func (p *Pass) compileRules() error {
@@ -112,8 +124,8 @@ func (p *Pass) pairUp(ctx context.Context, c Comparison) ([]*plan.Item, error) {
 	for _, hook := range c.Hooks {
 		add(hook.Object).Hook = hook.Phase
 	}
-	if c.Output != nil {
-		for _, o := range c.Output.Objects {
+	if c.Desired != nil {
+		for _, o := range c.Desired.Objects {
 			if o.Name != "" {
 				add(o)
 			}
@@ -138,6 +150,9 @@ func (p *Pass) setCompareOptions(item *plan.Item, c Comparison) {
 	options := diff.Options{
 		Ignore: p.Memo.rules.For(item.Key), RespectIgnored: c.Options.Sync.On("RespectIgnoreDifferences"),
 		Scalable: item.Resource.Scalable, Changed: c.Changed,
+	}
+	if c.KeepGenerated && item.Hook == "" {
+		options.Generated = c.Desired.generated[item.Key]
 	}
 	if last, ok := p.Memo.settled[item.Key]; ok {
 		if options.Changed = last.desired != item.Desired.Digest; !options.Changed {
@@ -179,6 +194,8 @@ func (p *Pass) Summary(items []*plan.Item) argo.ApplicationSummary {
 			summary.Images, summary.ExternalURLs = append(summary.Images, f.images...), append(summary.ExternalURLs, f.urls...)
 		}
 	}
+	secrets := p.redactor(nil)
+	summary.Images, summary.ExternalURLs = secrets.texts(summary.Images), secrets.texts(summary.ExternalURLs)
 	slices.Sort(summary.Images)
 	slices.Sort(summary.ExternalURLs)
 	summary.Images, summary.ExternalURLs = slices.Compact(summary.Images), slices.Compact(summary.ExternalURLs)

@@ -2,9 +2,9 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,8 +13,6 @@ import (
 	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/render"
-	"github.com/moorcd/moor/internal/source"
-	"github.com/moorcd/moor/internal/source/git"
 )
 
 // Ask says which state of an app is wanted.
@@ -34,9 +32,14 @@ type Ask struct {
 // Desired is what Git says of an app at certain commits.
 type Desired struct {
 	Sources argo.ApplicationSources
-	// Revisions holds the commit of each source.
+	// Revisions holds the commit, chart version or digest of each source.
 	Revisions []string
+	// Reads identifies what the renders read in the cluster, or is empty.
+	Reads string
 	*Output
+
+	// again renders the same inputs once more, past the cache.
+	again func(context.Context) ([]*render.Result, error)
 }
 
 // Desired fetches and renders the pass's app.
@@ -72,25 +75,28 @@ func (r *Sources) desired(ctx context.Context, s *Subject, catalog *live.Catalog
 	for _, content := range contents {
 		d.Revisions = append(d.Revisions, content.Revision)
 	}
+	reads := (&reader{Subject: s, catalog: catalog, notBefore: ask.notBefore}).another()
 	var results []*render.Result
 	if len(ask.Manifests) > 0 {
 		results, err = decodeManifests(ask.Manifests)
 	} else {
-		results, err = r.render(ctx, s, catalog, d.Sources, contents, ask.Fresh)
+		results, err = r.render(ctx, reads, d.Sources, contents, slotPrefix(s.Instance), ask.Fresh)
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		d.Reads = reads.digest()
+		d.Output, err = s.output(results, catalog)
 	}
-	if d.Output, err = s.output(results, catalog); err != nil {
-		return nil, err
+	if err == nil && ask.Manifests == nil && s.App.Annotations[KeepGenerated] != "" {
+		d.again = func(ctx context.Context) ([]*render.Result, error) {
+			return r.render(ctx, reads.another(), d.Sources, contents, "", true)
+		}
 	}
 	if ask.Sources == nil && ask.Revisions == nil && ask.Manifests == nil {
-		s.Memo.mu.Lock()
-		if last := s.Memo.latest; last != nil && !slices.Equal(last.Revisions, d.Revisions) {
-			s.Memo.previous = last.Revisions
-		}
-		s.Memo.latest = d
-		s.Memo.mu.Unlock()
+		// Also after a failure: the Secret that was missing must wake the app.
+		s.Memo.rendered(d, reads.watched)
+	}
+	if err != nil {
+		return nil, s.redactor(nil).error(err)
 	}
 	return d, nil
 }
@@ -117,13 +123,9 @@ func checkSources(s *Subject, sources argo.ApplicationSources) error {
 			return InvalidSpec("%s.repoURL is required", field)
 		case src.Ref != "" && src.Chart != "":
 			return InvalidSpec("%s: a source with a ref cannot have a chart", field)
-		case src.Chart != "":
-			return InvalidSpec("%s.chart: Helm repositories are not supported yet", field)
-		case strings.HasPrefix(src.RepoURL, "oci://"):
-			return InvalidSpec("%s.repoURL: OCI artifacts are not supported yet", field)
-		case src.Plugin != nil:
-			return InvalidSpec("%s.plugin: plugins are not supported yet", field)
-		case src.Path == "" && src.Ref == "":
+		case src.Chart != "" && strings.TrimSpace(src.TargetRevision) == "":
+			return InvalidSpec("%s.targetRevision is required for a chart: a version, or a range such as 1.x", field)
+		case src.Path == "" && src.Ref == "" && src.Chart == "":
 			// Rendering the root, or nothing, in its place could prune the whole app.
 			return InvalidSpec(`%s.path is required; write "." for the repository's root`, field)
 		case src.Ref != "" && !refName.MatchString(src.Ref):
@@ -142,24 +144,29 @@ func checkSources(s *Subject, sources argo.ApplicationSources) error {
 func (r *Sources) resolve(ctx context.Context, s *Subject, sources argo.ApplicationSources, ask Ask) ([]render.Content, error) {
 	contents := make([]render.Content, len(sources))
 	for i, src := range sources {
-		request := git.Request{URL: src.RepoURL, Revision: src.TargetRevision, TagPrefix: src.TagPrefix, NotBefore: ask.notBefore}
+		revision := src.TargetRevision
 		if i < len(ask.Revisions) && ask.Revisions[i] != "" {
-			request.Revision = ask.Revisions[i]
+			revision = ask.Revisions[i]
 		}
-		if repo, ok := s.Repositories.For(src.RepoURL, s.Project.Name); ok {
-			request.Credentials = source.Credentials{Secret: repo.Secret, Username: repo.Username, Password: repo.Password}
+		var err error
+		if src.Chart != "" || strings.HasPrefix(src.RepoURL, "oci://") {
+			err = InvalidSpec("Helm repositories and OCI artifacts are not supported yet")
+		} else {
+			contents[i], err = r.commit(ctx, s, src.RepoURL, revision, src.TagPrefix, ask.notBefore)
 		}
-		commit, err := r.Git.Resolve(ctx, request)
 		if err != nil {
-			return nil, FetchError{fmt.Errorf("%s: %w", sourceField(s, i), err)}
+			if err = fmt.Errorf("%s: %w", sourceField(s, i), err); !errors.As(err, &SpecError{}) {
+				err = FetchError{err}
+			}
+			return nil, err
 		}
-		contents[i] = render.Content{Tree: commit.Tree, Revision: commit.SHA, RepoURL: src.RepoURL}
 	}
 	return contents, nil
 }
 
-func (r *Sources) render(ctx context.Context, s *Subject, catalog *live.Catalog, sources argo.ApplicationSources, contents []render.Content, fresh bool) ([]*render.Result, error) {
-	limits := s.Settings.Limits
+// render renders each source. Results are kept in slots with the given prefix, or not at all without one.
+func (r *Sources) render(ctx context.Context, reads *reader, sources argo.ApplicationSources, contents []render.Content, slots string, fresh bool) ([]*render.Result, error) {
+	s, catalog, limits := reads.Subject, reads.catalog, reads.Settings.Limits
 	input := render.Input{
 		App:     render.App{Name: s.App.Name, InstanceName: s.Instance, Namespace: s.App.Spec.Destination.Namespace, Project: s.Project.Name},
 		Cluster: render.Capabilities{KubeVersion: catalog.Version, APIVersions: catalog.APIVersions},
@@ -168,6 +175,11 @@ func (r *Sources) render(ctx context.Context, s *Subject, catalog *live.Catalog,
 			Time: limits.RenderTime, Memory: limits.RenderMemory,
 		},
 		KustomizeBuildOptions: s.Settings.KustomizeBuildOptions, Fresh: fresh,
+		ValuesFileSchemes: s.Settings.ValuesFileSchemes,
+		PluginPaths:       generatePaths(s.App),
+	}
+	if err := reads.supply(ctx, &input); err != nil {
+		return nil, err
 	}
 	for i, src := range sources {
 		if src.Ref != "" {
@@ -179,17 +191,38 @@ func (r *Sources) render(ctx context.Context, s *Subject, catalog *live.Catalog,
 	}
 	results := make([]*render.Result, len(sources))
 	for i, src := range sources {
-		input.Source, input.Content, input.Slot = src, contents[i], slotPrefix(s.Instance)+strconv.Itoa(i)
+		if input.Source, input.Content = src, contents[i]; slots != "" {
+			input.Slot = slots + strconv.Itoa(i)
+		}
 		result, err := r.Renderer.Render(ctx, input)
 		if err != nil {
 			return nil, &RenderError{
 				Content: contents[i], Path: src.Path,
-				error: fmt.Errorf("%s: render at %.7s: %w", sourceField(s, i), contents[i].Revision, err),
+				error: fmt.Errorf("%s: render at %s: %w", sourceField(s, i), shortRevision(contents[i].Revision), err),
 			}
 		}
 		results[i] = result
 	}
 	return results, nil
+}
+
+// generatePaths reads the annotation that narrows what a plugin depends on.
+func generatePaths(app *argo.Application) []string {
+	var paths []string
+	for path := range strings.SplitSeq(app.Annotations["argocd.argoproj.io/manifest-generate-paths"], ";") {
+		if path = strings.TrimSpace(path); path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// shortRevision shortens a commit or a digest, and leaves a version as it is.
+func shortRevision(revision string) string {
+	if hash := strings.TrimPrefix(revision, "sha256:"); len(hash) >= 40 {
+		return hash[:7]
+	}
+	return revision
 }
 
 // RenderError says that a source could not be rendered.

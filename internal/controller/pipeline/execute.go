@@ -130,53 +130,6 @@ func (e *Execution) scratch(fresh bool) *plan.Results {
 	return e.Results
 }
 
-// plan compares, plans and asks the gate. remark says why an approval does not count.
-func (p *Pass) plan(ctx context.Context, e *Execution) (items []*plan.Item, pl *plan.Plan, decision gate.Decision, remark string, err error) {
-	if items, err = p.Compare(ctx, e.Comparison); err != nil {
-		return nil, nil, decision, "", err
-	}
-	rules := e.Rules
-	rules.Limits, rules.App = p.Limits(), p.Instance
-	if e.Removes != nil {
-		going := slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool { return item.Live == nil || item.Live.Deleting || !e.Removes(item) })
-		rules.Doubt = p.findHeirs(ctx, going)
-		if err := p.findUsers(ctx, going, items, e.Options); err != nil {
-			return nil, nil, decision, "", err
-		}
-	}
-	pl = e.Plan(items)
-	rules.Occupants = p.occupants(ctx, pl)
-	decision = gate.Check(pl, rules)
-	if len(decision.Held) > 0 && len(decision.Denied) == 0 && !e.DryRun && e.Approve != nil {
-		approval, err := e.Approve(decision.Guarded)
-		if err != nil {
-			return nil, nil, decision, "", err
-		}
-		rules.Approved, remark = approval.Approved, approval.Remark
-		decision = gate.Check(pl, rules)
-	}
-	return items, pl, decision, remark, ctx.Err()
-}
-
-// occupants lists the apps in each Namespace that a plan deletes. A Namespace
-// that cannot be looked into is left out, and the gate holds it.
-func (p *Pass) occupants(ctx context.Context, pl *plan.Plan) map[string]map[string]manifest.Key {
-	occupants := map[string]map[string]manifest.Key{}
-	for _, s := range pl.Steps {
-		if !s.Removes() || s.GroupKind() != manifest.NamespaceKind {
-			continue
-		}
-		if p.sweptSince.IsZero() {
-			p.sweptSince = time.Now()
-		}
-		sweep, err := p.Sweep(ctx, p.sweptSince)
-		if err == nil && !slices.ContainsFunc(sweep.Unread, func(r manifest.Resource) bool { return r.Namespaced && p.Destination.Cluster.Followed(r.GroupKind()) }) {
-			occupants[s.Name] = sweep.Occupants(s.Name)
-		}
-	}
-	return occupants
-}
-
 // refuse fails the steps that the gate denies and, before the first write, those that can never run.
 func (e *Execution) refuse(pl *plan.Plan, decision gate.Decision) bool {
 	refused, fresh := len(decision.Denied) > 0, !e.Results.Wrote()
@@ -190,52 +143,6 @@ func (e *Execution) refuse(pl *plan.Plan, decision gate.Decision) bool {
 		}
 	}
 	return refused
-}
-
-// verify dry-runs each pending write whose preconditions exist, so that one invalid object applies nothing.
-func (p *Pass) verify(ctx context.Context, e *Execution, pl *plan.Plan, items []*plan.Item, move plan.Move, fresh bool) (Progress, bool, error) {
-	next := make(map[*plan.Step]bool, len(move.Run))
-	for _, s := range move.Run {
-		next[s] = true
-	}
-	var untried []*plan.Item
-	var refused []*plan.Step
-	changes := 0
-	for _, s := range pl.Steps {
-		if len(s.Requests) > 0 && e.Results.Pending(s) {
-			changes++
-		}
-		if !s.Applies() || s.Verdict.Verified || !e.Results.Pending(s) || s.Blocked(e.Results) != "" || e.Results.Halted() && !next[s] {
-			continue
-		}
-		id := fmt.Sprint(s.Key, s.Hook)
-		runs, tried := e.tried[id]
-		switch {
-		case !tried && (fresh || next[s] || s.Verdict.Refusal == nil), tried && next[s] && runs != e.runs:
-			e.tried[id] = e.runs
-			untried = append(untried, s.Item)
-		case tried && s.Verdict.Refusal != nil && s.Verdict.Refusal.Final:
-			refused = append(refused, s)
-		}
-	}
-	if len(untried) > 0 {
-		return Progress{}, true, p.judge(ctx, untried, items, e.Options, true)
-	}
-	// What another step may mend is left to the write itself.
-	refused = slices.DeleteFunc(refused, func(s *plan.Step) bool { return s.Verdict.Refusal.Ordering && (changes > 1 || !fresh) })
-	if len(refused) == 0 {
-		return Progress{}, false, nil
-	}
-	if time.Since(p.Memo.crdWritten) < crdSettling && !fresh {
-		return Progress{Message: "waiting for the cluster to take up a changed CRD", Retry: soon}, false, nil
-	}
-	for _, s := range refused {
-		e.Results.Halt(s, s.Verdict.Refusal.Message)
-	}
-	if fresh {
-		return Progress{Ended: true, Outcome: plan.Failed, Message: pl.Failures(e.Results)}, false, nil
-	}
-	return Progress{}, true, nil
 }
 
 // idle turns a move with nothing to run into progress.
@@ -262,15 +169,16 @@ func (p *Pass) idle(e *Execution, move plan.Move) (Progress, bool, error) {
 }
 
 func (p *Pass) run(ctx context.Context, e *Execution, permit gate.Permit, items []*plan.Item) {
-	e.runs++
-	refuse, stale := secretsOf(items), false
+	// What a Namespace holds may change with this run.
+	e.runs, p.sweptSince = e.runs+1, time.Time{}
+	secrets, stale := p.redactor(items), false
 	for _, outcome := range p.Destination.Writer.Run(ctx, permit) {
 		s := outcome.Step
 		switch {
 		case ctx.Err() != nil && outcome.Err != nil:
 			// The step stays pending for whoever carries on.
 		case outcome.Err != nil:
-			if refusal := refuse(outcome.Err, s.Item); refusal.Stale {
+			if refusal := secrets.refuse(outcome.Err, s.Item); refusal.Stale {
 				stale = true
 			} else {
 				e.Results.Fail(s, refusal.Message)
@@ -283,6 +191,7 @@ func (p *Pass) run(ctx context.Context, e *Execution, permit gate.Permit, items 
 			e.Results.Done(s)
 			if s.Applies() {
 				p.written(s, outcome.Live, e.Options)
+				e.Results.Of(s).Images = p.redactor(nil).texts(manifest.Images(s.Desired.JSON))
 			}
 		}
 	}
@@ -302,7 +211,7 @@ func (p *Pass) Carry(ctx context.Context, pl *plan.Plan, items []*plan.Item) err
 	}
 	for _, outcome := range p.Destination.Writer.Run(ctx, permit) {
 		if outcome.Err != nil {
-			return fmt.Errorf("%s %s: %w", outcome.Step.Verb, outcome.Step.Key, secretsOf(items)(outcome.Err, outcome.Step.Item))
+			return fmt.Errorf("%s %s: %w", outcome.Step.Verb, outcome.Step.Key, p.redactor(items).refuse(outcome.Err, outcome.Step.Item))
 		}
 	}
 	return nil
@@ -319,26 +228,4 @@ func (p *Pass) PruneOverdue(ctx context.Context, items []*plan.Item, options pla
 		return true, nil
 	}
 	return len(due) < len(deferred), p.Carry(ctx, plan.Overdue(due, options), items)
-}
-
-const deletionsShown = 10
-
-func holdMessage(reason string, decision gate.Decision, remark string) string {
-	names := ""
-	for i, held := range decision.Held {
-		if i == deletionsShown {
-			names += fmt.Sprintf(" and %d more", len(decision.Held)-i)
-			break
-		}
-		if i > 0 {
-			names += ", "
-		}
-		names += held.Step.Key.String()
-	}
-	message := fmt.Sprintf("waiting for approval: %s. To confirm the deletion of %s, set the annotation %s on the Application to the current time",
-		reason, names, manifest.DeletionApproved)
-	if remark != "" {
-		message += ". Its value " + remark
-	}
-	return message
 }

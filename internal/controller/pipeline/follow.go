@@ -39,10 +39,7 @@ func (p *Pass) Follow(ctx context.Context, f Following) error {
 				continue
 			}
 			rendered[gvk.GroupKind()] = true
-			if before := interest[resource]; len(before) > 0 && !slices.Equal(before, keys) {
-				keys = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(before, keys)), manifest.Key.Compare))
-			}
-			interest[resource] = keys
+			interest[resource] = union(interest[resource], keys)
 		}
 	}
 	for _, kind := range f.Kinds {
@@ -56,10 +53,15 @@ func (p *Pass) Follow(ctx context.Context, f Following) error {
 		}
 	}
 	if resource, ok := catalog.Preferred(manifest.NamespaceKind); ok && f.Namespace && p.Claim().Namespace != "" {
-		if key := p.namespaceKey(); !slices.Contains(interest[resource], key) {
-			interest[resource] = append(slices.Clip(interest[resource]), key)
+		interest[resource] = union(interest[resource], []manifest.Key{p.namespaceKey()})
+	}
+	p.Memo.mu.Lock()
+	for resource, keys := range p.Memo.watched {
+		if _, served := catalog.Lookup(resource.GroupVersionKind); served {
+			interest[resource] = union(interest[resource], keys)
 		}
 	}
+	p.Memo.mu.Unlock()
 	p.Destination.Cluster.Follow(p.Instance, interest)
 	p.resources = p.resources[:0]
 	for resource := range interest {
@@ -67,6 +69,13 @@ func (p *Pass) Follow(ctx context.Context, f Following) error {
 	}
 	p.awaitLists(ctx)
 	return err
+}
+
+func union(a, b []manifest.Key) []manifest.Key {
+	if len(a) == 0 || slices.Equal(a, b) {
+		return b
+	}
+	return slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(a, b)), manifest.Key.Compare))
 }
 
 func (p *Pass) awaitLists(ctx context.Context) {

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,7 +23,7 @@ const (
 func idOf(item *plan.Item, options plan.Options) verdictID {
 	c, own := item.Compare, options.Of(item)
 	return verdictID{item.Key, item.Desired.Digest, fmt.Sprint(
-		c.RespectIgnored, c.Changed, len(c.Overlook), c.Predecessors, own.Get("ServerSideApply"), "/", own.Get("Validate"),
+		c.RespectIgnored, c.Changed, len(c.Overlook), len(c.Generated), c.Predecessors, own.Get("ServerSideApply"), "/", own.Get("Validate"),
 		options.Replaces(item), options.Forces(item),
 	)}
 }
@@ -65,35 +64,11 @@ func firstWay(item *plan.Item, options plan.Options) plan.Way {
 	return plan.Way{}
 }
 
-// secretsOf learns the secret values among items when they are first needed.
-func secretsOf(items []*plan.Item) func(err error, item *plan.Item) *plan.Refusal {
-	var mu sync.Mutex
-	var secrets *manifest.Redactor
-	return func(err error, item *plan.Item) *plan.Refusal {
-		mu.Lock()
-		defer mu.Unlock()
-		if secrets == nil {
-			secrets = Secrets(items)
-		}
-		return plan.Refuse(err, item, secrets)
-	}
-}
-
-// Secrets returns a redactor that knows the secret values among items, desired and live.
-func Secrets(items []*plan.Item) *manifest.Redactor {
-	var secrets manifest.Redactor
-	for _, item := range items {
-		secrets.AddObject(item.Desired)
-		secrets.AddLive(item.Live)
-	}
-	return &secrets
-}
-
 // judge gives a verdict on each of some items. With verify, it dry-runs their
 // writes whether they differ or not.
 func (p *Pass) judge(ctx context.Context, some, all []*plan.Item, options plan.Options, verify bool) error {
 	trials := make([]*trial, len(some))
-	refuse := secretsOf(all)
+	refuse := p.redactor(all).refuse
 	var group errgroup.Group
 	group.SetLimit(parallelDryRuns)
 	for i, item := range some {

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/diff"
 	"github.com/moorcd/moor/internal/health"
+	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/settings"
@@ -18,12 +20,16 @@ import (
 // Memo spares an app's later passes the work of its earlier ones. Losing it
 // costs time and some dry runs. The zero value is ready to use.
 type Memo struct {
-	// mu guards outputs, latest and previous, which the passes of other apps use too.
+	// mu guards the fields up to pass, which the passes of other apps use too.
 	mu      sync.Mutex
 	outputs [2]*Output
 	// latest is the last rendering of the app's spec, and previous holds the revisions before that one's.
 	latest   *Desired
 	previous []string
+	// secrets went into renders. watched and reads are what renders read in the destination.
+	secrets map[string]bool
+	watched live.Interest
+	reads   map[string]read
 
 	// pass counts the passes; entries that a pass has not used are dropped.
 	pass     int
@@ -104,7 +110,24 @@ func (m *Memo) Reset() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.outputs, m.latest, m.previous = [2]*Output{}, nil, nil
+	m.secrets, m.watched, m.reads = nil, nil, nil
 	m.facts, m.verdicts, m.settled = nil, nil, nil
+}
+
+// rendered notes a rendering of the app's spec, which has no Output if it failed.
+func (m *Memo) rendered(d *Desired, watched live.Interest) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.watched = nil; len(watched) > 0 {
+		m.watched = watched
+	}
+	if d.Output == nil {
+		return
+	}
+	if m.latest != nil && !slices.Equal(m.latest.Revisions, d.Revisions) {
+		m.previous = m.latest.Revisions
+	}
+	m.latest = d
 }
 
 // Latest returns the last successful rendering of the app's spec, or nil.

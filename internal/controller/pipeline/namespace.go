@@ -19,7 +19,7 @@ func (s *Subject) NamespaceMetadata() *argo.ManagedNamespaceMetadata {
 // nil if there is nothing to do. It has no tracking mark, so it is never pruned.
 func (p *Pass) impliedNamespace(c Comparison, existing *manifest.Live) (*manifest.Object, error) {
 	key, metadata := p.namespaceKey(), p.NamespaceMetadata()
-	if !c.Options.Sync.On("CreateNamespace") || key.Name == "" || c.Output.Find(key) != nil || existing != nil && metadata == nil {
+	if !c.Options.Sync.On("CreateNamespace") || key.Name == "" || c.Desired.Find(key) != nil || existing != nil && metadata == nil {
 		return nil, nil
 	}
 	body := map[string]any{"apiVersion": "v1", "kind": key.Kind, "metadata": map[string]any{"name": key.Name}}

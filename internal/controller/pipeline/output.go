@@ -38,6 +38,8 @@ type Output struct {
 	from  outputInputs
 	// results are those of the renders that the objects came from.
 	results []*render.Result
+	// generated holds the paths that vary between renders, once that has been tried. Only the app's own passes touch it.
+	generated map[manifest.Key][][]string
 }
 
 type outputInputs struct {
@@ -61,7 +63,7 @@ func (o *Output) HasHook(phase argo.HookType) bool {
 
 func (s *Subject) output(results []*render.Result, catalog *live.Catalog) (*Output, error) {
 	from := outputInputs{catalog, s.Settings, s.Claim()}
-	m := s.Memo
+	m, secrets := s.Memo, s.Memo.learnt()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, o := range m.outputs {
@@ -70,7 +72,7 @@ func (s *Subject) output(results []*render.Result, catalog *live.Catalog) (*Outp
 		}
 	}
 	o := &Output{from: from, results: results}
-	if err := o.prepare(s); err != nil {
+	if err := o.prepare(s, secrets); err != nil {
 		return nil, err
 	}
 	// A second one is kept only while it differs, for an operation on an older commit.
@@ -85,7 +87,8 @@ func (o *Output) warn(kind, format string, args ...any) {
 	o.Warnings = append(o.Warnings, argo.ApplicationCondition{Type: kind, Message: fmt.Sprintf(format, args...)})
 }
 
-func (o *Output) prepare(s *Subject) error {
+// prepare makes the objects. secrets are the values that went into the renders from secret places.
+func (o *Output) prepare(s *Subject, secrets []string) error {
 	var rendered []*manifest.Object
 	for i, result := range o.results {
 		rendered, o.Tools = append(rendered, result.Objects...), append(o.Tools, result.Tool)
@@ -113,6 +116,9 @@ func (o *Output) prepare(s *Subject) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", raw.Describe(), err)
 		}
+		if len(secrets) > 0 {
+			object.SecretPaths = slices.Concat(object.SecretPaths, secretPaths(object.Body(), secrets))
+		}
 		if unknown := unknownOptions(object.Marks.List(manifest.SyncOptions), objectOptions); unknown != "" {
 			o.warn(UnsupportedFieldWarning, "%s: %s", object.Describe(), unknown)
 		}
@@ -128,6 +134,13 @@ func (o *Output) prepare(s *Subject) error {
 		}
 		positions[id] = len(o.Objects)
 		o.Objects = append(o.Objects, object)
+	}
+	var hidden manifest.Redactor
+	for _, secret := range secrets {
+		hidden.Add(secret)
+	}
+	for i := range o.Warnings {
+		o.Warnings[i].Message = hidden.Text(o.Warnings[i].Message)
 	}
 	slices.SortStableFunc(o.Objects, func(a, b *manifest.Object) int { return a.Key.Compare(b.Key) })
 	hash := sha256.New()

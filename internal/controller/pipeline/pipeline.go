@@ -18,11 +18,15 @@ import (
 	"github.com/moorcd/moor/internal/render"
 	"github.com/moorcd/moor/internal/settings"
 	"github.com/moorcd/moor/internal/source/git"
+	"github.com/moorcd/moor/internal/source/helm"
+	"github.com/moorcd/moor/internal/source/oci"
 )
 
 // Sources fetch and render for all apps.
 type Sources struct {
 	Git      *git.Stores
+	Charts   *helm.Charts
+	OCI      *oci.Registries
 	Renderer *render.Renderer
 }
 

@@ -1,0 +1,81 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
+)
+
+// plan compares, plans and asks the gate. remark says why an approval does not count.
+func (p *Pass) plan(ctx context.Context, e *Execution) (items []*plan.Item, pl *plan.Plan, decision gate.Decision, remark string, err error) {
+	if items, err = p.Compare(ctx, e.Comparison); err != nil {
+		return nil, nil, decision, "", err
+	}
+	rules := e.Rules
+	rules.Limits, rules.App = p.Limits(), p.Instance
+	if e.Removes != nil {
+		going := slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool { return item.Live == nil || item.Live.Deleting || !e.Removes(item) })
+		rules.Doubt = p.findHeirs(ctx, going)
+		if err := p.findUsers(ctx, going, items, e.Options); err != nil {
+			return nil, nil, decision, "", err
+		}
+	}
+	pl = e.Plan(items)
+	rules.Occupants = p.occupants(ctx, pl)
+	decision = gate.Check(pl, rules)
+	if len(decision.Held) > 0 && len(decision.Denied) == 0 && !e.DryRun && e.Approve != nil {
+		approval, err := e.Approve(decision.Guarded)
+		if err != nil {
+			return nil, nil, decision, "", err
+		}
+		rules.Approved, remark = approval.Approved, approval.Remark
+		decision = gate.Check(pl, rules)
+	}
+	return items, pl, decision, remark, ctx.Err()
+}
+
+// occupants lists the apps in each Namespace that a plan deletes. A Namespace
+// that cannot be looked into is left out, and the gate holds it.
+func (p *Pass) occupants(ctx context.Context, pl *plan.Plan) map[string]map[string]manifest.Key {
+	occupants := map[string]map[string]manifest.Key{}
+	for _, s := range pl.Steps {
+		if !s.Removes() || s.GroupKind() != manifest.NamespaceKind {
+			continue
+		}
+		if p.sweptSince.IsZero() {
+			p.sweptSince = time.Now()
+		}
+		sweep, err := p.Sweep(ctx, p.sweptSince)
+		if err == nil && !slices.ContainsFunc(sweep.Unread, func(r manifest.Resource) bool { return r.Namespaced && p.Destination.Cluster.Followed(r.GroupKind()) }) {
+			occupants[s.Name] = sweep.Occupants(s.Name)
+		}
+	}
+	return occupants
+}
+
+const deletionsShown = 10
+
+func holdMessage(reason string, decision gate.Decision, remark string) string {
+	names := ""
+	for i, held := range decision.Held {
+		if i == deletionsShown {
+			names += fmt.Sprintf(" and %d more", len(decision.Held)-i)
+			break
+		}
+		if i > 0 {
+			names += ", "
+		}
+		names += held.Step.Key.String()
+	}
+	message := fmt.Sprintf("waiting for approval: %s. To confirm the deletion of %s, set the annotation %s on the Application to the current time",
+		reason, names, manifest.DeletionApproved)
+	if remark != "" {
+		message += ". Its value " + remark
+	}
+	return message
+}
