@@ -59,6 +59,12 @@ func Uses(body map[string]any, config Key) bool {
 	}
 	for _, v := range items(spec, "volumes") {
 		names = append(names, Field(v, volume...))
+		if sources, _ := v.(map[string]any); prefix == "secret" {
+			// A storage driver's credentials.
+			for _, source := range sources {
+				names = append(names, Field(source, "secretName"), Field(source, "secretRef", "name"), Field(source, "nodePublishSecretRef", "name"))
+			}
+		}
 		for _, source := range items(v, "projected", "sources") {
 			names = append(names, Field(source, prefix, "name"))
 		}
