@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"slices"
@@ -32,14 +31,33 @@ func (r *Redactor) AddObject(o *Object) {
 // AddLive learns the secret values of a live object.
 func (r *Redactor) AddLive(l *Live) {
 	if l != nil && l.GroupKind() == SecretKind {
-		r.addBody(l.Body(), secretKindPaths)
+		body := l.Body()
+		r.addBody(body, secretKindPaths)
+		// The record of client-side apply may hold values that have been replaced since.
+		var last map[string]any
+		if record, _ := Field(body, "metadata", "annotations", LastApplied).(string); json.Unmarshal([]byte(record), &last) == nil {
+			r.addBody(last, secretKindPaths)
+		}
 	}
 }
 
 func (r *Redactor) addBody(body map[string]any, pointers []string) {
 	for _, pointer := range pointers {
-		r.addTree(Field(body, SplitPointer(pointer)...))
+		r.addTree(valueAt(body, pointer))
 	}
+}
+
+// valueAt returns what a JSON pointer leads to, or nil.
+func valueAt(value any, pointer string) any {
+	for _, step := range SplitPointer(pointer) {
+		list, _ := value.([]any)
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(list) {
+			value = list[i]
+		} else {
+			value = Field(value, step)
+		}
+	}
+	return value
 }
 
 func (r *Redactor) addTree(value any) {
@@ -69,14 +87,16 @@ func (r *Redactor) Add(value string) {
 	if value == "" {
 		return
 	}
-	quoted := strconv.Quote(value)
 	if len(value) < shortSecret {
-		r.values = append(r.values, quoted)
+		quoted := strconv.Quote(value)
+		r.values = append(append(r.values, quoted), escaped(quoted)...)
 		return
 	}
-	asJSON, _ := json.Marshal(value)
-	r.values = append(r.values, value, quoted[1:len(quoted)-1], string(asJSON[1:len(asJSON)-1]),
-		base64.StdEncoding.EncodeToString([]byte(value)))
+	r.values = append(r.values, value, base64.StdEncoding.EncodeToString([]byte(value)))
+	for _, once := range escaped(value) {
+		// The API server quotes a whole patch, which is JSON already.
+		r.values = append(append(r.values, once), escaped(once)...)
+	}
 	for line := range strings.Lines(value) {
 		if line = strings.TrimSpace(line); len(line) >= 4*shortSecret || line == strings.TrimSpace(value) && line != "" {
 			r.values = append(r.values, line)
@@ -84,15 +104,39 @@ func (r *Redactor) Add(value string) {
 	}
 }
 
-// Text returns text without the values that r has learnt.
+// escaped returns what stands between the quotes when Go or JSON quotes a text, where that is not the text itself.
+func escaped(text string) []string {
+	quoted := strconv.Quote(text)
+	asJSON, _ := json.Marshal(text)
+	forms := slices.Compact([]string{quoted[1 : len(quoted)-1], string(asJSON[1 : len(asJSON)-1])})
+	return slices.DeleteFunc(forms, func(form string) bool { return form == text })
+}
+
+// Text returns text without the values that r has learnt. It does not change r.
 func (r *Redactor) Text(text string) string {
-	// Longest first, so that no part of a long value is left beside a short one.
-	slices.SortFunc(r.values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	r.values = slices.Compact(r.values)
+	// All are found before any is replaced, so that no part is left of values that overlap.
+	secret := make([]bool, len(text))
 	for _, value := range r.values {
-		text = strings.ReplaceAll(text, value, Masked)
+		for from, marked := 0, 0; ; from++ {
+			i := strings.Index(text[from:], value)
+			if i < 0 {
+				break
+			}
+			from += i
+			for marked = max(marked, from); marked < from+len(value); marked++ {
+				secret[marked] = true
+			}
+		}
 	}
-	return text
+	var shown strings.Builder
+	for i := range len(text) {
+		if !secret[i] {
+			shown.WriteByte(text[i])
+		} else if i == 0 || !secret[i-1] {
+			shown.WriteString(Masked)
+		}
+	}
+	return shown.String()
 }
 
 // SplitPointer returns the steps of a JSON pointer.
