@@ -76,6 +76,20 @@ func (l Limits) Destination(namespace string) error {
 	return nil
 }
 
+// shellMatch applies a pattern of a list of kinds. The two differ for a pattern
+// that cannot be read, so that it allows nothing in either kind of list.
+type shellMatch func(pattern, value string) bool
+
+func surelyMatches(pattern, value string) bool {
+	ok, err := path.Match(pattern, value)
+	return ok && err == nil || pattern == "*"
+}
+
+func mayMatch(pattern, value string) bool {
+	ok, err := path.Match(pattern, value)
+	return ok || err != nil || pattern == "*"
+}
+
 var errCompanion = errors.New("no app may deploy this kind: it holds Moor's own record of approvals")
 
 // Object says why the project's apps may not write an object, or nil.
@@ -84,25 +98,25 @@ func (l Limits) Object(key manifest.Key) error {
 		return errCompanion
 	}
 	spec := &l.Project.Spec
-	shell := func(pattern, value string) bool {
-		ok, err := path.Match(pattern, value)
-		return ok && err == nil || pattern == "*"
-	}
 	list := ""
 	if key.Namespace == "" {
-		names := func(i argo.ClusterResourceRestrictionItem) bool {
-			return shell(i.Group, key.Group) && shell(i.Kind, key.Kind) && (i.Name == "" || shell(i.Name, key.Name))
+		names := func(match shellMatch) func(argo.ClusterResourceRestrictionItem) bool {
+			return func(i argo.ClusterResourceRestrictionItem) bool {
+				return match(i.Group, key.Group) && match(i.Kind, key.Kind) && (i.Name == "" || match(i.Name, key.Name))
+			}
 		}
-		if slices.ContainsFunc(spec.ClusterResourceBlacklist, names) {
+		if slices.ContainsFunc(spec.ClusterResourceBlacklist, names(mayMatch)) {
 			list = "clusterResourceBlacklist"
-		} else if !slices.ContainsFunc(spec.ClusterResourceWhitelist, names) {
+		} else if !slices.ContainsFunc(spec.ClusterResourceWhitelist, names(surelyMatches)) {
 			list = "clusterResourceWhitelist"
 		}
 	} else {
-		names := func(i metav1.GroupKind) bool { return shell(i.Group, key.Group) && shell(i.Kind, key.Kind) }
-		if slices.ContainsFunc(spec.NamespaceResourceBlacklist, names) {
+		names := func(match shellMatch) func(metav1.GroupKind) bool {
+			return func(i metav1.GroupKind) bool { return match(i.Group, key.Group) && match(i.Kind, key.Kind) }
+		}
+		if slices.ContainsFunc(spec.NamespaceResourceBlacklist, names(mayMatch)) {
 			list = "namespaceResourceBlacklist"
-		} else if spec.NamespaceResourceWhitelist != nil && !slices.ContainsFunc(spec.NamespaceResourceWhitelist, names) {
+		} else if spec.NamespaceResourceWhitelist != nil && !slices.ContainsFunc(spec.NamespaceResourceWhitelist, names(surelyMatches)) {
 			list = "namespaceResourceWhitelist"
 		}
 	}
