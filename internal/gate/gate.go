@@ -61,7 +61,9 @@ func Check(p *plan.Plan, rules Rules) Decision {
 	d := Decision{steps: make(map[*plan.Step]bool, len(p.Steps))}
 	var badSource error
 	for _, url := range rules.Sources {
-		badSource = errors.Join(badSource, rules.Source(url))
+		if rules.Project != nil {
+			badSource = errors.Join(badSource, rules.Source(url))
+		}
 	}
 	removals := 0
 	for _, s := range p.Steps {
@@ -100,7 +102,7 @@ func (r *Rules) deny(s *plan.Step, badSource error) error {
 		return nil
 	case r.Project == nil:
 		return errors.New("the app has no project")
-	case s.Desired != nil && s.Verb != plan.Clean && badSource != nil:
+	case s.Verb != plan.Clean && badSource != nil:
 		return badSource
 	case s.Desired != nil || len(s.Requests) > 0:
 		return r.Object(s.Key)
@@ -135,8 +137,13 @@ func (r *Rules) guard(p *plan.Plan, s *plan.Step, mass string) string {
 		return fmt.Sprintf("%s holds %s, which is still in Git", s.Key, key)
 	}
 	for _, other := range p.Steps {
-		if other.Namespace == s.Name && (other.Verb == plan.Keep || other.Verb == plan.HandOver) {
+		switch {
+		case other.Namespace != s.Name:
+		case other.Verb == plan.Keep || other.Verb == plan.HandOver:
 			return fmt.Sprintf("%s holds %s, which is to be kept", s.Key, other.Key)
+		case other.Confirm:
+			// Its own step may be in a later wave.
+			return fmt.Sprintf("%s holds %s, which asks for confirmation before it is deleted", s.Key, other.Key)
 		}
 	}
 	return ""
