@@ -40,7 +40,10 @@ func newRenderCommand(streams Streams) *cobra.Command {
   3. Print the objects, with hooks, tests and CRDs, and with Secrets as rendered.
 
 It may read the Git work tree that holds DIR. Outside of one it may read the current folder if that holds DIR,
-or else only DIR.`,
+or else only DIR.
+
+Chart dependencies, remote bases and files named by URL are fetched, and kept in the user's cache folder.
+Helm repositories are reached with the logins of 'helm repo add'; registries and Git repositories with none.`,
 		Example: `  moor render overlays/prod
   moor render charts/web --name web --namespace shop --values values-prod.yaml -o json`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -78,6 +81,9 @@ func runRender(ctx context.Context, o renderOptions, streams Streams) error {
 	if err := local.open(o); err != nil {
 		return err
 	}
+	remote := newUserRemote()
+	defer remote.close()
+	local.input.Remote, local.input.ValuesFileSchemes = remote, []string{"https", "http"}
 	var renderer render.Renderer
 	defer renderer.Close()
 	result, err := renderer.Render(ctx, local.input)

@@ -1,0 +1,193 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/render"
+	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/source/helm"
+	"github.com/moorcd/moor/internal/source/oci"
+)
+
+type pastPinsKey struct{}
+
+// pastPins returns a context in which exact chart versions are as fresh as
+// branches, so that a hard refresh finds a version that was published again.
+func pastPins(ctx context.Context) context.Context {
+	return context.WithValue(ctx, pastPinsKey{}, true)
+}
+
+func isPastPins(ctx context.Context) bool { return ctx.Value(pastPinsKey{}) != nil }
+
+// artifact returns the content of a source that has a chart or an oci:// repoURL. Its revision
+// is the chart's version or the artifact's digest. The caller has checked repoURL against the project's sourceRepos.
+func (r *Sources) artifact(ctx context.Context, s *Subject, src argo.ApplicationSource, revision string, notBefore time.Time) (render.Content, error) {
+	// Argo CD ignores chart beside oci://, so apps that it runs may name their chart twice.
+	if src.Chart != "" && (!oci.IsURL(src.RepoURL) || path.Base(strings.TrimSpace(src.RepoURL)) != src.Chart) {
+		request := helm.Request{RepoURL: src.RepoURL, Chart: src.Chart, Version: revision, Access: chartAccess(s, src.RepoURL, src.Chart)}
+		request.PassCredentials = src.Helm != nil && src.Helm.PassCredentials
+		return remote{r, s, notBefore}.chart(ctx, request)
+	}
+	found, err := r.OCI.Resolve(ctx, oci.Request{
+		URL: src.RepoURL, Access: s.Repositories.Access("oci", src.RepoURL, s.Project.Name), Revision: revision,
+		NotBefore: notBefore, Fresh: isPastPins(ctx), MaxBytes: s.Settings.Limits.ArtifactBytes,
+	})
+	if err != nil {
+		return render.Content{}, err
+	}
+	return render.Content{Tree: found.Tree, Revision: found.Revision, RepoURL: src.RepoURL}, nil
+}
+
+// chartAccess also finds a registry's Secret whose URL ends with the chart's name.
+func chartAccess(s *Subject, repoURL, chart string) source.Access {
+	if helm.IsRegistry(repoURL) {
+		repoURL = strings.TrimRight(strings.TrimSpace(repoURL), "/") + "/" + chart
+	}
+	return s.Repositories.Access("helm", repoURL, s.Project.Name)
+}
+
+// remote returns what an app's renders may fetch. A refusal by the project is
+// a SpecError, and a failure to fetch a FetchError.
+func (r *Sources) remote(s *Subject, notBefore time.Time) render.Remote {
+	return remote{r, s, notBefore}
+}
+
+type remote struct {
+	sources   *Sources
+	subject   *Subject
+	notBefore time.Time
+}
+
+func (r remote) chart(ctx context.Context, request helm.Request) (render.Content, error) {
+	request.NotBefore, request.Fresh, request.MaxBytes = r.notBefore, isPastPins(ctx), r.subject.Settings.Limits.ArtifactBytes
+	found, err := r.sources.Charts.Resolve(ctx, request)
+	if err != nil {
+		return render.Content{}, err
+	}
+	return render.Content{Tree: found.Tree, Revision: found.Revision, RepoURL: request.RepoURL}, nil
+}
+
+// Chart gets a chart from a repository that the project permits.
+func (r remote) Chart(ctx context.Context, repoURL, name, version string) (render.Content, error) {
+	repoURL, err := r.addressOf(repoURL)
+	if err == nil {
+		err = r.permit(repoURL)
+	}
+	if err != nil {
+		return render.Content{}, SpecError{err}
+	}
+	content, err := r.chart(ctx, helm.Request{RepoURL: repoURL, Chart: name, Version: version, Access: chartAccess(r.subject, repoURL, name)})
+	return content, asFetchError(err)
+}
+
+// Dependency is Chart for what a Chart.yaml depends on. As in Argo CD, a repository that
+// sourceRepos merely do not list is still asked, though with no Secret. One that they deny is not.
+func (r remote) Dependency(ctx context.Context, repoURL, name, version string) (render.Content, error) {
+	address, err := r.addressOf(repoURL)
+	if err != nil {
+		return render.Content{}, SpecError{err}
+	}
+	unlisted := r.permit(address)
+	if unlisted == nil || address != repoURL || r.denies(address) {
+		return r.Chart(ctx, repoURL, name, version)
+	}
+	anonymous := source.Access{Trust: r.subject.Repositories.Trust}
+	content, err := r.chart(ctx, helm.Request{RepoURL: address, Chart: name, Version: version, Access: anonymous})
+	if err != nil {
+		return content, FetchError{fmt.Errorf("%w; no Secret was used, since %w", err, unlisted)}
+	}
+	return content, nil
+}
+
+// Git gets a commit from a repository that the project permits.
+func (r remote) Git(ctx context.Context, repoURL, revision string) (render.Content, error) {
+	if err := r.permit(repoURL); err != nil {
+		return render.Content{}, SpecError{err}
+	}
+	content, err := r.sources.commit(ctx, r.subject, repoURL, revision, "", r.notBefore)
+	return content, asFetchError(err)
+}
+
+// File gets a file whose URL the project permits.
+func (r remote) File(ctx context.Context, url string) ([]byte, error) {
+	if err := r.permit(url); err != nil {
+		return nil, SpecError{err}
+	}
+	s := r.subject
+	data, err := r.sources.Charts.File(ctx, url, s.Repositories.Access("helm", withoutQuery(url), s.Project.Name), r.notBefore, s.Settings.Limits.FileBytes)
+	return data, asFetchError(err)
+}
+
+func asFetchError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return FetchError{err}
+}
+
+// addressOf turns "@name" and "alias:name" into the URL of the repository Secret with that name.
+func (r remote) addressOf(repoURL string) (string, error) {
+	name, isName := strings.CutPrefix(repoURL, "@")
+	if !isName {
+		name, isName = strings.CutPrefix(repoURL, "alias:")
+	}
+	if !isName {
+		return repoURL, nil
+	}
+	if address, found := r.subject.Repositories.URLOf(name, r.subject.Project.Name); found {
+		return address, nil
+	}
+	return "", fmt.Errorf("no repository Secret that project %s may use has the name %q", r.subject.Project.Name, name)
+}
+
+// permit says why the project does not permit an address in any of its spellings, or nil.
+func (r remote) permit(address string) (err error) {
+	if r.denies(address) {
+		return fmt.Errorf("repository %s is not permitted in project %s: its sourceRepos deny it", manifest.RedactURL(address), r.subject.Project.Name)
+	}
+	for _, spelling := range spellings(address) {
+		if err = r.subject.Limits().Source(spelling); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+// denies reports whether a pattern of sourceRepos that starts with ! rules out any spelling of an address.
+func (r remote) denies(address string) bool {
+	limits, patterns := r.subject.Limits(), []string{"*"}
+	for _, pattern := range limits.Project.Spec.SourceRepos {
+		if strings.HasPrefix(pattern, "!") {
+			patterns = append(patterns, pattern)
+		}
+	}
+	limits.Project = &argo.AppProject{Spec: argo.AppProjectSpec{SourceRepos: patterns}}
+	for _, spelling := range spellings(address) {
+		if limits.Source(spelling) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// spellings has two for a registry: a Chart.yaml must write oci://, while apps and projects mostly do not.
+func spellings(address string) []string {
+	if address = withoutQuery(strings.TrimSpace(address)); oci.IsURL(address) {
+		return []string{address[len("oci://"):], address}
+	}
+	return []string{address}
+}
+
+// withoutQuery keeps https://other?.example.com/ from matching https://*.example.com/**.
+func withoutQuery(address string) string {
+	if end := strings.IndexAny(address, "?#"); end >= 0 {
+		return address[:end]
+	}
+	return address
+}
