@@ -1,0 +1,222 @@
+package oci
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/test/certs"
+	"github.com/moorcd/moor/test/chartserver"
+	"github.com/moorcd/moor/test/registry"
+)
+
+const password = "marker-password"
+
+// rig is a registry with TLS, and a request for its repository team/web.
+type rig struct {
+	*registry.Registry
+	t          *testing.T
+	ca         *certs.CA
+	registries *Registries
+	request    Request
+}
+
+func newRig(t *testing.T) *rig {
+	r := &rig{t: t, ca: certs.New(t), registries: &Registries{Dir: t.TempDir()}}
+	r.Registry = registry.Start(t, r.ca.ServerConfig())
+	t.Cleanup(r.registries.Close)
+	r.request = Request{URL: "oci://" + r.Host + "/team/web", Access: source.Access{
+		Credentials: source.Credentials{Secret: "team", Username: "ci", Password: password},
+		Trust:       source.NewTrust(map[string]string{"127.0.0.1": r.ca.Cert}, ""),
+	}}
+	return r
+}
+
+func saying(text string) registry.Layer {
+	return registry.Layer{Type: registry.Plain, Content: chartserver.Archive(chartserver.Files{"values.yaml": text})}
+}
+
+// expect resolves afresh, and checks that the error, or else the revision and values.yaml, hold some texts.
+func (r *rig) expect(revision string, want ...string) {
+	r.t.Helper()
+	r.request.Revision, r.request.NotBefore = revision, time.Now()
+	artifact, err := r.registries.Resolve(r.t.Context(), r.request)
+	got := fmt.Sprint("error: ", err)
+	if err == nil {
+		values, _ := artifact.Tree.ReadFile("values.yaml")
+		got = "got " + artifact.Revision + " " + string(values)
+	}
+	for _, text := range want {
+		if !strings.Contains(got, text) || strings.Contains(got, password) {
+			r.t.Errorf("%q: %s; want %q", revision, got, text)
+		}
+	}
+}
+
+// answer serves the paths that hold a text by another handler.
+func (r *rig) answer(part string, handler http.HandlerFunc) {
+	r.Intercept(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			if strings.Contains(request.URL.Path, part) {
+				handler(w, request)
+			} else {
+				next.ServeHTTP(w, request)
+			}
+		})
+	})
+}
+
+func TestArtifactRevisions(t *testing.T) {
+	r, digests := newRig(t), map[string]string{}
+	for _, tag := range []string{"latest", "1.2", "1.2.5", "v1.9.0", "1.10.0_b1", "1.11.0-rc.1", "2.x", "2.1.0"} {
+		digests[tag] = r.Push("team/web", tag, saying(tag))
+	}
+	for revision, tag := range map[string]string{
+		"": "latest", "1.2": "1.2", "1.x": "1.10.0_b1", "~1.9": "v1.9.0", "2.x": "2.x", "*": "2.1.0", "1.10.0+b1": "1.10.0_b1", digests["1.2.5"]: "1.2.5",
+	} {
+		r.expect(revision, "got "+digests[tag]+" "+tag)
+	}
+	r.expect("1.9", "get the manifest of 1.9", "HTTP 404")
+	r.expect("../../other", "neither a version nor a range")
+	r.expect("3.x", `no version matches "3.x": the highest is 2.1.0`)
+
+	pulls := r.Requests("GET")
+	if r.expect("latest", "latest"); r.Requests("GET") != pulls {
+		t.Error("a tag that has not moved was pulled again")
+	}
+	r.expect("latest", "got "+r.Push("team/web", "latest", saying("moved"))+" moved")
+	r.Fail(http.StatusServiceUnavailable)
+	r.expect(digests["1.2.5"], "got "+digests["1.2.5"])
+	r.expect("latest", "HTTP 503")
+}
+
+func TestChartVersions(t *testing.T) {
+	r := newRig(t)
+	for _, version := range []string{"1.2.0", "1.2.5+b1", "v1.3.0", "1.4.0-rc.1"} {
+		r.PushChart("team", "web", version, nil)
+	}
+	r.Push("team/web", "0.1.0", saying("no chart"))
+	r.expect("1.2.0", "got sha256:", "text: default")
+	r.request.Chart = true
+	for version, want := range map[string]string{"1.2.0": "1.2.0", "1.2": "1.2.5+b1", "1.2.5+b1": "1.2.5+b1", "1.3.0": "v1.3.0", "": "v1.3.0", "^1.0.0-0": "1.4.0-rc.1"} {
+		r.expect(version, "got "+want+" text: default")
+	}
+	r.expect("0.1.0", "0.1.0 is not a Helm chart")
+	r.PushChart("team", "web", "1.2.0", chartserver.Files{"values.yaml": "again"})
+	r.expect("1.2.0", "text: default")
+	r.request.Fresh = true
+	r.expect("1.2.0", "again")
+}
+
+func TestLayersThatAreRefused(t *testing.T) {
+	r := newRig(t)
+	for want, layers := range map[string][]registry.Layer{
+		"it has 2 layers":     {saying("a"), saying("b")},
+		"it has 0 layers":     {{Type: "application/yaml", Content: []byte("a: b")}},
+		"its layer has the":   {{Type: "application/vnd.docker.image.rootfs.diff.tar.gzip", Content: saying("a").Content}},
+		"limits.artifactSize": {saying(strings.Repeat(" ", 1<<20))},
+	} {
+		r.request.MaxBytes = 1 << 20
+		r.expect(r.Push("team/web", "latest", layers...), want)
+	}
+}
+
+func TestContentIsVerified(t *testing.T) {
+	r := newRig(t)
+	digest := r.Push("team/web", "latest", saying("true"))
+	r.answer("/manifests/", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("{}")) })
+	r.expect(digest, "in place of "+digest)
+	r.answer("/blobs/", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(saying("false").Content) })
+	r.expect(digest, "download the layer", "but had announced")
+	r.answer("/tags/", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Link", `<list?last=a>; rel="next"`)
+		_, _ = w.Write([]byte(`{"tags": ["1.0.0"]}`))
+	})
+	r.expect("*", "round in a circle")
+	r.expect(digest, "got "+digest+" true")
+}
+
+func TestLogins(t *testing.T) {
+	for name, require := range map[string]func(*registry.Registry, string, string){
+		"basic": (*registry.Registry).RequireBasic, "token": (*registry.Registry).RequireToken,
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			digest, right := r.Push("team/web", "latest", saying("private")), r.request.Access
+			for range 2 {
+				require(r.Registry, "ci", password)
+				r.expect("latest", "got "+digest)
+			}
+			r.expect(digest, "got "+digest)
+			r.request.Access.Username, r.request.Access.Secret = "old", "stale"
+			r.expect(digest, "HTTP 401", "authentication failed with the credentials of Secret stale")
+			r.request.Access.Credentials = source.Credentials{}
+			r.expect(digest, "HTTP 401", "no repository Secret")
+
+			r.request.Access = right
+			r.expect("latest", "got "+digest)
+			require(r.Registry, "ci", "rotated")
+			r.expect("latest", "HTTP 401", "Secret team")
+		})
+	}
+}
+
+func TestAnonymousTokens(t *testing.T) {
+	r := newRig(t)
+	r.RequireToken("", "")
+	r.request.Access.Credentials = source.Credentials{}
+	r.expect("latest", "got "+r.Push("team/web", "latest", saying("public")))
+}
+
+func TestTokenServiceIsNotQuoted(t *testing.T) {
+	r := newRig(t)
+	r.RequireToken("ci", password)
+	r.answer("/token", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintf(w, `{"echo": %q}`, password) })
+	r.expect("latest", "log in: the registry's token service gave no token")
+}
+
+func TestLoginDoesNotFollowARedirect(t *testing.T) {
+	for _, require := range []func(*registry.Registry, string, string){(*registry.Registry).RequireBasic, (*registry.Registry).RequireToken} {
+		r := newRig(t)
+		require(r.Registry, "ci", password)
+		digest := r.Push("team/web", "latest", saying("stored"))
+		storage := chartserver.Listen(t, r.ca.ServerConfig(), http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			if got := request.Header.Get("Authorization"); got != "" {
+				t.Errorf("the storage got %q", got)
+			}
+			_, _ = w.Write(saying("stored").Content)
+		}))
+		r.answer("/blobs/", http.RedirectHandler(storage.URL, http.StatusTemporaryRedirect).ServeHTTP)
+		r.expect("latest", "got "+digest+" stored")
+	}
+}
+
+func TestOnlyTheSecretTurnsOffTLS(t *testing.T) {
+	r := newRig(t)
+	r.request.Access.Trust = nil
+	r.expect("latest", "unknown authority", source.TLSCertsConfigMap)
+
+	plain := registry.Start(t, nil)
+	plain.RequireToken("ci", password)
+	digest := plain.Push("team/web", "latest", saying("plain"))
+	r.request.URL = plain.Host + "/team/web"
+	if r.expect("latest", "insecureOCIForceHttp"); plain.Requests("") > 0 {
+		t.Error("a request went without TLS")
+	}
+	r.request.Access.PlainHTTP = true
+	r.expect("latest", "got "+digest)
+}
+
+func TestBadAddresses(t *testing.T) {
+	r := newRig(t)
+	for address, want := range map[string]string{
+		r.Host: "must have a name", r.Host + "/team/../web": "must have a name", r.Host + "/web:1.0": "without a tag",
+		"ci:" + password + "@" + r.Host + "/web": "cannot hold a login", password + "@" + r.Host + "/web": "cannot hold a login", "oci:///web": "not the address",
+	} {
+		r.request.URL = address
+		r.expect("latest", want)
+	}
+}
