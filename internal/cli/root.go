@@ -49,6 +49,7 @@ func newRoot(streams Streams) *cobra.Command {
 		newHealthCommand(streams),
 		newInstallCommand(streams),
 		newRenderCommand(streams),
+		newPluginServerCommand(streams),
 		newRenderChildCommand(),
 	)
 	return root

@@ -133,7 +133,7 @@ func (p *Plugin) unavailable(cause error) error {
 	if network, is := errors.AsType[*net.OpError](cause); is {
 		cause = network.Err
 	}
-	return fmt.Errorf("plugin %s is %w: its sidecar does not answer on %s (%s); start it, or delete the socket if the plugin is gone for good",
+	return fmt.Errorf("plugin %s is %w: its sidecar does not answer on %s (%s); start it with moor plugin-server, or delete the socket if the plugin is gone for good",
 		p.Name, ErrUnavailable, p.socket, cause.Error())
 }
 

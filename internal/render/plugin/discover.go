@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/moorcd/moor/internal/source"
 )
 
 // maxVerdicts bounds the answers of a discovery command that are remembered.
@@ -38,18 +40,28 @@ func (p *Plugin) accepts(ctx context.Context, q Query) (bool, error) {
 }
 
 // matches reports whether anything matches a pattern that starts from dir.
-func matches(tree fs.FS, dir, pattern string) (bool, error) {
+func matches(tree source.Tree, dir, pattern string) (bool, error) {
 	pattern = path.Join(quoteGlob(dir), strings.TrimLeft(pattern, "/"))
 	if !fs.ValidPath(pattern) {
 		return false, nil
 	}
 	errFound := errors.New("found")
-	err := doublestar.GlobWalk(tree, pattern, func(string, fs.DirEntry) error { return errFound },
+	err := doublestar.GlobWalk(globTree{tree}, pattern, func(string, fs.DirEntry) error { return errFound },
 		doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
 	if errors.Is(err, errFound) {
 		return true, nil
 	}
 	return false, err
+}
+
+// globTree lists a file as absent, so that a pattern which expects a folder there just misses.
+type globTree struct{ source.Tree }
+
+func (t globTree) ReadDir(name string) ([]fs.DirEntry, error) {
+	if info, err := t.Stat(name); err == nil && !info.IsDir() {
+		return nil, fs.ErrNotExist
+	}
+	return t.Tree.ReadDir(name)
 }
 
 func quoteGlob(name string) string {

@@ -129,7 +129,9 @@ func (p *packer) file(name string, entry fs.DirEntry) error {
 		return p.omit(name, p.limits.FileError(name))
 	}
 	data, err := p.tree.ReadFile(name)
-	if err != nil {
+	if errors.Is(err, git.ErrLFS) {
+		return p.omit(name, err)
+	} else if err != nil {
 		return err
 	}
 	if err := p.archive.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: int64(info.Mode().Perm()), Size: int64(len(data))}); err != nil {
