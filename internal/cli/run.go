@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,16 +21,15 @@ import (
 	"github.com/moorcd/moor/internal/controller"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/pipeline"
-	"github.com/moorcd/moor/internal/render"
+	"github.com/moorcd/moor/internal/render/plugin"
 	"github.com/moorcd/moor/internal/server"
-	"github.com/moorcd/moor/internal/source/git"
 )
 
 type runOptions struct {
 	kubeconfig, namespace, listen, dataDir string
 	certFile, keyFile                      string
 	plaintext                              bool
-	logLevel                               string
+	pluginDir, logLevel                    string
 }
 
 func newRunCommand(streams Streams) *cobra.Command {
@@ -54,6 +54,7 @@ serves GET /healthz and POST /api/webhook, with TLS unless --plaintext is given.
 	flags.StringVar(&o.certFile, "tls-cert", "", "serving certificate, in PEM (default: a self-signed one, made at start)")
 	flags.StringVar(&o.keyFile, "tls-key", "", "private key of --tls-cert")
 	flags.StringVar(&o.dataDir, "data-dir", "", "folder for caches; losing it loses no data (default: moor/data in the user's cache folder)")
+	flags.StringVar(&o.pluginDir, "plugin-dir", cmp.Or(os.Getenv("ARGOCD_PLUGINSOCKFILEPATH"), plugin.DefaultSocketDir), "folder of the plugins' sockets")
 	flags.StringVar(&o.logLevel, "log-level", "info", "debug, info, warn or error")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.MarkFlagsMutuallyExclusive("plaintext", "tls-cert")
@@ -97,9 +98,8 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 		return err
 	}
 	defer func() { _ = release() }()
-	sources := &pipeline.Sources{Git: &git.Stores{Dir: filepath.Join(o.dataDir, "git")}, Renderer: &render.Renderer{}}
-	defer sources.Git.Close()
-	defer sources.Renderer.Close()
+	sources := pipeline.NewSources(o.dataDir, o.pluginDir)
+	defer sources.Close()
 	apps, err := application.New(config, o.namespace, sources, log)
 	if err != nil {
 		return err

@@ -150,7 +150,7 @@ func (r *Sources) resolve(ctx context.Context, s *Subject, sources argo.Applicat
 		}
 		var err error
 		if src.Chart != "" || strings.HasPrefix(src.RepoURL, "oci://") {
-			err = InvalidSpec("Helm repositories and OCI artifacts are not supported yet")
+			contents[i], err = r.artifact(ctx, s, src, revision, ask.notBefore)
 		} else {
 			contents[i], err = r.commit(ctx, s, src.RepoURL, revision, src.TagPrefix, ask.notBefore)
 		}
@@ -175,7 +175,7 @@ func (r *Sources) render(ctx context.Context, reads *reader, sources argo.Applic
 			Time: limits.RenderTime, Memory: limits.RenderMemory,
 		},
 		KustomizeBuildOptions: s.Settings.KustomizeBuildOptions, Fresh: fresh,
-		ValuesFileSchemes: s.Settings.ValuesFileSchemes,
+		Remote: r.remote(s, reads.notBefore), ValuesFileSchemes: s.Settings.ValuesFileSchemes,
 		PluginPaths:       generatePaths(s.App),
 	}
 	if err := reads.supply(ctx, &input); err != nil {

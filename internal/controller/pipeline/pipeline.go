@@ -6,6 +6,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -16,6 +17,7 @@ import (
 	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/render"
+	"github.com/moorcd/moor/internal/render/plugin"
 	"github.com/moorcd/moor/internal/settings"
 	"github.com/moorcd/moor/internal/source/git"
 	"github.com/moorcd/moor/internal/source/helm"
@@ -28,6 +30,25 @@ type Sources struct {
 	Charts   *helm.Charts
 	OCI      *oci.Registries
 	Renderer *render.Renderer
+	Plugins  *plugin.Plugins
+}
+
+// NewSources returns sources that keep their caches below dataDir, and find plugins by their sockets in pluginDir.
+func NewSources(dataDir, pluginDir string) *Sources {
+	registries := &oci.Registries{Dir: filepath.Join(dataDir, "oci")}
+	return &Sources{
+		Git:    &git.Stores{Dir: filepath.Join(dataDir, "git")},
+		Charts: &helm.Charts{Dir: filepath.Join(dataDir, "charts"), OCI: registries}, OCI: registries,
+		Renderer: &render.Renderer{}, Plugins: &plugin.Plugins{SocketDir: pluginDir},
+	}
+}
+
+// Close ends all fetches and renders.
+func (r *Sources) Close() error {
+	r.Renderer.Close()
+	r.Charts.Close()
+	r.OCI.Close()
+	return r.Git.Close()
 }
 
 // Destination is a cluster as one identity sees and writes it.
