@@ -139,6 +139,9 @@ func (c *changer) walkItems(l listPair, at place) {
 	_, inGit, _ := l.shape.index(gits)
 	item := func(step string, i int) place {
 		p := place{owners: at.at(step), name: at.name, path: at.path + itemLabel(step), pointer: at.pointer + "/" + strconv.Itoa(i), whole: at.whole}
+		if l.shape.set && c.secret(p.pointer) || slices.ContainsFunc(l.shape.keys, func(key string) bool { return c.secret(p.pointer + "/" + key) }) {
+			p.path = at.path + "[" + strconv.Itoa(i) + "]"
+		}
 		if j, ok := inGit[step]; ok {
 			p.want, p.wanted = gits[j], true
 		}
@@ -200,12 +203,21 @@ func (c *changer) shown(value any, pointer string) any {
 	if _, ok := value.(absent); ok {
 		return nil
 	}
-	for _, secret := range c.secrets {
-		if strings.HasPrefix(pointer+"/", secret+"/") || strings.HasPrefix(secret+"/", pointer+"/") {
-			return manifest.Masked
-		}
+	if c.secret(pointer) {
+		return manifest.Masked
 	}
 	return value
+}
+
+// secret reports whether the value at a pointer is, holds or is part of a secret.
+// Positions in lists do not count, since a live item need not stand where Git's does.
+func (c *changer) secret(pointer string) bool {
+	position := func(step string) bool { return step != "" && strings.Trim(step, "0123456789") == "" }
+	return slices.ContainsFunc(c.secrets, func(secret string) bool {
+		a, b := strings.Split(pointer, "/"), strings.Split(secret, "/")
+		n := min(len(a), len(b))
+		return slices.EqualFunc(a[:n], b[:n], func(a, b string) bool { return a == b || position(a) && position(b) })
+	})
 }
 
 // normalisedTo reports whether the API server is likely to store after as before.

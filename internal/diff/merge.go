@@ -16,6 +16,8 @@ type merger struct {
 	builtIn bool
 	// wide clears whatever a person set beside a field that differs.
 	wide bool
+	// applied says that Moor has written the object before.
+	applied bool
 	// trusted says that Git has not changed since it was applied, so whatever is missing was taken away.
 	trusted bool
 	// displaced is set when something had to go that server-side apply would leave.
@@ -42,8 +44,9 @@ func (m *merger) mergeMap(parent string, want, have map[string]any, at owners) (
 	var going fields
 	for name, w := range want {
 		h, live := have[name]
-		if !live && zero(w) && at.field(name).ours != nil {
-			// It was applied before, and the API server stores no such empty value.
+		if child := at.field(name); !live && zero(w) && child.ours != nil && child.all != nil {
+			// It was applied before, and the API server stores no such empty value. Had
+			// someone removed it, no manager would own it, whatever the last-applied record says.
 			continue
 		}
 		var gone fields
@@ -67,7 +70,25 @@ func (m *merger) mergeMap(parent string, want, have map[string]any, at owners) (
 			m.displaced = true
 		}
 	}
+	if m.builtIn {
+		m.mergeAccount(out, want, have, at)
+	}
 	return out, going
+}
+
+// mergeAccount keeps a pod's serviceAccountName and its deprecated twin from
+// bringing each other back: the API server fills in either from the other.
+func (m *merger) mergeAccount(out, want, have map[string]any, at owners) {
+	const field, twin = "serviceAccountName", "serviceAccount"
+	if have[field] == nil || have[twin] == nil || !zero(want[field]) || want[twin] == have[twin] ||
+		want[field] == nil && want[twin] == nil && at.field(field).ours == nil && at.field(twin).ours == nil {
+		return
+	}
+	delete(out, field)
+	if zero(want[twin]) {
+		delete(out, twin)
+	}
+	m.displaced = true
 }
 
 // drop returns what is left of a value that Git no longer sets, or nil.
@@ -181,7 +202,7 @@ type listPair struct {
 // replacements finds the live items that are Git's own with an edited key, such
 // as a port changed from 80 to 83. Server-side apply would keep both.
 func (m *merger) replacements(name string, l listPair, at owners) map[int]bool {
-	if l.shape.set {
+	if name == "finalizers" {
 		return nil
 	}
 	found := map[int]bool{}
@@ -191,6 +212,8 @@ func (m *merger) replacements(name string, l listPair, at owners) map[int]bool {
 		}
 		want, _ := l.want[i].(map[string]any)
 		from, to := l.gap(i)
+		// The item was there before if Git has not changed or named it then too. A pod always had a container.
+		lost := m.trusted || at.ours[step] != nil || name == "containers" && m.applied && from < 0 && to == len(l.have) && len(at.ours) == 0
 		for j, other := range l.haveSteps {
 			if _, ok := l.wanted[other]; ok || found[j] || at.ours[other] != nil {
 				continue
@@ -200,7 +223,7 @@ func (m *merger) replacements(name string, l listPair, at owners) map[int]bool {
 			sameName := name == "ports" && want["name"] != nil && want["name"] == have["name"]
 			inPlace := from < j && j < to && at.all[other] != nil && at.declared[other] == nil
 			byHand := at.hand[other] != nil
-			if sameName || inPlace && (m.wide && byHand || m.trusted && resembles(name, want, have, l.shape.keys, byHand)) {
+			if sameName || inPlace && (byHand && (lost || m.wide) || lost && resembles(want, have, l.shape.keys)) {
 				found[j] = true
 				break
 			}
@@ -226,19 +249,13 @@ func (l listPair) gap(i int) (from, to int) {
 }
 
 // resembles reports whether two items agree in something besides their keys.
-// Where there is nothing else to go by, it trusts the place of a person's edit.
-func resembles(list string, want, have map[string]any, keys []string, byHand bool) bool {
-	compared := 0
+func resembles(want, have map[string]any, keys []string) bool {
 	for name, value := range want {
-		if slices.Contains(keys, name) {
-			continue
-		}
-		compared++
-		if !zero(value) && elaborates(name, have[name], value) {
+		if !slices.Contains(keys, name) && !zero(value) && elaborates(name, have[name], value) {
 			return true
 		}
 	}
-	return byHand && (compared == 0 || list == "containers" || list == "initContainers")
+	return false
 }
 
 func isContainer(value any) bool {

@@ -75,7 +75,7 @@ func readEntries(live map[string]any, predecessors []string) []entry {
 			e.role = bystander
 		case applies && e.manager == manifest.FieldManager:
 			e.role = applier
-		case applies && !byHand(e.manager):
+		case applies && !byHand(e.manager) && !slices.Contains(formerDeployers, e.manager):
 			e.role = declarer
 		case e.manager == manifest.RepairManager:
 			e.role = repairer
@@ -87,13 +87,16 @@ func readEntries(live map[string]any, predecessors []string) []entry {
 	return entries
 }
 
+// formerDeployers are Flux's managers. An object that Moor has adopted is no longer theirs to keep.
+var formerDeployers = []string{"kustomize-controller", "helm-controller"}
+
 // ownPredecessors are the names under which Argo CD has applied client-side, and
 // the one that the API server gives to fields older than field management.
 var ownPredecessors = []string{manifest.FieldManager, "argocd-application-controller", "before-first-apply"}
 
 func readOwners(live map[string]any, entries []entry) owners {
 	var o owners
-	var strangers fields
+	var strangers, recorded fields
 	for _, e := range entries {
 		o.all = o.all.union(e.fields)
 		switch {
@@ -104,6 +107,10 @@ func readOwners(live map[string]any, entries []entry) owners {
 			o.declared = o.declared.union(e.fields)
 		case e.role == updater:
 			strangers = strangers.union(e.fields)
+		}
+		if e.manager == "kubectl" && e.role == updater {
+			// The API server writes what kubectl applies into the last-applied record, and leaves the record's owner.
+			recorded = recorded.union(e.fields)
 		}
 		if byHand(e.manager) {
 			o.hand = o.hand.union(e.fields)
@@ -118,7 +125,7 @@ func readOwners(live map[string]any, entries []entry) owners {
 	var last map[string]any
 	if kjson.Unmarshal([]byte(record), &last) == nil && last != nil && Normalize(last) == nil {
 		manifest.SetField(last, record, "metadata", "annotations", manifest.LastApplied)
-		o.ours = o.ours.union(named(withoutIdentity(last), o.all))
+		o.ours = o.ours.union(named(withoutIdentity(last), o.all).without(recorded))
 	}
 	return o
 }
