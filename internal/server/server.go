@@ -23,9 +23,9 @@ type Refresher interface {
 type Server struct {
 	// Refresher must be set.
 	Refresher Refresher
-	// WebhookSecret returns the secret that GitHub signs with. If it is nil or
-	// returns nothing, webhooks need no signature.
-	WebhookSecret func() []byte
+	// WebhookSecret returns the value of a key such as webhook.github.secret. If it
+	// is nil or returns nothing, the webhooks that the key is for need no secret.
+	WebhookSecret func(key string) []byte
 	// WebhookBytes returns the size limit of a webhook's body. If nil, the default setting holds.
 	WebhookBytes func() int64
 	// Ready returns why Moor is not working yet, or nil. If nil, it always is.

@@ -72,7 +72,7 @@ func TestWebhook(t *testing.T) {
 		"bad signature":       {event: "ping", body: "{}", secret: "s", signature: "sha256=zz", want: "401"},
 		"ping":                {event: "ping", body: "{}", want: "200 pong"},
 		"other event":         {event: "issues", body: "{}", want: `200 ignored the "issues" event`},
-		"no event":            {body: payload, want: "400 the X-GitHub-Event header is missing"},
+		"no event":            {body: payload, want: "400 the headers are not those"},
 		"not JSON":            {event: "push", body: "hello", want: "400 the body is neither"},
 		"cut short":           {event: "push", body: payload[:30], want: "400 the payload is not a push event"},
 		"no repository":       {event: "push", body: `{"ref": "refs/heads/main"}`, want: "400 the payload is not a push event"},
@@ -87,7 +87,7 @@ func TestWebhook(t *testing.T) {
 		request.Header.Set("X-GitHub-Event", test.event)
 		request.Header.Set("X-Hub-Signature-256", test.signature)
 		refresher := &recorder{}
-		s := &Server{Refresher: refresher, WebhookSecret: func() []byte { return []byte(test.secret) }, WebhookBytes: func() int64 { return limit }}
+		s := &Server{Refresher: refresher, WebhookSecret: func(string) []byte { return []byte(test.secret) }, WebhookBytes: func() int64 { return limit }}
 		if got := send(s, request); !strings.HasPrefix(got, test.want) {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
@@ -107,7 +107,7 @@ func TestWebhookRefusals(t *testing.T) {
 	s := &Server{Refresher: &recorder{err: errors.New("app shop is private")}}
 	for _, test := range []struct{ method, header, want string }{
 		{http.MethodGet, "X-GitHub-Event", "405"},
-		{http.MethodPost, "X-Gitlab-Event", "400 GitLab webhooks are not supported"},
+		{http.MethodPost, "X-Other-Event", "400 the headers are not those"},
 		{http.MethodPost, "X-GitHub-Event", "503 the apps could not be refreshed; Moor's log says why\n"},
 	} {
 		request := httptest.NewRequest(test.method, "/api/webhook", strings.NewReader(payload))

@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/moorcd/moor/internal/settings"
@@ -46,9 +47,13 @@ func (h *webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *webhook) receive(w http.ResponseWriter, r *http.Request) answer {
-	event := r.Header.Get("X-GitHub-Event")
-	if event == "" {
-		return answer{http.StatusBadRequest, unknownSender(r.Header)}
+	from, known := senderOf(r.Header)
+	if !known {
+		return answer{http.StatusBadRequest, "the headers are not those of a webhook from GitHub, GitLab, Bitbucket, Gitea, Gogs or Azure DevOps"}
+	}
+	// Until then the secrets are not known.
+	if h.server.Ready != nil && h.server.Ready() != nil {
+		return answer{http.StatusServiceUnavailable, "Moor is not ready; /healthz says why"}
 	}
 	limit := settings.Defaults().Limits.WebhookBytes
 	if h.server.WebhookBytes != nil {
@@ -76,21 +81,41 @@ func (h *webhook) receive(w http.ResponseWriter, r *http.Request) answer {
 	} else if err != nil {
 		return answer{http.StatusBadRequest, "the body did not arrive in full"}
 	}
-	return h.github(r, event, body)
+	d := delivery{Request: r, body: body, secret: h.server.WebhookSecret}
+	if d.secret == nil {
+		d.secret = func(string) []byte { return nil }
+	}
+	return h.act(from, d)
+}
+
+func (h *webhook) act(from sender, d delivery) answer {
+	if err := from.verify(d); err != nil {
+		return answer{http.StatusUnauthorized, err.Error()}
+	}
+	if event := from.event(d); event != "" && event == from.ping {
+		return answer{http.StatusOK, "pong"}
+	} else if !slices.Contains(from.pushes, event) {
+		return answer{http.StatusOK, fmt.Sprintf("ignored the %.40q event; only push events refresh apps", event)}
+	}
+	parsed, err := from.parse(d.body)
+	if err != nil {
+		return answer{http.StatusBadRequest, err.Error()}
+	}
+	all, err := parsed.split()
+	if err != nil {
+		return answer{http.StatusBadRequest, err.Error()}
+	}
+	for _, push := range all {
+		if err := h.server.Refresher.Pushed(d.Context(), push); err != nil {
+			// The sender may be anyone, so the cause stays in the log.
+			h.log.ErrorContext(d.Context(), "Could not refresh apps after a push", "error", err)
+			return answer{http.StatusServiceUnavailable, "the apps could not be refreshed; Moor's log says why"}
+		}
+	}
+	return answer{http.StatusOK, "ok"}
 }
 
 func tooLarge(limit int64) answer {
 	return answer{http.StatusRequestEntityTooLarge,
 		fmt.Sprintf("the body is larger than the limit of %d bytes (webhook.maxPayloadSizeMB in argocd-cm)", limit)}
-}
-
-func unknownSender(header http.Header) string {
-	for _, host := range [][2]string{
-		{"X-Gitlab-Event", "GitLab"}, {"X-Event-Key", "Bitbucket"}, {"X-Gogs-Event", "Gogs"}, {"X-Vss-Activityid", "Azure DevOps"},
-	} {
-		if header.Get(host[0]) != "" {
-			return host[1] + " webhooks are not supported, only GitHub's; polling finds the push"
-		}
-	}
-	return "the X-GitHub-Event header is missing; only GitHub webhooks are supported"
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/source/git/signature"
 )
 
 // SecretTypeLabel says what a Secret in the control namespace is for.
@@ -56,17 +57,14 @@ func (r Repository) LogValue() slog.Value { return slog.StringValue(r.String()) 
 type Repositories struct {
 	// Trust goes into every Access.
 	Trust *source.Trust
-	// GPGKeys are public keys in armour, as GPGKeysConfigMap has them.
-	GPGKeys map[string]string
+	// GPGKeys are those that projects may name as signers.
+	GPGKeys *signature.Keyring
 
 	// Each list is in the order of the Secrets' names. The maps are keyed by address.
 	exact, prefixes map[scope][]*declared
 	named           map[scope]*declared
 	digest          [32]byte
 }
-
-// GPGKeysConfigMap holds the public keys that projects may name as signers.
-const GPGKeysConfigMap = "argocd-gpg-keys-cm"
 
 type scope struct{ key, project string }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/source/git/signature"
 )
 
 // The ConfigMaps in the control namespace that hold settings.
@@ -35,6 +36,8 @@ type Settings struct {
 	KustomizeBuildOptions string
 	// ValuesFileSchemes are the URL schemes that Helm value files may have.
 	ValuesFileSchemes []string
+	// AllowedSigners name the SSH keys that projects may accept signatures from.
+	AllowedSigners signature.AllowedSigners
 
 	exclusions, inclusions []filter
 	ignoreDifferences      []argo.ResourceIgnoreDifferences
@@ -124,6 +127,7 @@ func (s *Settings) readMoor(r *reader) {
 	read(r, "limits.artifactSize", &s.Limits.ArtifactBytes, size)
 	read(r, "limits.renderTime", &s.Limits.RenderTime, positiveDuration)
 	read(r, "limits.renderMemory", &s.Limits.RenderMemory, size)
+	read(r, "git.allowedSigners", &s.AllowedSigners, signature.ParseAllowedSigners)
 	read(r, "massDeletion.objects", &s.MassDeletion.Objects, between(0, maxCount))
 	read(r, "massDeletion.percent", &s.MassDeletion.Percent, percent)
 	for _, key := range slices.Sorted(maps.Keys(r.data)) {

@@ -32,18 +32,19 @@ func TestParse(t *testing.T) {
 	got := mustParse(t, data{
 		"timeout.reconciliation": "3m\n", "timeout.reconciliation.jitter": "0", "application.resourceTrackingMethod": "annotation+label",
 		"application.instanceLabelKey": "example.com/app", "installationID": "one", "kustomize.buildOptions": "--enable-helm\n",
-		"webhook.maxPayloadSizeMB": "2", "ui.bannercontent": "not Moor's",
+		"webhook.maxPayloadSizeMB": "2", "helm.valuesFileSchemes": "https, secrets", "ui.bannercontent": "not Moor's",
 	}, data{
-		"limits.fileSize": "1Mi", "limits.outputSize": "2 MB", "limits.objects": "5", "limits.storeSize": "1.5GiB",
+		"limits.fileSize": "1Mi", "limits.outputSize": "2 MB", "limits.objects": "5", "limits.storeSize": "1.5GiB", "limits.artifactSize": "1Ki",
 		"limits.renderTime": "10s", "limits.renderMemory": "4096", "massDeletion.objects": "0", "massDeletion.percent": "25%",
 	})
 	want := &Settings{
 		Reconciliation: 3 * time.Minute,
 		Tracking:       manifest.Tracking{Method: manifest.TrackByBoth, LabelKey: "example.com/app", InstallationID: "one"},
 		Limits: Limits{
-			FileBytes: 1 << 20, OutputBytes: 2e6, Objects: 5, StoreBytes: 3 << 29, RenderTime: 10 * time.Second, RenderMemory: 4096, WebhookBytes: 2 << 20,
+			FileBytes: 1 << 20, OutputBytes: 2e6, Objects: 5, StoreBytes: 3 << 29, ArtifactBytes: 1024,
+			RenderTime: 10 * time.Second, RenderMemory: 4096, WebhookBytes: 2 << 20,
 		},
-		MassDeletion: MassDeletion{Percent: 25}, KustomizeBuildOptions: "--enable-helm",
+		MassDeletion: MassDeletion{Percent: 25}, KustomizeBuildOptions: "--enable-helm", ValuesFileSchemes: []string{"https", "secrets"},
 	}
 	if diff := cmp.Diff(want, got, exported); diff != "" {
 		t.Error(diff)

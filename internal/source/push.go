@@ -53,6 +53,18 @@ func repositoryOf(repoURL string) string {
 	host := u.Hostname()
 	if u.Scheme == "ssh" {
 		host = strings.TrimPrefix(strings.TrimPrefix(host, "ssh."), "altssh.")
+		// Azure DevOps has v3/ORGANIZATION/PROJECT/NAME for ORGANIZATION/PROJECT/_git/NAME.
+		if parts := strings.Split(u.Path, "/"); len(parts) == 5 && parts[1] == "v3" {
+			switch below := "/" + parts[3] + "/_git/" + parts[4]; host {
+			case "dev.azure.com":
+				return host + "/" + parts[2] + below
+			case "vs-ssh.visualstudio.com":
+				return "dev.azure.com/" + parts[2] + below
+			}
+		}
+	}
+	if organization, isAzure := strings.CutSuffix(host, ".visualstudio.com"); isAzure {
+		return "dev.azure.com/" + organization + strings.TrimPrefix(u.Path, "/defaultcollection")
 	}
 	return host + u.Path
 }

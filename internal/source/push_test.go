@@ -24,6 +24,21 @@ func TestPushConcernsRepository(t *testing.T) {
 	}
 }
 
+func TestPushConcernsEachAddressOfAzureDevOps(t *testing.T) {
+	push := Push{URLs: []string{"https://dev.azure.com/acme/My%20Team/_git/shop"}, Ref: "refs/heads/main"}
+	for url, want := range map[string]bool{
+		"https://acme@dev.azure.com/acme/My%20Team/_git/shop":                 true,
+		"git@ssh.dev.azure.com:v3/acme/My%20Team/shop":                        true,
+		"acme@vs-ssh.visualstudio.com:v3/acme/My%20Team/shop":                 true,
+		"https://acme.visualstudio.com/DefaultCollection/My%20Team/_git/shop": true,
+		"git@ssh.dev.azure.com:v3/other/My%20Team/shop":                       false,
+	} {
+		if got := push.Concerns(url, "main"); got != want {
+			t.Errorf("Concerns(%q) = %t", url, got)
+		}
+	}
+}
+
 func TestPushConcernsRevision(t *testing.T) {
 	const url = "https://example.com/shop"
 	for _, test := range []struct {

@@ -21,7 +21,8 @@ type Repo struct {
 	// Dir is where it is on disk.
 	Dir string
 
-	login atomic.Pointer[[2]string]
+	name  string
+	guard atomic.Pointer[func(*http.Request) bool]
 
 	mu      sync.Mutex
 	commits int
@@ -46,14 +47,22 @@ func Submodule(sha string) string { return submodulePrefix + sha }
 
 // RequireAuth makes the repository refuse requests without this user name and password.
 func (r *Repo) RequireAuth(username, password string) {
-	r.login.Store(&[2]string{username, password})
+	r.Require(func(request *http.Request) bool {
+		givenName, givenPassword, _ := request.BasicAuth()
+		return givenName == username && givenPassword == password
+	})
 }
 
+// Require makes the repository refuse the HTTP requests that admits does not like.
+func (r *Repo) Require(admits func(*http.Request) bool) { r.guard.Store(&admits) }
+
 func (r *Repo) admits(request *http.Request) bool {
-	username, password, _ := request.BasicAuth()
-	login := r.login.Load()
-	return login == nil || *login == [2]string{username, password}
+	guard := r.guard.Load()
+	return guard == nil || (*guard)(request)
 }
+
+// At returns the repository's URL under another address of its server.
+func (r *Repo) At(base string) string { return base + "/" + r.name + ".git" }
 
 // Commit adds a commit to main that changes the given files and keeps the
 // others. It returns the commit's SHA.

@@ -1,21 +1,24 @@
-// Package gitserver serves Git repositories on loopback with git's own HTTP
-// backend, for tests and the demo.
+// Package gitserver serves Git repositories on loopback with git's own programs,
+// over HTTP, HTTPS and SSH, for tests and the demo.
 package gitserver
 
 import (
 	"bytes"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"log"
 	"net"
 	"net/http"
 	"net/http/cgi"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"testing"
 	"time"
 )
 
@@ -59,7 +62,7 @@ func Start(dir string) (*Server, error) {
 		Env:    append(isolation(), "GIT_PROJECT_ROOT="+dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=git"),
 		Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
 	}
-	s.http = &http.Server{Handler: http.HandlerFunc(s.receive), ReadHeaderTimeout: 10 * time.Second}
+	s.http = &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = s.http.Serve(listener) }() // It returns when Close is called.
 	return s, nil
 }
@@ -89,7 +92,7 @@ func (s *Server) Repo(name string) (*Repo, error) {
 	if !filepath.IsLocal(name) {
 		return nil, fmt.Errorf("repository name %q leaves the server's folder", name)
 	}
-	repo := &Repo{URL: s.URL + "/" + name + ".git", Dir: filepath.Join(s.dir, name+".git")}
+	repo := &Repo{URL: s.URL + "/" + name + ".git", Dir: filepath.Join(s.dir, name+".git"), name: name}
 	if err := os.MkdirAll(repo.Dir, 0o750); err != nil {
 		return nil, fmt.Errorf("create repository %s: %w", name, err)
 	}
@@ -100,7 +103,8 @@ func (s *Server) Repo(name string) (*Repo, error) {
 	return repo, nil
 }
 
-func (s *Server) receive(w http.ResponseWriter, r *http.Request) {
+// ServeHTTP lets a test offer the repositories at another address.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.requests.Add(1)
 	s.mu.Lock()
 	wrap := s.wrap
@@ -116,9 +120,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	name, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/info/refs")
 	name, _, _ = strings.Cut(name, "/git-upload-pack")
 	name, _, _ = strings.Cut(name, "/git-receive-pack")
-	s.mu.Lock()
-	repo := s.repos[strings.TrimSuffix(name, ".git")]
-	s.mu.Unlock()
+	repo := s.find(name)
 	if repo == nil {
 		http.NotFound(w, r)
 		return
@@ -136,6 +138,25 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 	s.backend.ServeHTTP(w, r)
+}
+
+// find returns the repository at a path, or nil.
+func (s *Server) find(path string) *Repo {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.repos[strings.TrimSuffix(strings.TrimPrefix(path, "/"), ".git")]
+}
+
+// ServeTLS serves a handler, such as a Server, over HTTPS on loopback until the test ends. It returns the address.
+func ServeTLS(t testing.TB, handler http.Handler, config *tls.Config) string {
+	server := httptest.NewUnstartedServer(handler)
+	server.TLS, server.EnableHTTP2, server.Config.ErrorLog = config, true, log.New(io.Discard, "", 0)
+	server.StartTLS()
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server.URL
 }
 
 // isolation keeps git from reading the configuration of the machine and its user.

@@ -16,18 +16,21 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/moorcd/moor/internal/settings"
+	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/source/git/signature"
 )
 
 const (
-	argoCDSecret     = "argocd-secret"
-	webhookSecretKey = "webhook.github.secret"
+	argoCDSecret = "argocd-secret"
+	// webhookPrefix starts the keys of argoCDSecret that webhooks are checked with.
+	webhookPrefix = "webhook."
 )
 
 // snapshot is the configuration at one moment.
 type snapshot struct {
-	settings      *settings.Settings
-	repositories  settings.Repositories
-	webhookSecret []byte
+	settings       *settings.Settings
+	repositories   settings.Repositories
+	webhookSecrets map[string][]byte
 }
 
 // setup follows the ConfigMaps and Secrets of the control namespace.
@@ -42,9 +45,22 @@ type setup struct {
 	// problem is why the ConfigMaps could not be read the last time.
 	problem error
 	changed chan struct{}
-	// data and repositories are what current was parsed from.
-	data         [2]map[string]string
-	repositories []settings.Secret
+	// data and access are what current was parsed from.
+	data   [2]map[string]string
+	access accessData
+}
+
+// accessData is all that says how repositories are reached, and who is trusted.
+type accessData struct {
+	secrets                           []settings.Secret
+	certificates, knownHosts, gpgKeys map[string]string
+}
+
+func (a accessData) parse() settings.Repositories {
+	repositories := settings.ParseRepositories(a.secrets)
+	repositories.Trust = source.NewTrust(a.certificates, a.knownHosts[source.KnownHostsKey])
+	repositories.GPGKeys = signature.NewKeyring(a.gpgKeys)
+	return repositories
 }
 
 func newSetup(core rest.Interface, namespace string, log *slog.Logger, notify func(*snapshot)) *setup {
@@ -60,7 +76,9 @@ func newSetup(core rest.Interface, namespace string, log *slog.Logger, notify fu
 func dropUnusedData(object any) (any, error) {
 	switch o := object.(type) {
 	case *corev1.ConfigMap:
-		if o.Name != settings.ArgoCDConfigMap && o.Name != settings.MoorConfigMap {
+		switch o.Name {
+		case settings.ArgoCDConfigMap, settings.MoorConfigMap, source.TLSCertsConfigMap, source.KnownHostsConfigMap, signature.KeysConfigMap:
+		default:
 			return &corev1.ConfigMap{ObjectMeta: identity(o.ObjectMeta)}, nil
 		}
 	case *corev1.Secret:
@@ -111,25 +129,17 @@ func (s *setup) run(ctx context.Context) {
 // keeps the last good settings. Without any, nothing runs: the defaults could
 // name another tracking method, and so other objects as the apps' own.
 func (s *setup) reload() *snapshot {
-	var data [2]map[string]string
-	for i, name := range []string{settings.ArgoCDConfigMap, settings.MoorConfigMap} {
-		if object, ok, _ := s.configMaps.GetStore().GetByKey(s.namespace + "/" + name); ok {
-			data[i] = object.(*corev1.ConfigMap).Data
-		}
-	}
-	var repositories []settings.Secret
-	for _, object := range s.secrets.GetStore().List() {
-		if secret := object.(*corev1.Secret); secret.Labels[settings.SecretTypeLabel] != "" {
-			repositories = append(repositories, settings.Secret{Name: secret.Name, Labels: secret.Labels, Data: secret.Data})
-		}
-	}
-	slices.SortFunc(repositories, func(a, b settings.Secret) int { return strings.Compare(a.Name, b.Name) })
+	data, access := [2]map[string]string{s.configMap(settings.ArgoCDConfigMap), s.configMap(settings.MoorConfigMap)}, s.readAccess()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	next := snapshot{repositories: settings.ParseRepositories(repositories), webhookSecret: s.readWebhookSecret()}
+	next := snapshot{webhookSecrets: s.readWebhookSecrets()}
 	if s.current != nil {
-		next.settings = s.current.settings
+		next.settings, next.repositories = s.current.settings, s.current.repositories
+	}
+	sameAccess := s.current != nil && reflect.DeepEqual(access, s.access)
+	if !sameAccess {
+		next.repositories = access.parse()
 	}
 	if s.current == nil || !reflect.DeepEqual(data, s.data) {
 		parsed, err := settings.Parse(data[0], data[1])
@@ -142,8 +152,8 @@ func (s *setup) reload() *snapshot {
 	if next.settings == nil {
 		return nil
 	}
-	same := s.current != nil && s.current.settings == next.settings && reflect.DeepEqual(repositories, s.repositories)
-	s.current, s.repositories = &next, repositories
+	same := sameAccess && s.current.settings == next.settings
+	s.current, s.access = &next, access
 	if same {
 		return nil
 	}
@@ -152,21 +162,51 @@ func (s *setup) reload() *snapshot {
 	return &next
 }
 
-// readWebhookSecret follows a value of the form $key or $secret:key. One that leads nowhere stands as it is written.
-func (s *setup) readWebhookSecret() []byte {
-	read := func(name, key string) []byte {
-		if object, ok, _ := s.secrets.GetStore().GetByKey(s.namespace + "/" + name); ok {
-			return object.(*corev1.Secret).Data[key]
-		}
-		return nil
+func (s *setup) configMap(name string) map[string]string {
+	if object, ok, _ := s.configMaps.GetStore().GetByKey(s.namespace + "/" + name); ok {
+		return object.(*corev1.ConfigMap).Data
 	}
-	value := read(argoCDSecret, webhookSecretKey)
+	return nil
+}
+
+func (s *setup) secret(name string) map[string][]byte {
+	if object, ok, _ := s.secrets.GetStore().GetByKey(s.namespace + "/" + name); ok {
+		return object.(*corev1.Secret).Data
+	}
+	return nil
+}
+
+func (s *setup) readAccess() accessData {
+	access := accessData{
+		certificates: s.configMap(source.TLSCertsConfigMap), knownHosts: s.configMap(source.KnownHostsConfigMap), gpgKeys: s.configMap(signature.KeysConfigMap),
+	}
+	for _, object := range s.secrets.GetStore().List() {
+		if secret := object.(*corev1.Secret); secret.Labels[settings.SecretTypeLabel] != "" {
+			access.secrets = append(access.secrets, settings.Secret{Name: secret.Name, Labels: secret.Labels, Data: secret.Data})
+		}
+	}
+	slices.SortFunc(access.secrets, func(a, b settings.Secret) int { return strings.Compare(a.Name, b.Name) })
+	return access
+}
+
+func (s *setup) readWebhookSecrets() map[string][]byte {
+	secrets := map[string][]byte{}
+	for key, value := range s.secret(argoCDSecret) {
+		if strings.HasPrefix(key, webhookPrefix) {
+			secrets[key] = s.follow(value)
+		}
+	}
+	return secrets
+}
+
+// follow resolves a value of the form $key or $secret:key. One that leads nowhere stands as it is written.
+func (s *setup) follow(value []byte) []byte {
 	if reference, ok := strings.CutPrefix(strings.TrimSpace(string(value)), "$"); ok {
 		name, key, elsewhere := strings.Cut(reference, ":")
 		if !elsewhere {
 			name, key = argoCDSecret, reference
 		}
-		if target := read(name, key); len(target) > 0 {
+		if target := s.secret(name)[key]; len(target) > 0 {
 			return target
 		}
 	}
@@ -189,10 +229,10 @@ func (s *setup) watch() (*snapshot, <-chan struct{}) {
 	return s.current, s.changed
 }
 
-// WebhookSecret returns what GitHub signs its webhooks with, if that is set.
-func (c *Controller) WebhookSecret() []byte {
+// WebhookSecret returns the value of a key such as webhook.github.secret, if it is set.
+func (c *Controller) WebhookSecret(key string) []byte {
 	if current, _ := c.setup.watch(); current != nil {
-		return current.webhookSecret
+		return current.webhookSecrets[key]
 	}
 	return nil
 }

@@ -2,21 +2,126 @@ package pipeline
 
 import (
 	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/gobwas/glob"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/render"
+	"github.com/moorcd/moor/internal/source"
 	"github.com/moorcd/moor/internal/source/git"
+	"github.com/moorcd/moor/internal/source/git/signature"
 )
 
-// commit returns a Git repository at a revision, as the subject's project may see it.
-// The caller has checked repoURL against the project's sourceRepos.
+// commit returns a Git repository at a revision, as the subject's project may see it: with the
+// signatures that it demands, and the submodules that it allows. The caller has checked
+// repoURL itself against the project's sourceRepos.
 func (r *Sources) commit(ctx context.Context, s *Subject, repoURL, revision, tagPrefix string, notBefore time.Time) (render.Content, error) {
-	found, err := r.Git.Resolve(ctx, git.Request{
-		URL: repoURL, Credentials: s.Repositories.Access("git", repoURL, s.Project.Name).Credentials,
+	// The tree outlives this call, and should not keep the app in memory.
+	project, limits, repositories := s.Project, s.Limits(), s.Repositories
+	rules := sha256.Sum256(fmt.Appendf(nil, "%q %q %x", project.Name, project.Spec.SourceRepos, repositories.Digest()))
+	request := git.Request{
+		URL: repoURL, Access: repositories.Access("git", repoURL, project.Name),
 		Revision: revision, TagPrefix: tagPrefix, NotBefore: notBefore,
-	})
+		Submodule: func(url string) (source.Access, error) {
+			if err := limits.Source(url); err != nil {
+				return source.Access{}, err
+			}
+			return repositories.Access("git", url, project.Name), nil
+		},
+		SubmoduleRules: string(rules[:]),
+	}
+	demand, err := signatureDemand(&project.Spec, repoURL)
+	if err != nil {
+		return render.Content{}, InvalidSpec("project %s: spec.sourceIntegrity: %w", project.Name, err)
+	}
+	if demand != nil {
+		request.Verify = &git.Policy{
+			Signers: signature.Signers{Keys: demand.Keys, GPG: repositories.GPGKeys, SSH: s.Settings.AllowedSigners},
+			History: demand.Mode == argo.SourceIntegrityGitPolicyGPGModeStrict,
+		}
+	}
+	found, err := r.Git.Resolve(ctx, request)
 	if err != nil {
 		return render.Content{}, err
 	}
 	return render.Content{Tree: found.Tree, Revision: found.SHA, RepoURL: repoURL}, nil
+}
+
+// signatureDemand returns the signatures that a project wants in a repository, or nil
+// for none. A rule that is not understood is an error, never a reason to skip the check.
+func signatureDemand(project *argo.AppProjectSpec, repoURL string) (*argo.SourceIntegrityGitPolicyGPG, error) {
+	integrity := project.SourceIntegrity
+	switch {
+	case integrity != nil && integrity.Git != nil:
+		return policyFor(integrity.Git.Policies, repoURL)
+	case len(project.SignatureKeys) > 0:
+		demand := &argo.SourceIntegrityGitPolicyGPG{Mode: argo.SourceIntegrityGitPolicyGPGModeHead}
+		for _, key := range project.SignatureKeys {
+			demand.Keys = append(demand.Keys, key.KeyID)
+		}
+		return demand, nil
+	case integrity != nil:
+		return nil, errors.New("it has no git policies, and Moor enforces no others")
+	}
+	return nil, nil
+}
+
+func policyFor(policies []*argo.SourceIntegrityGitPolicy, repoURL string) (*argo.SourceIntegrityGitPolicyGPG, error) {
+	var matching []*argo.SourceIntegrityGitPolicy
+	for i, policy := range policies {
+		if policy == nil {
+			continue
+		}
+		if covered, err := covers(policy.Repos, repoURL); err != nil {
+			return nil, fmt.Errorf("git.policies[%d]: %w", i, err)
+		} else if covered {
+			matching = append(matching, policy)
+		}
+	}
+	switch {
+	case len(matching) == 0:
+		return nil, nil
+	case len(matching) > 1:
+		return nil, fmt.Errorf("%d policies match %s, and only one may", len(matching), manifest.RedactURL(repoURL))
+	case matching[0].GPG == nil:
+		return nil, fmt.Errorf("the policy for %s has no gpg, and Moor enforces no other method", manifest.RedactURL(repoURL))
+	}
+	switch demand := matching[0].GPG; demand.Mode {
+	case argo.SourceIntegrityGitPolicyGPGModeNone:
+		return nil, nil
+	case argo.SourceIntegrityGitPolicyGPGModeHead, argo.SourceIntegrityGitPolicyGPGModeStrict:
+		return demand, nil
+	default:
+		return nil, fmt.Errorf("the mode %q is not none, head or strict", demand.Mode)
+	}
+}
+
+// covers reports whether some pattern matches a URL, and none that starts with "!". The first
+// kind also matches other spellings of the URL, so that an app cannot spell its way out of a policy.
+func covers(patterns []argo.SourceIntegrityGitPolicyRepo, repoURL string) (covered bool, err error) {
+	plain := manifest.NormalizeRepoURL(repoURL)
+	for _, repo := range patterns {
+		text, excludes := strings.CutPrefix(repo.URL, "!")
+		written, err := glob.Compile(text)
+		if err != nil {
+			return false, fmt.Errorf("%q is not a valid pattern: %w", manifest.RedactURL(text), err)
+		}
+		if excludes && written.Match(repoURL) {
+			return false, nil
+		} else if excludes {
+			continue
+		}
+		covered = covered || slices.ContainsFunc([]string{repoURL, plain, plain + ".git"}, written.Match)
+		if normalised, err := glob.Compile(manifest.NormalizeRepoURL(text)); err == nil && normalised.Match(plain) {
+			covered = true
+		}
+	}
+	return covered, nil
 }

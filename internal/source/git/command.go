@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
@@ -14,109 +13,94 @@ import (
 	"time"
 )
 
-// git runs one git command in the scratch repository, with input as lines on
-// its standard input, and returns its output.
-func (w *scratch) git(ctx context.Context, remote endpoint, input []string, args ...string) ([]byte, error) {
+// git runs one git command in the scratch repository, with input as lines on its
+// standard input, and returns its output. Unless from is nil, that is the remote "origin".
+func (w *scratch) git(ctx context.Context, from endpoint, input []string, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	via := &relay{}
+	if from != nil {
+		var err error
+		if via, err = from.relay(ctx); err != nil {
+			return nil, err
+		}
+	}
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = w.dir, environment(remote), time.Second
+	cmd.Dir, cmd.Env, cmd.WaitDelay = w.dir, environment(via.config), time.Second
 	var stderr firstBytes
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(lines(input)), &stderr
 	killChildrenToo(cmd)
 	output, err := cmd.Output()
-	switch {
+	said := string(stderr)
+	if from != nil {
+		said = from.scrub(strings.ReplaceAll(said, via.pass, ""))
+	}
+	switch failure := via.failure.Load(); {
 	case err == nil:
 		return output, nil
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("%s: %w", args[0], context.Cause(ctx))
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("the git program is not installed, or not on PATH")
-	case len(stderr) == 0:
+	case wantRefused.MatchString(said):
+		return nil, fmt.Errorf("%w: %s", errWantRefused, inOneLine(said))
+	case failure != nil:
+		return nil, *failure
+	case localDamage.MatchString(remoteLines.ReplaceAllString(said, "")):
+		return nil, fmt.Errorf("%s: %w: %s", args[0], errDamaged, inOneLine(said))
+	case said == "":
 		return nil, fmt.Errorf("%s: %w", args[0], err)
 	}
-	return nil, explain(args[0], string(stderr), remote)
+	return nil, fmt.Errorf("%s: %s", args[0], inOneLine(said))
 }
 
-// environment is all that git is told. The login travels in it because, unlike
-// arguments, other users cannot read it.
-func environment(remote endpoint) []string {
+// environment is all that git is told.
+func environment(remote [][2]string) []string {
 	env := []string{
 		"GIT_DIR=.", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull, "HOME=" + os.DevNull,
-		"GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=http:https", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C",
+		"GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=http:git", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C",
 	}
-	// The listing honours the proxy and certificate variables, so git must get them too.
-	inherited := [][2]string{
-		{"PATH", "PATH"}, {"GIT_EXEC_PATH", "GIT_EXEC_PATH"}, {"SYSTEMROOT", "SYSTEMROOT"},
-		{"SSL_CERT_FILE", "GIT_SSL_CAINFO"}, {"SSL_CERT_DIR", "GIT_SSL_CAPATH"},
-		{"http_proxy", "http_proxy"}, {"HTTP_PROXY", "http_proxy"}, {"https_proxy", "https_proxy"}, {"HTTPS_PROXY", "https_proxy"},
-		{"no_proxy", "no_proxy"}, {"NO_PROXY", "no_proxy"},
-	}
-	for _, names := range inherited {
-		if value := os.Getenv(names[0]); value != "" {
-			env = append(env, names[1]+"="+value)
+	for _, name := range []string{"PATH", "GIT_EXEC_PATH", "SYSTEMROOT"} {
+		if value := os.Getenv(name); value != "" {
+			env = append(env, name+"="+value)
 		}
 	}
-	if isDirect(remote.url) {
-		env = append(env, "no_proxy=*")
-	}
-	config := [][2]string{
+	config := append([][2]string{
 		{"core.bare", "true"},
 		{"protocol.version", "2"},
 		{"http.followRedirects", "false"},
-		// A git that outlives Moor still gives up on a silent server.
-		{"http.lowSpeedLimit", "1"},
-		{"http.lowSpeedTime", "300"},
 		// Always keep a pack, the only form that the store reads.
 		{"fetch.unpackLimit", "1"},
+		// What a power cut tears is found by its checksum and fetched again.
+		{"core.fsync", "none"},
+		// Left alone, git maps whole packs and holds large files in memory.
+		{"core.packedGitWindowSize", "4m"},
+		{"core.packedGitLimit", "16m"},
+		{"core.deltaBaseCacheLimit", "16m"},
+		{"core.bigFileThreshold", "4m"},
 		{"pack.threads", "1"},
-		{"pack.windowMemory", "64m"},
-	}
-	if login := remote.authorization(); login != "" {
-		config = append(config, [2]string{"http.extraHeader", "Authorization: " + login})
-	}
+		{"pack.windowMemory", "32m"},
+	}, remote...)
 	for i, entry := range config {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, entry[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, entry[1]))
 	}
 	return append(env, "GIT_CONFIG_COUNT="+strconv.Itoa(len(config)))
 }
 
-// isDirect reports whether the listing reached url without a proxy, as it always does on loopback.
-func isDirect(url string) bool {
-	request, err := http.NewRequest(http.MethodGet, url, nil)
-	if err != nil {
-		return false
-	}
-	proxy, err := http.ProxyFromEnvironment(request)
-	return err == nil && proxy == nil
-}
-
 var errWantRefused = errors.New("the server refused to send the commit")
 
 var (
-	loginRefused = regexp.MustCompile(`could not read Username|Authentication failed|(?:HTTP|returned error:) (40[13])`)
-	// Servers refuse a SHA in many ways, some with nothing but a status.
-	wantRefused = regexp.MustCompile(`(?i)not our ref|unadvertised object|no such remote ref|couldn't find remote ref|want \S+ not valid|remote error:|HTTP (400|422|500)`)
-	localDamage = regexp.MustCompile(`did not send all necessary objects|unresolved delta|is corrupt|bad object|bad tree object|inflate|does not match index|far too short`)
+	// Servers refuse a SHA in many ways.
+	wantRefused = regexp.MustCompile(`(?i)not our ref|unadvertised object|no such remote ref|couldn't find remote ref|want \S+ not valid|remote error:`)
+	localDamage = regexp.MustCompile(`did not send all necessary objects|unresolved delta|is corrupt|bad object|bad tree object|inflate|` +
+		`does not match index|far too short|SHA1 COLLISION|cannot read existing object|unknown object type|nable to read|hash mismatch|bad offset`)
+	remoteLines = regexp.MustCompile(`(?m)^remote: .*$`)
 	noise       = regexp.MustCompile(`(?m)^(fatal|error|warning): |^hint:.*$`)
 )
 
-// explain turns what git printed into an error.
-func explain(command, stderr string, remote endpoint) error {
-	if match := loginRefused.FindStringSubmatch(stderr); match != nil {
-		status := http.StatusUnauthorized
-		if match[1] == "403" {
-			status = http.StatusForbidden
-		}
-		return &deniedError{status: status, sent: !remote.login.IsZero()}
-	}
-	words := strings.Fields(noise.ReplaceAllString(remote.scrub(stderr), ""))
-	message := fmt.Sprintf("%.500s", strings.Join(words, " "))
-	if wantRefused.MatchString(stderr) {
-		return fmt.Errorf("%w: %s", errWantRefused, message)
-	}
-	if localDamage.MatchString(stderr) {
-		return fmt.Errorf("%s: %w: %s", command, errDamaged, message)
-	}
-	return fmt.Errorf("%s: %s", command, message)
+// inOneLine shortens what a program printed.
+func inOneLine(text string) string {
+	return fmt.Sprintf("%.500s", strings.Join(strings.Fields(noise.ReplaceAllString(text, "")), " "))
 }
 
 // firstBytes keeps the start of what is written to it.

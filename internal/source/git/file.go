@@ -2,14 +2,18 @@ package git
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 )
 
 // node is an entry that can be read. It implements fs.DirEntry.
 type node struct {
-	objects view
+	in *tree
 	entry
 }
 
@@ -35,39 +39,68 @@ func (n node) Info() (fs.FileInfo, error) {
 	if n.IsDir() {
 		return fileInfo{node: n}, nil
 	}
-	size, err := n.objects.size(n.id)
+	size, err := n.in.objects.size(n.id)
 	if err != nil {
 		return nil, err
 	}
 	return fileInfo{n, size}, nil
 }
 
+// ErrLFS is wrapped by the error of reading a file whose content is kept in Git LFS.
+var ErrLFS = errors.New("the file is stored in Git LFS, which Moor does not fetch; commit it as an ordinary file, or keep it out of what the app renders")
+
+const maxLFSPointerBytes = 1024
+
+var lfsPointer = regexp.MustCompile(`\Aversion https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n(?:.*\n)*oid sha256:[0-9a-f]{64}\r?\nsize \d+`)
+
 func (n node) content() ([]byte, error) {
-	switch n.kind {
-	case submoduleEntry:
-		return nil, submoduleError(n.entry)
-	case folderEntry:
+	if n.IsDir() {
 		return nil, errIsFolder
-	default:
-		blob, err := n.objects.read(n.id)
-		return blob.data, err
 	}
+	blob, err := n.in.objects.read(n.id)
+	if len(blob.data) < maxLFSPointerBytes && lfsPointer.Match(blob.data) {
+		return nil, ErrLFS
+	} else if err != nil {
+		return nil, err
+	}
+	return blob.data, nil
+}
+
+func (n node) linkTarget() (string, error) {
+	size, err := n.in.objects.size(n.id)
+	if err != nil {
+		return "", err
+	}
+	if size == 0 || size > maxLinkBytes {
+		return "", errors.New("a symbolic link is malformed")
+	}
+	target, err := n.in.objects.read(n.id)
+	return string(target.data), err
+}
+
+func (n node) child(name string) (node, error) {
+	entries, err := n.in.objects.folder(n.id)
+	if err != nil {
+		return node{}, err
+	}
+	i, found := slices.BinarySearchFunc(entries, name, func(e entry, name string) int { return strings.Compare(e.name, name) })
+	if !found {
+		return node{}, fs.ErrNotExist
+	}
+	return node{n.in, entries[i]}, nil
 }
 
 func (n node) children() ([]fs.DirEntry, error) {
-	if n.kind == submoduleEntry {
-		return nil, submoduleError(n.entry)
-	}
 	if n.kind != folderEntry {
 		return nil, errNotFolder
 	}
-	entries, err := n.objects.folder(n.id)
+	entries, err := n.in.objects.folder(n.id)
 	if err != nil {
 		return nil, err
 	}
 	children := make([]fs.DirEntry, len(entries))
 	for i, e := range entries {
-		children[i] = node{n.objects, e}
+		children[i] = node{n.in, e}
 	}
 	return children, nil
 }

@@ -32,15 +32,21 @@ func (s *store) mergePacks(ctx context.Context) error {
 		return err
 	}
 	defer work.remove()
-	if _, err := work.git(ctx, endpoint{}, names, "pack-objects", "--quiet", "--delta-base-offset", filepath.Join("objects", "pack", "pack")); err != nil {
+	return s.replace(ctx, work, small, names)
+}
+
+// replace puts one pack, which git pack-objects makes of input, in the place of old ones.
+func (s *store) replace(ctx context.Context, work *scratch, old []*pack, input []string, options ...string) error {
+	args := slices.Concat([]string{"pack-objects", "--quiet", "--delta-base-offset"}, options, []string{filepath.Join("objects", "pack", "pack")})
+	if _, err := work.git(ctx, nil, input, args...); err != nil {
 		return err
 	}
-	merged, err := work.movePacks(s.objects.dir)
-	if err != nil || len(merged) == 0 {
+	made, err := work.movePacks(s.objects.dir)
+	if err != nil || len(made) == 0 {
 		return err
 	}
-	for _, p := range small {
-		if !slices.Contains(merged, p.path) {
+	for _, p := range old {
+		if !slices.Contains(made, p.path) {
 			err = errors.Join(err, os.Remove(p.path+".idx"), os.Remove(p.path+".pack"))
 		}
 	}

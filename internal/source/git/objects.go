@@ -84,6 +84,14 @@ func (o *objects) has(id plumbing.Hash) bool {
 	return found
 }
 
+// bytes returns the size of all packs.
+func (o *objects) bytes() (size int64) {
+	for _, p := range o.all() {
+		size += p.size
+	}
+	return size
+}
+
 // view is a store's objects as the files of one commit need them.
 type view struct {
 	*objects
@@ -108,7 +116,7 @@ func (o view) at(id plumbing.Hash, read func(position) error) error {
 	}
 	switch {
 	case !found && !o.has(o.owner):
-		// The store was emptied. What it has fetched since is sound, and must stay.
+		// The store was emptied or trimmed. What it holds now is sound, and must stay.
 		return fmt.Errorf("%w: commit %s is gone from it, and will be fetched again", errDamaged, o.owner)
 	case !found:
 		err = errors.New("it is missing")
@@ -121,7 +129,9 @@ func (o view) at(id plumbing.Hash, read func(position) error) error {
 
 func (o view) read(id plumbing.Hash) (result object, err error) {
 	err = o.at(id, func(at position) (err error) {
-		result, err = at.pack.readAt(at.offset, 0)
+		if result, err = at.pack.readAt(at.offset, 0); err == nil && plumbing.ComputeHash(result.kind, result.data) != id {
+			return errors.New("its content does not match its name")
+		}
 		return err
 	})
 	return result, err
@@ -181,8 +191,11 @@ type treeKey struct {
 	id      plumbing.Hash
 }
 
-// folder returns the entries of a tree object, sorted by name. Callers share them.
+// folder returns the entries of a tree object, sorted by name. Callers share them. The zero ID is an empty folder's.
 func (o view) folder(id plumbing.Hash) ([]entry, error) {
+	if id.IsZero() {
+		return nil, nil
+	}
 	if entries, cached := o.caches.trees.get(treeKey{o.objects, id}); cached {
 		return entries, nil
 	}

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
 )
 
 // rememberedFetches is how many commits a remote knows without asking the server again.
@@ -17,6 +20,10 @@ type remote struct {
 	store    *store
 	// used is guarded by the mutex of Stores.
 	used time.Time
+	// listings has a slot for each listing that runs on the remote's host.
+	listings chan struct{}
+	// late is set while a submodule's readers have waited for the remote in vain.
+	late atomic.Bool
 
 	mu sync.Mutex
 	// latest is the newest finished listing. At most one more is running and one
@@ -25,10 +32,15 @@ type remote struct {
 	// fetches is keyed by a target's SHA. A finished one is the proof that these
 	// credentials may read the commit.
 	fetches *lru[string, *flight[*commitTree]]
+	// checks are those of the signatures in a history.
+	checks *lru[verdictKey, *flight[struct{}]]
 }
 
-func newRemote(shared *shared, at endpoint, store *store) *remote {
-	return &remote{shared: shared, endpoint: at, store: store, fetches: newLRU[string, *flight[*commitTree]](rememberedFetches, nil)}
+func newRemote(shared *shared, at endpoint, store *store, host string) *remote {
+	return &remote{
+		shared: shared, endpoint: at, store: store, listings: shared.slotsOf(host).listings,
+		fetches: newLRU[string, *flight[*commitTree]](rememberedFetches, nil), checks: newLRU[verdictKey, *flight[struct{}]](maxVerdicts, nil),
+	}
 }
 
 // flight is work that many callers wait for.
@@ -41,11 +53,18 @@ type flight[T any] struct {
 
 func newFlight[T any]() *flight[T] { return &flight[T]{done: make(chan struct{})} }
 
-func (f *flight[T]) wait(ctx context.Context) error {
+func (f *flight[T]) finished() bool {
 	select {
 	case <-f.done:
-		return nil
+		return true
 	default:
+		return false
+	}
+}
+
+func (f *flight[T]) wait(ctx context.Context) error {
+	if f.finished() {
+		return nil
 	}
 	select {
 	case <-f.done:
@@ -55,33 +74,64 @@ func (f *flight[T]) wait(ctx context.Context) error {
 	}
 }
 
-func (r *remote) resolve(ctx context.Context, name revision, notBefore time.Time) (Commit, error) {
+// resolved is what a revision names.
+type resolved struct {
+	commit *commitTree
+	// head is the annotated tag that leads to the commit, or else the commit.
+	head plumbing.Hash
+	// refs is the listing that says so, and listed is when that started.
+	refs   *listing
+	listed time.Time
+}
+
+func (r *remote) resolve(ctx context.Context, name revision, notBefore time.Time) (resolved, error) {
+	found, err := r.resolveOnce(ctx, name, notBefore)
+	if moved, is := errors.AsType[*movedError](err); is {
+		return r.resolveOnce(ctx, name, moved.at)
+	}
+	return found, err
+}
+
+func (r *remote) resolveOnce(ctx context.Context, name revision, notBefore time.Time) (resolved, error) {
 	listed := r.listingSince(notBefore)
 	if err := listed.wait(ctx); err != nil {
-		return Commit{}, err
+		return resolved{}, err
 	}
 	if listed.err != nil {
-		return Commit{}, listed.err
+		return resolved{}, listed.err
 	}
 	want, err := listed.value.find(name)
 	if err != nil {
-		return Commit{}, err
+		return resolved{}, err
 	}
 	var stale *flight[*commitTree]
 	for {
 		fetched := r.fetchOf(listed.value, want, stale)
 		if err := fetched.wait(ctx); err != nil {
-			return Commit{}, err
+			return resolved{}, err
 		}
-		switch {
-		case fetched.err == nil && (stale != nil || r.store.holds(fetched.value)):
-			return Commit{SHA: fetched.value.sha, Tree: fetched.value}, nil
-		case fetched.err != nil && (stale != nil || !fetched.started.Before(listed.started)):
-			return Commit{}, fetched.err
+		if fetched.err == nil {
+			found := resolved{commit: fetched.value, head: fetched.value.objects.owner, refs: listed.value, listed: listed.started}
+			if isSHA(want.sha) {
+				found.head = plumbing.NewHash(want.sha)
+			}
+			if r.store.holds(found.head, found.commit) || stale != nil {
+				return found, nil
+			}
+		} else if stale != nil || !fetched.started.Before(listed.started) {
+			return resolved{}, fetched.err
 		}
 		// The store was lost since, or the failure is older than the listing.
 		stale = fetched
 	}
+}
+
+// fetched returns a commit that these credentials have had and that is still there, or nil.
+func (r *remote) fetched(sha string) *commitTree {
+	if f, known := r.fetches.get(sha); known && f.finished() && f.err == nil && r.store.holds(f.value.objects.owner, f.value) {
+		return f.value
+	}
+	return nil
 }
 
 // listingSince returns a listing that started, or will start, at or after a time.
@@ -106,9 +156,7 @@ func (r *remote) listingSince(notBefore time.Time) *flight[*listing] {
 func (r *remote) startListing(f *flight[*listing]) {
 	f.started, r.running, r.queued = time.Now(), f, nil
 	r.shared.background(func() {
-		ctx, cancel := r.shared.withTimeout(min(r.shared.timeout, maxListingTime))
-		defer cancel()
-		f.value, f.err = list(ctx, r.shared.transport, r.endpoint)
+		f.value, f.err = r.list()
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.latest, r.running = f, nil
@@ -117,6 +165,14 @@ func (r *remote) startListing(f *flight[*listing]) {
 			r.startListing(r.queued)
 		}
 	})
+}
+
+func (r *remote) list() (*listing, error) {
+	r.listings <- struct{}{}
+	defer func() { <-r.listings }()
+	ctx, cancel := r.shared.withTimeout(min(r.shared.timeout, maxListingTime))
+	defer cancel()
+	return r.endpoint.list(ctx)
 }
 
 // fetchOf returns the fetch of a target, and starts one if there is none but stale.

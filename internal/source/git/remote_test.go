@@ -146,7 +146,7 @@ func TestSilentServerTimesOut(t *testing.T) {
 
 func (f *fixture) as(login source.Credentials, revision string) git.Request {
 	request := f.now(revision)
-	request.Credentials = login
+	request.Access.Credentials = login
 	return request
 }
 
@@ -161,7 +161,7 @@ func TestCredentials(t *testing.T) {
 		anonymous := git.Request{URL: f.repo.URL, Revision: revision}
 		f.wantError(anonymous, f.repo.URL, "authentication required", "no repository Secret")
 		for _, secret := range []string{"wrong", "also-wrong"} {
-			anonymous.Credentials = source.Credentials{Secret: secret, Username: "git", Password: password + "x"}
+			anonymous.Access.Credentials = source.Credentials{Secret: secret, Username: "git", Password: password + "x"}
 			f.wantError(anonymous, f.repo.URL, "authentication failed", "Secret "+secret)
 		}
 	}
@@ -238,7 +238,7 @@ func TestRedirectToAnotherHostGetsNoCredentials(t *testing.T) {
 	})
 	front := httptest.NewServer(redirectTo(f.server.URL))
 	defer front.Close()
-	request := git.Request{URL: front.URL + "/moved.git", Credentials: goodLogin}
+	request := git.Request{URL: front.URL + "/moved.git", Access: source.Access{Credentials: goodLogin}}
 	f.wantCommit(request, sha)
 
 	f.repo.RequireAuth("git", password)
@@ -258,7 +258,7 @@ func TestRedirectOnTheSameHostKeepsCredentials(t *testing.T) {
 			next.ServeHTTP(w, r)
 		})
 	})
-	f.wantCommit(git.Request{URL: f.server.URL + "/moved.git", Credentials: goodLogin}, sha)
+	f.wantCommit(git.Request{URL: f.server.URL + "/moved.git", Access: source.Access{Credentials: goodLogin}}, sha)
 }
 
 func TestBadURLsAndAnswers(t *testing.T) {
@@ -266,14 +266,15 @@ func TestBadURLsAndAnswers(t *testing.T) {
 	f.commit(files{"a": "1"})
 	host := strings.TrimPrefix(f.server.URL, "http://")
 	for url, want := range map[string]string{
-		"":                                    "only http:// and https://",
-		"ssh://git@" + host + "/shop":         "only http:// and https://",
-		"file://" + f.repo.Dir:                "only http:// and https://",
-		f.repo.Dir:                            "only http:// and https://",
-		"--version":                           "only http:// and https://",
+		"":                                    "must start with https://",
+		"ssh://git@" + host + ":shop":         "not valid",
+		"git@127.0.0.1:--upload-pack=x":       "not valid",
+		"file://" + f.repo.Dir:                "must start with https://",
+		f.repo.Dir:                            "must start with https://",
+		"--version":                           "must start with https://",
 		f.repo.URL + "?t=" + password:         "may not have a query",
 		f.server.URL + "/absent.git":          "not found (HTTP 404)",
-		"https://" + host + "/shop":           "cannot reach the server",
+		"https://" + host + "/shop":           "cannot reach https://" + host,
 		"http://u:" + password + "/x@" + host: "not valid",
 	} {
 		f.wantError(git.Request{URL: url}, want)

@@ -125,6 +125,18 @@ func (l *listing) highest(versions *semver.Constraints, tagPrefix string) (ref, 
 	return l.refs[prefix+best.Original()], true
 }
 
+// tagsOf returns the annotated tags that lead to a commit, last name first.
+func (l *listing) tagsOf(commit plumbing.Hash) []string {
+	var tags []string
+	for name, r := range l.refs {
+		if r.commit == commit && r.id != commit {
+			tags = append(tags, name)
+		}
+	}
+	slices.SortFunc(tags, func(a, b string) int { return strings.Compare(b, a) })
+	return tags
+}
+
 // tips returns where the branches and tags point, and any other ref whose SHA starts with prefix.
 func (l *listing) tips(prefix string) []string {
 	var tips []string

@@ -80,7 +80,7 @@ func (w *scratch) fetch(ctx context.Context, from endpoint, shas []string, depth
 		}
 	}()
 	_, err := w.git(ctx, from, shas, "fetch", "--quiet", "--stdin", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
-		"--no-recurse-submodules", depth, "--", from.url)
+		"--no-recurse-submodules", depth, "--", "origin")
 	return err
 }
 

@@ -31,7 +31,9 @@ const (
 	// scratchPattern matches the scratch repositories.
 	scratchPattern = "scratch-*"
 
-	maxRecent = 16
+	maxRecent       = 16
+	maxVerdicts     = 1024
+	storeNameDigits = 32
 )
 
 // store holds the objects of one repository.
@@ -41,24 +43,36 @@ type store struct {
 	objects *objects
 	// writing is held, along with a file lock, by whoever changes the folder.
 	writing sync.Mutex
+	// processes has a slot for each git at work for the store's host.
+	processes chan struct{}
+	verdicts  *lru[verdictKey, verdict]
+
+	usage       sync.Mutex
+	used        map[plumbing.Hash]use
+	historyUsed time.Time
 }
 
 func storeName(url string) string {
 	sum := sha256.Sum256([]byte(manifest.NormalizeRepoURL(url)))
-	return hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:storeNameDigits/2])
 }
 
-func newStore(shared *shared, name string) *store {
+func newStore(shared *shared, name, host string) *store {
 	dir := filepath.Join(shared.dir, name)
-	return &store{shared: shared, dir: dir, objects: &objects{dir: filepath.Join(dir, "objects", "pack"), caches: shared.caches}}
+	return &store{
+		shared: shared, dir: dir, objects: &objects{dir: filepath.Join(dir, "objects", "pack"), caches: shared.caches},
+		processes: shared.slotsOf(host).processes, verdicts: newLRU[verdictKey, verdict](maxVerdicts, nil), used: map[plumbing.Hash]use{},
+	}
 }
 
-// holds reports whether a commit that was fetched earlier can still be read.
-func (s *store) holds(commit *commitTree) bool {
+// holds reports whether a commit that was fetched earlier can still be read, with
+// the tag that may have led to it. Asking keeps both from being trimmed.
+func (s *store) holds(head plumbing.Hash, commit *commitTree) bool {
+	s.use(head, commit)
 	if _, err := os.Stat(s.objects.dir); err != nil || s.objects.damaged.Load() {
 		return false
 	}
-	return s.objects.has(commit.objects.owner)
+	return s.objects.has(head) && s.objects.has(commit.objects.owner)
 }
 
 // fetchCommit fetches one commit or tag without its history. It asks the server
@@ -105,25 +119,9 @@ func (s *store) searchHistory(from endpoint, tips []string, prefix string) (comm
 		return nil, missing
 	}
 	err = s.change(func(ctx context.Context) error {
-		work, err := s.newScratch(s.readNames(historyFile), nil)
+		history, err := s.deepen(ctx, from, tips)
 		if err != nil {
 			return err
-		}
-		defer work.remove()
-		if err := work.fetch(ctx, from, tips, "--update-shallow"); err != nil {
-			return err
-		}
-		history, err := work.git(ctx, endpoint{}, tips, "rev-list", "--stdin")
-		if err != nil {
-			return err
-		}
-		if err := s.adopt(work); err != nil {
-			return err
-		}
-		if !work.isShallow() {
-			if err := s.writeNames(historyFile, tips); err != nil {
-				return err
-			}
 		}
 		switch matches := linesWithPrefix(history, prefix); len(matches) {
 		case 0:
@@ -136,6 +134,34 @@ func (s *store) searchHistory(from endpoint, tips []string, prefix string) (comm
 		}
 	})
 	return commit, err
+}
+
+// fetchHistory fetches all that leads to a commit.
+func (s *store) fetchHistory(from endpoint, sha string) error {
+	return s.change(func(ctx context.Context) error {
+		_, err := s.deepen(ctx, from, []string{sha})
+		return err
+	})
+}
+
+// deepen fetches all that leads to tips, and returns those commits, one on each line.
+func (s *store) deepen(ctx context.Context, from endpoint, tips []string) ([]byte, error) {
+	work, err := s.newScratch(s.readNames(historyFile), nil)
+	if err != nil {
+		return nil, err
+	}
+	defer work.remove()
+	if err := work.fetch(ctx, from, tips, "--update-shallow"); err != nil {
+		return nil, err
+	}
+	history, err := work.git(ctx, nil, tips, "rev-list", "--stdin")
+	if err != nil {
+		return nil, err
+	}
+	if err := s.adopt(work); err != nil || work.isShallow() {
+		return history, err
+	}
+	return history, s.writeNames(historyFile, tips)
 }
 
 func linesWithPrefix(text []byte, prefix string) []string {
@@ -157,6 +183,9 @@ var (
 // damaged, it empties it and runs the fetch again.
 func (s *store) change(fetch func(context.Context) error) error {
 	err := s.locked(func(ctx context.Context) error {
+		if err := s.markUsed(); err != nil {
+			return fmt.Errorf("write to the store: %w", err)
+		}
 		if err := s.objects.scan(); err == nil && !s.objects.damaged.Load() {
 			if err = fetch(ctx); !errors.Is(err, errStoreFull) && !errors.Is(err, errDamaged) {
 				return err
@@ -179,8 +208,8 @@ func (s *store) locked(f func(context.Context) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	select {
-	case s.shared.processes <- struct{}{}:
-		defer func() { <-s.shared.processes }()
+	case s.processes <- struct{}{}:
+		defer func() { <-s.processes }()
 	case <-s.shared.ctx.Done():
 	}
 	if s.shared.ctx.Err() != nil {
@@ -231,10 +260,7 @@ func (s *store) adopt(work *scratch) error {
 	if size > limit {
 		return tooLarge(limit)
 	}
-	for _, p := range s.objects.all() {
-		size += p.size
-	}
-	if size > limit && len(s.objects.all()) > 0 {
+	if size+s.objects.bytes() > limit && len(s.objects.all()) > 0 {
 		return errStoreFull
 	}
 	if _, err := work.movePacks(s.objects.dir); err != nil {

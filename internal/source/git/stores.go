@@ -4,7 +4,7 @@
 // A remote is a URL with one set of credentials. It lists refs, and remembers
 // which commits the server has given to those credentials. A store holds the
 // objects of all the remotes of one repository. The git program fetches into
-// it, and objects are read from it in process.
+// it through a relay, and objects are read from it in process.
 package git
 
 import (
@@ -27,9 +27,12 @@ const (
 	defaultMaxStoreBytes = 10 << 30
 	defaultTimeout       = 5 * time.Minute
 	maxListingTime       = 30 * time.Second
-	maxProcesses         = 16
-	maxListingsPerHost   = 16
-	// idleTime is how long a remote that nobody asks for stays in memory.
+	// These limits are for each host, so that a slow one holds up no other.
+	maxProcessesPerHost = 8
+	maxListingsPerHost  = 32
+	// maxLogins bounds the transports and GitHub Apps that are kept for sharing.
+	maxLogins = 1024
+	// idleTime is how long a remote that nobody asks for stays in memory, and a commit in its store.
 	idleTime = time.Hour
 )
 
@@ -46,6 +49,9 @@ type Stores struct {
 	// up to 30 seconds.
 	Timeout time.Duration
 
+	// clock defaults to time.Now.
+	clock func() time.Time
+
 	start    sync.Once
 	startErr error
 	shared   *shared
@@ -58,9 +64,9 @@ type Stores struct {
 
 // Request names a commit.
 type Request struct {
-	// URL is an http or https address. A login in it is used if there are no Credentials.
-	URL         string
-	Credentials source.Credentials
+	// URL is an http, https or SSH address. A login in it is used if Access has none.
+	URL    string
+	Access source.Access
 	// Revision is HEAD (also if empty), a branch, a tag, a full ref, a SHA of at
 	// least 7 digits, or a semver range.
 	Revision string
@@ -68,6 +74,14 @@ type Request struct {
 	TagPrefix string
 	// NotBefore is how fresh the answer must be. If zero, any earlier answer will do.
 	NotBefore time.Time
+	// Verify, if set, is the signatures that the revision must have. Its submodules need none: it pins them.
+	Verify *Policy
+	// Submodule says whether and how a submodule may be fetched, when the Tree is
+	// first read into it. It may be called from any goroutine. If nil, none may.
+	Submodule func(url string) (source.Access, error)
+	// SubmoduleRules changes whenever Submodule might answer differently. It is part of the
+	// IDs of folders that may hold a submodule, so that nothing kept under such an ID gets round it.
+	SubmoduleRules string
 }
 
 // Commit is a fetched commit.
@@ -98,29 +112,30 @@ func badRevision(format string, args ...any) error {
 // by the same rule, so only a later NotBefore tries again.
 //
 // A caller gets only commits that the server has given to its own credentials.
+// Signatures are checked at every call.
 func (s *Stores) Resolve(ctx context.Context, request Request) (Commit, error) {
 	commit, err := s.resolve(ctx, request)
-	if err == nil {
-		return commit, nil
+	if err != nil {
+		return Commit{}, fmt.Errorf("repository %s: %w", manifest.RedactURL(request.URL), err)
 	}
-	if denied := (*deniedError)(nil); errors.As(err, &denied) {
-		// The failure is shared, but each caller may have its login from another Secret.
-		err = denied.explain(request.Credentials)
-	}
-	return Commit{}, fmt.Errorf("repository %s: %w", manifest.RedactURL(request.URL), err)
+	return commit, nil
 }
 
 func (s *Stores) resolve(ctx context.Context, request Request) (Commit, error) {
+	request.URL = strings.TrimSpace(request.URL)
 	r, err := s.remote(request)
 	if err != nil {
 		return Commit{}, err
 	}
 	name := revision{name: cmp.Or(strings.TrimSpace(request.Revision), "HEAD"), tagPrefix: request.TagPrefix}
-	commit, err := r.resolve(ctx, name, request.NotBefore)
-	if moved := (*movedError)(nil); errors.As(err, &moved) {
-		return r.resolve(ctx, name, moved.at)
+	found, err := r.resolve(ctx, name, request.NotBefore)
+	if err == nil && request.Verify != nil {
+		err = r.verify(ctx, request.Verify, name, found, request.NotBefore)
 	}
-	return commit, err
+	if err != nil {
+		return Commit{}, err
+	}
+	return Commit{SHA: found.commit.sha, Tree: &tree{commitTree: found.commit, stores: s, request: request}}, nil
 }
 
 // SetMaxStoreBytes overrides MaxStoreBytes while s is in use.
@@ -153,17 +168,22 @@ func (s *Stores) init() {
 		dir:     dir,
 		timeout: cmp.Or(s.Timeout, defaultTimeout),
 		limit:   func() int64 { return cmp.Or(s.newLimit.Load(), s.MaxStoreBytes, defaultMaxStoreBytes) },
-		transport: &http.Transport{
-			Proxy: http.ProxyFromEnvironment, MaxConnsPerHost: maxListingsPerHost, MaxIdleConnsPerHost: 4, MaxIdleConns: 64,
-			IdleConnTimeout: 90 * time.Second, TLSHandshakeTimeout: maxListingTime,
-		},
-		processes: make(chan struct{}, maxProcesses),
-		caches:    newCaches(),
+		now:     time.Now, caches: newCaches(), hosts: map[string]slots{},
+		transports:    newLRU[[32]byte](maxLogins, closeConnections),
+		installations: newLRU[installationKey, *installation](maxLogins, nil),
+	}
+	if s.clock != nil {
+		s.shared.now = s.clock
 	}
 	s.shared.ctx, s.shared.cancel = context.WithCancelCause(context.Background())
+	s.shared.background(s.tidyRegularly)
 }
 
-type remoteKey struct{ url, username, password string }
+// remoteKey has the Secret's name, since the failures that a remote repeats name it.
+type remoteKey struct {
+	url, secret string
+	access      [32]byte
+}
 
 func (s *Stores) remote(request Request) (*remote, error) {
 	if s.start.Do(s.init); s.startErr != nil {
@@ -172,24 +192,23 @@ func (s *Stores) remote(request Request) (*remote, error) {
 	if s.shared.ctx.Err() != nil {
 		return nil, errClosed
 	}
-	key := remoteKey{request.URL, request.Credentials.Username, request.Credentials.Password}
+	key := remoteKey{request.URL, request.Access.Secret, request.Access.Digest()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r, known := s.remotes[key]
 	if !known {
-		address, err := parseEndpoint(request.URL, request.Credentials)
+		address, err := s.shared.newEndpoint(request.URL, request.Access)
 		if err != nil {
 			return nil, err
 		}
-		s.forgetIdle()
-		name := storeName(address.url)
+		name, host := storeName(request.URL), serverPart.FindString(manifest.NormalizeRepoURL(request.URL))
 		if s.stores[name] == nil {
-			s.stores[name] = newStore(s.shared, name)
+			s.stores[name] = newStore(s.shared, name, host)
 		}
-		r = newRemote(s.shared, address, s.stores[name])
+		r = newRemote(s.shared, address, s.stores[name], host)
 		s.remotes[key] = r
 	}
-	r.used = time.Now()
+	r.used = s.shared.now()
 	return r, nil
 }
 
@@ -197,7 +216,7 @@ func (s *Stores) remote(request Request) (*remote, error) {
 func (s *Stores) forgetIdle() {
 	inUse := map[*store]bool{}
 	for key, r := range s.remotes {
-		if time.Since(r.used) > idleTime {
+		if s.shared.now().Sub(r.used) > idleTime {
 			delete(s.remotes, key)
 		} else {
 			inUse[r.store] = true
@@ -212,18 +231,32 @@ func (s *Stores) forgetIdle() {
 
 // shared is what the remotes and stores of one Stores have in common.
 type shared struct {
-	dir       string
-	timeout   time.Duration
-	limit     func() int64
-	transport *http.Transport
-	processes chan struct{}
-	caches    *caches
+	dir           string
+	timeout       time.Duration
+	limit         func() int64
+	now           func() time.Time
+	caches        *caches
+	transports    *lru[[32]byte, http.RoundTripper]
+	installations *lru[installationKey, *installation]
 
 	// ctx ends at Close. Shared work runs under it, and not under any caller's.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	mu     sync.Mutex
 	work   sync.WaitGroup
+	hosts  map[string]slots
+}
+
+// slots bound the work for one host.
+type slots struct{ listings, processes chan struct{} }
+
+func (s *shared) slotsOf(host string) slots {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, known := s.hosts[host]; !known {
+		s.hosts[host] = slots{make(chan struct{}, maxListingsPerHost), make(chan struct{}, maxProcessesPerHost)}
+	}
+	return s.hosts[host]
 }
 
 // background runs f in a goroutine that close waits for. After close f still
@@ -243,7 +276,7 @@ func (s *shared) close() {
 	s.cancel(errClosed)
 	s.mu.Unlock()
 	s.work.Wait()
-	s.transport.CloseIdleConnections()
+	s.transports.clear()
 	s.caches.close()
 }
 

@@ -1,12 +1,14 @@
 package git
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -17,10 +19,6 @@ const (
 	maxLinks     = 40
 	maxLinkBytes = 4096
 )
-
-// ErrSubmodule is wrapped by the error of a read into a submodule. A submodule
-// is listed as a folder, so that a walk fails on it instead of finding nothing.
-var ErrSubmodule = errors.New("a Git submodule, which Moor does not fetch")
 
 var (
 	errEscapes   = errors.New("a symbolic link leads out of the repository")
@@ -36,85 +34,109 @@ type commitTree struct {
 	sha     string
 }
 
-var _ source.Tree = (*commitTree)(nil)
-
-// lookup returns the entry at name, under the last element of name. It follows
-// a link in that element only if asked.
-func (t *commitTree) lookup(op, name string, followLast bool) (entry, error) {
-	if !fs.ValidPath(name) {
-		return entry{}, pathError(op, name, fs.ErrInvalid)
-	}
-	found, err := t.walk(strings.Split(name, "/"), followLast)
-	found.name = path.Base(name)
-	return found, pathError(op, name, err)
+// tree is a commit with its submodules, as one request may see them.
+type tree struct {
+	*commitTree
+	stores *Stores
+	// request has the URL of this repository, also if that is a submodule.
+	request Request
+	depth   int
+	// mounted holds the root node of each submodule that was read into, by path.
+	mounted sync.Map
 }
 
-func (t *commitTree) walk(elements []string, followLast bool) (entry, error) {
-	trail := []entry{{id: t.root, kind: folderEntry}}
+var _ source.Tree = (*tree)(nil)
+
+func (t *tree) top() node { return node{t, entry{id: t.root, kind: folderEntry}} }
+
+// reach says how far a lookup goes with the last element of a name.
+type reach int
+
+const (
+	toEntry reach = iota
+	// toTarget follows a link.
+	toTarget
+	// toContent also enters a submodule.
+	toContent
+)
+
+// lookup returns the node at name, under the last element of name.
+func (t *tree) lookup(op, name string, last reach) (node, error) {
+	if !fs.ValidPath(name) {
+		return node{}, pathError(op, name, fs.ErrInvalid)
+	}
+	at, err := t.walk(strings.Split(name, "/"), last)
+	if err == nil && last == toContent {
+		err = at.enter()
+	}
+	if err != nil {
+		return node{}, pathError(op, name, err)
+	}
+	found := at[len(at)-1]
+	found.name = path.Base(name)
+	return found, nil
+}
+
+// trail is the nodes from the root to one of them.
+type trail []node
+
+// enter replaces a submodule at the end of the trail by its root folder.
+func (t trail) enter() error {
+	link := t[len(t)-1]
+	if link.kind != submoduleEntry {
+		return nil
+	}
+	name := link.name
+	// The root of a repository has no name.
+	for i := len(t) - 2; t[i].name != ""; i-- {
+		name = t[i].name + "/" + name
+	}
+	root, err := link.in.mount(name, link.id)
+	t[len(t)-1] = root
+	return err
+}
+
+func (t *tree) walk(elements []string, last reach) (trail, error) {
+	at := trail{t.top()}
 	for links := 0; len(elements) > 0; {
-		element, here := elements[0], trail[len(trail)-1]
+		element := elements[0]
 		elements = elements[1:]
 		switch {
-		case here.kind == submoduleEntry:
-			return entry{}, submoduleError(here)
-		case here.kind != folderEntry:
-			return entry{}, fs.ErrNotExist
+		case !at[len(at)-1].IsDir():
+			return nil, fs.ErrNotExist
 		case element == "." || element == "":
 			continue
-		case element == ".." && len(trail) == 1:
-			return entry{}, errEscapes
+		case element == ".." && len(at) == 1:
+			return nil, errEscapes
 		case element == "..":
-			trail = trail[:len(trail)-1]
+			at = at[:len(at)-1]
 			continue
 		}
-		next, err := t.child(here, element)
-		if err != nil {
-			return entry{}, err
+		if err := at.enter(); err != nil {
+			return nil, err
 		}
-		if next.kind != linkEntry || len(elements) == 0 && !followLast {
-			trail = append(trail, next)
+		next, err := at[len(at)-1].child(element)
+		if err != nil {
+			return nil, err
+		}
+		if next.kind != linkEntry || len(elements) == 0 && last == toEntry {
+			at = append(at, next)
 			continue
 		}
 		if links++; links > maxLinks {
-			return entry{}, errLinkLoop
+			return nil, errLinkLoop
 		}
-		target, err := t.linkTarget(next)
+		target, err := next.linkTarget()
 		if err != nil {
-			return entry{}, err
+			return nil, err
 		}
 		if path.IsAbs(target) {
-			return entry{}, errEscapes
+			return nil, errEscapes
 		}
 		elements = append(strings.Split(target, "/"), elements...)
 	}
-	return trail[len(trail)-1], nil
+	return at, nil
 }
-
-func (t *commitTree) child(folder entry, name string) (entry, error) {
-	entries, err := t.objects.folder(folder.id)
-	if err != nil {
-		return entry{}, err
-	}
-	i, found := slices.BinarySearchFunc(entries, name, func(e entry, name string) int { return strings.Compare(e.name, name) })
-	if !found {
-		return entry{}, fs.ErrNotExist
-	}
-	return entries[i], nil
-}
-
-func (t *commitTree) linkTarget(link entry) (string, error) {
-	size, err := t.objects.size(link.id)
-	if err != nil {
-		return "", err
-	}
-	if size == 0 || size > maxLinkBytes {
-		return "", errors.New("a symbolic link is malformed")
-	}
-	target, err := t.objects.read(link.id)
-	return string(target.data), err
-}
-
-func submoduleError(e entry) error { return fmt.Errorf("%s is %w", e.name, ErrSubmodule) }
 
 func pathError(op, name string, err error) error {
 	if err == nil {
@@ -124,63 +146,71 @@ func pathError(op, name string, err error) error {
 }
 
 // Open loads nothing until the file is read.
-func (t *commitTree) Open(name string) (fs.File, error) {
-	e, err := t.lookup("open", name, true)
+func (t *tree) Open(name string) (fs.File, error) {
+	n, err := t.lookup("open", name, toContent)
 	if err != nil {
 		return nil, err
 	}
-	if e.kind == submoduleEntry {
-		return nil, pathError("open", name, submoduleError(e))
-	}
-	return &file{node: node{t.objects, e}, path: name}, nil
+	return &file{node: n, path: name}, nil
 }
 
-func (t *commitTree) ReadFile(name string) ([]byte, error) {
-	e, err := t.lookup("read", name, true)
+func (t *tree) ReadFile(name string) ([]byte, error) {
+	n, err := t.lookup("read", name, toTarget)
 	if err != nil {
 		return nil, err
 	}
-	data, err := node{t.objects, e}.content()
+	data, err := n.content()
 	return data, pathError("read", name, err)
 }
 
-func (t *commitTree) ReadDir(name string) ([]fs.DirEntry, error) {
-	e, err := t.lookup("readdir", name, true)
+func (t *tree) ReadDir(name string) ([]fs.DirEntry, error) {
+	n, err := t.lookup("readdir", name, toContent)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := node{t.objects, e}.children()
+	entries, err := n.children()
 	return entries, pathError("readdir", name, err)
 }
 
-func (t *commitTree) Stat(name string) (fs.FileInfo, error)  { return t.stat("stat", name, true) }
-func (t *commitTree) Lstat(name string) (fs.FileInfo, error) { return t.stat("lstat", name, false) }
+func (t *tree) Stat(name string) (fs.FileInfo, error)  { return t.stat("stat", name, toTarget) }
+func (t *tree) Lstat(name string) (fs.FileInfo, error) { return t.stat("lstat", name, toEntry) }
 
-func (t *commitTree) stat(op, name string, followLast bool) (fs.FileInfo, error) {
-	e, err := t.lookup(op, name, followLast)
+func (t *tree) stat(op, name string, last reach) (fs.FileInfo, error) {
+	n, err := t.lookup(op, name, last)
 	if err != nil {
 		return nil, err
 	}
-	info, err := node{t.objects, e}.Info()
+	info, err := n.Info()
 	return info, pathError(op, name, err)
 }
 
-func (t *commitTree) ReadLink(name string) (string, error) {
-	e, err := t.lookup("readlink", name, false)
+func (t *tree) ReadLink(name string) (string, error) {
+	n, err := t.lookup("readlink", name, toEntry)
 	if err != nil {
 		return "", err
 	}
-	if e.kind != linkEntry {
+	if n.kind != linkEntry {
 		return "", pathError("readlink", name, fs.ErrInvalid)
 	}
-	target, err := t.linkTarget(e)
+	target, err := n.linkTarget()
 	return target, pathError("readlink", name, err)
 }
 
-func (t *commitTree) ID(name string) (string, error) {
-	e, err := t.lookup("id", name, true)
+// ID is Git's own, but for a folder of a repository with submodules: what can be
+// read below that also depends on where they are, and on who asks.
+func (t *tree) ID(name string) (string, error) {
+	n, err := t.lookup("id", name, toContent)
 	if err != nil {
 		return "", err
+	} else if !n.IsDir() {
+		return n.id.String(), nil
 	}
-	return e.id.String(), nil
+	modules, err := n.in.top().child(modulesFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return n.id.String(), nil
+	} else if err != nil {
+		return "", pathError("id", name, err)
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %q %q", n.id, modules.id, n.in.request.URL, t.request.SubmoduleRules))
+	return hex.EncodeToString(sum[:20]), nil
 }
