@@ -15,15 +15,11 @@ import (
 	"github.com/moorcd/moor/internal/source/oci"
 )
 
-type pastPinsKey struct{}
-
-// pastPins returns a context in which exact chart versions are as fresh as
-// branches, so that a hard refresh finds a version that was published again.
-func pastPins(ctx context.Context) context.Context {
-	return context.WithValue(ctx, pastPinsKey{}, true)
+// refreshesHard reports whether exact chart versions are to be as fresh as branches,
+// so that one that was published again is found.
+func (s *Subject) refreshesHard() bool {
+	return s.App.Annotations[argo.AnnotationKeyRefresh] == string(argo.RefreshTypeHard)
 }
-
-func isPastPins(ctx context.Context) bool { return ctx.Value(pastPinsKey{}) != nil }
 
 // artifact returns the content of a source that has a chart or an oci:// repoURL. Its revision
 // is the chart's version or the artifact's digest. The caller has checked repoURL against the project's sourceRepos.
@@ -36,7 +32,7 @@ func (r *Sources) artifact(ctx context.Context, s *Subject, src argo.Application
 	}
 	found, err := r.OCI.Resolve(ctx, oci.Request{
 		URL: src.RepoURL, Access: s.Repositories.Access("oci", src.RepoURL, s.Project.Name), Revision: revision,
-		NotBefore: notBefore, Fresh: isPastPins(ctx), MaxBytes: s.Settings.Limits.ArtifactBytes,
+		NotBefore: notBefore, Fresh: s.refreshesHard(), MaxBytes: s.Settings.Limits.ArtifactBytes,
 	})
 	if err != nil {
 		return render.Content{}, err
@@ -65,7 +61,7 @@ type remote struct {
 }
 
 func (r remote) chart(ctx context.Context, request helm.Request) (render.Content, error) {
-	request.NotBefore, request.Fresh, request.MaxBytes = r.notBefore, isPastPins(ctx), r.subject.Settings.Limits.ArtifactBytes
+	request.NotBefore, request.Fresh, request.MaxBytes = r.notBefore, r.subject.refreshesHard(), r.subject.Settings.Limits.ArtifactBytes
 	found, err := r.sources.Charts.Resolve(ctx, request)
 	if err != nil {
 		return render.Content{}, err
