@@ -30,14 +30,13 @@ type record struct {
 }
 
 // answers reports whether rendering in would come to the same.
-func (r *record) answers(in Input, key manifest.Digest, now time.Time) bool {
-	if r == nil || r.key != key {
-		return false
+func (r *record) answers(ctx context.Context, in *Input, key manifest.Digest, now time.Time) (bool, error) {
+	switch {
+	case r == nil || r.key != key:
+	case r.until.IsZero() && noTighter(in.Limits, r.limits), now.Before(r.until) && in.Limits == r.limits:
+		return r.reads.holds(ctx, in)
 	}
-	if r.until.IsZero() {
-		return noTighter(in.Limits, r.limits) && r.reads.holds(in)
-	}
-	return now.Before(r.until) && in.Limits == r.limits && r.reads.holds(in)
+	return false, nil
 }
 
 // noTighter compares the limits that bound what a result holds. Time and memory are spent already.
@@ -86,7 +85,9 @@ func (c *cache) get(ctx context.Context, in Input, key manifest.Digest, run func
 		s, records, changes := c.open(in.Slot)
 		var outdated []*record
 		for _, r := range records {
-			if !r.answers(in, key, c.now()) {
+			if answers, err := r.answers(ctx, &in, key, c.now()); err != nil {
+				return nil, false, err
+			} else if !answers {
 				continue
 			}
 			if !in.Fresh {
@@ -170,7 +171,7 @@ func (c *cache) land(s *slot, at flightKey, made *record, outdated []*record) {
 	_, lasts := errors.AsType[sourceError](made.err)
 	_, crashed := errors.AsType[*crashError](made.err)
 	lasts = lasts || made.err == nil
-	if f.kept = lasts || crashed || isLimit(made.err); !f.kept {
+	if f.kept = (lasts || crashed || isLimit(made.err)) && !isOutsideError(made.err); !f.kept {
 		return
 	}
 	s.changes++

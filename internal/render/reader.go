@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"path"
@@ -15,13 +16,20 @@ const maxLinks = 40
 // reader answers the needs of one render and keeps its read set. Its errors
 // are failures to read, which say nothing about the source.
 type reader struct {
-	in    Input
+	in    view
 	set   *readSet
 	known map[question]string
+	calls calls
+	// whole has the refs of the trees for which one fact stands. They are charts,
+	// which are read in full and change only in full, and may have many files.
+	whole map[string]bool
 }
 
-func newReader(in Input) *reader {
-	return &reader{in: in, set: &readSet{}, known: map[question]string{}}
+func newReader(ctx context.Context, in *Input) *reader {
+	return &reader{
+		in: view{Input: in}, known: map[question]string{}, calls: newCalls(ctx, in), whole: map[string]bool{},
+		set: &readSet{needs: map[question]wire.Need{}, anchors: map[string]*anchor{}},
+	}
 }
 
 // learn adds the fact that q asks about to the read set, and returns its value.
@@ -37,41 +45,96 @@ func (r *reader) learn(q question) (string, error) {
 }
 
 func (r *reader) note(q question, value string) {
-	if _, ok := r.known[q]; !ok {
-		r.known[q] = value
+	if _, ok := r.known[q]; ok {
+		return
+	}
+	r.known[q] = value
+	if !q.isPath() || !r.whole[q.ref] {
 		r.set.facts = append(r.set.facts, fact{q, value})
 	}
+}
+
+// enter notes the ID of a folder, before anything in it is read.
+func (r *reader) enter(ref, folder string) error {
+	if !r.keeps() || r.set.anchors[ref] != nil {
+		return nil
+	}
+	id, err := r.in.id(ref, folder)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", wire.Describe(ref, folder), err)
+	}
+	if ref == "" && r.in.Source.Chart != "" {
+		r.note(question{wire.ReadFile, ref, folder}, id)
+		r.whole[ref] = true
+		return nil
+	}
+	r.set.anchors[ref] = &anchor{folder: folder}
+	r.set.anchors[ref].id.Store(&id)
+	return nil
 }
 
 // keeps reports whether the read set will be used. If not, no ID is asked for,
 // since a folder on disk has to be read in full to give one.
 func (r *reader) keeps() bool { return r.in.Slot != "" }
 
-func (r *reader) answer(need wire.Need) (wire.Answer, error) {
+func (r *reader) answer(ctx context.Context, need wire.Need) (wire.Answer, error) {
 	q := question{need.Kind, need.Ref, need.Name}
-	if q.isPath() {
+	switch {
+	case isOutside(q.kind):
+		return r.answerOutside(need)
+	case q.isPath():
 		answer, err := r.answerPath(q)
 		if err != nil && !isLimit(err) {
 			err = fmt.Errorf("read %s: %w", describe(q), err)
 		}
 		return answer, err
+	case q.kind == wire.Decrypt:
+		q.name = ""
 	}
 	value, err := r.learn(q)
+	if err != nil {
+		return wire.Answer{}, err
+	}
 	switch q.kind {
 	case wire.HasAPI:
-		return wire.Answer{Yes: value == "true"}, err
+		return wire.Answer{Yes: value == "true", Absent: value == isAbsent}, nil
 	case wire.APIVersions:
-		return wire.Answer{List: r.in.Cluster.APIVersions}, err
+		return wire.Answer{List: r.in.Cluster.APIVersions}, nil
+	case wire.Values:
+		return wire.Answer{Layers: r.in.Values}, nil
+	case wire.ValuesSchemes:
+		return wire.Answer{List: r.in.ValuesFileSchemes}, nil
+	case wire.Decrypt:
+		return r.in.decrypt(ctx, need)
 	}
-	return wire.Answer{Text: value}, err
+	return wire.Answer{Text: value}, nil
 }
 
-func describe(q question) string {
-	if q.ref == "" {
-		return q.name
+func (r *reader) answerOutside(need wire.Need) (wire.Answer, error) {
+	q := question{kind: need.Kind, name: fmt.Sprintf("%q", need.Args)}
+	done, err := r.calls.get(q, need)
+	if err == nil {
+		err = r.in.accept(need, done.got, done.err)
 	}
-	return "$" + q.ref + "/" + q.name
+	if err != nil {
+		return wire.Answer{}, err
+	}
+	// The fact of the FindPlugin before it stands for a Generate.
+	if _, noted := r.known[q]; !noted && q.kind != wire.Generate {
+		r.note(q, done.got.value)
+		r.set.needs[q] = need
+	}
+	switch {
+	case done.got.tree == nil:
+	case q.kind == wire.Chart:
+		r.whole[need.Ref] = true
+	default:
+		err = r.enter(need.Ref, ".")
+	}
+	return done.got.answer, err
 }
+
+func describe(q question) string { return wire.Describe(q.ref, q.name) }
 
 func (r *reader) answerPath(q question) (wire.Answer, error) {
 	found, err := r.resolve(q.ref, q.name)
@@ -95,7 +158,7 @@ func (r *reader) readFile(q question) (wire.Answer, error) {
 	if err != nil {
 		return wire.Answer{}, err
 	}
-	if r.keeps() {
+	if r.keeps() && !r.whole[q.ref] {
 		if _, err := r.learn(q); err != nil {
 			return wire.Answer{}, err
 		}

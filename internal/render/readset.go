@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -26,14 +27,15 @@ func (q question) isPath() bool {
 	return q.kind == wire.Stat || q.kind == wire.ReadFile || q.kind == wire.ReadDir
 }
 
-func (q question) isCluster() bool {
-	return q.kind == wire.KubeVersion || q.kind == wire.HasAPI || q.kind == wire.APIVersions
-}
-
 // fact is a question with a short value that changes whenever its answer does.
 type fact struct {
 	question
 	value string
+}
+
+// usesCluster reports whether the fact follows from Input.Cluster. A plugin is told all of that.
+func (f fact) usesCluster() bool {
+	return f.kind == wire.KubeVersion || f.kind == wire.HasAPI || f.kind == wire.APIVersions || f.kind == wire.FindPlugin && f.value != ""
 }
 
 // The values of Stat facts. That of a link goes on with its target.
@@ -48,65 +50,94 @@ const (
 // readSet is all that one render read, in the order in which it did.
 type readSet struct {
 	facts []fact
-	// folder is the source's folder without links. It is empty if there is none.
+	// needs has the request behind each fact from outside.
+	needs map[question]wire.Need
+	// anchors has the source's folder and the root of each remote repository, by ref.
+	anchors map[string]*anchor
+}
+
+// anchor is a folder whose ID vouches for the facts below it.
+type anchor struct {
+	// folder has no links.
 	folder string
-	// folderID is the folder's ID when the facts below it last held.
-	folderID atomic.Pointer[string]
+	// id is the folder's ID when the facts below it last held.
+	id atomic.Pointer[string]
 }
 
 // holds reports whether a render of in would read the same again. It reads no
-// file. An error counts as a change: the render that follows will report it.
+// file. A failure to read a tree counts as a change: the render that follows
+// will report it. A failure outside is the error, since that render would meet
+// it too, or else would replace a result that stands.
 //
 // The facts are checked in order, so a path is known to hold no link before it
-// is asked about, and the facts that lead to the folder come before those in it.
-func (s *readSet) holds(in Input) bool {
-	var id string
+// is asked about, and the facts that lead to a folder come before those in it.
+func (s *readSet) holds(ctx context.Context, in *Input) (bool, error) {
+	v := view{Input: in}
+	ids := map[*anchor]string{}
 	for _, f := range s.facts {
-		if s.covers(f.question) {
-			if id == "" {
-				id, _ = in.Content.Tree.ID(s.folder)
+		if a := s.anchors[f.ref]; a.covers(f.question) {
+			id, known := ids[a]
+			if !known {
+				id, _ = v.id(f.ref, a.folder)
+				ids[a] = id
 			}
-			if last := s.folderID.Load(); id != "" && last != nil && id == *last {
+			if id != "" && id == *a.id.Load() {
 				continue
 			}
 		}
-		if value, err := in.value(f.question); err != nil || value != f.value {
-			return false
+		if isOutside(f.kind) {
+			need := s.needs[f.question]
+			got, err := in.fetch(ctx, need)
+			if err := v.accept(need, got, err); err != nil || got.value != f.value {
+				return false, err
+			}
+		} else if !v.confirms(f) {
+			return false, nil
 		}
 	}
-	if id != "" {
-		s.folderID.Store(&id)
+	for a, id := range ids {
+		a.id.Store(&id)
 	}
-	return true
+	return true, nil
 }
 
 // covers reports whether the folder's ID vouches for the answer to q.
-func (s *readSet) covers(q question) bool {
+func (a *anchor) covers(q question) bool {
 	switch {
-	case s.folder == "" || !q.isPath() || q.ref != "":
+	case a == nil || !q.isPath():
 		return false
-	case q.name == s.folder:
+	case q.name == a.folder:
 		return q.kind == wire.ReadDir
 	}
-	return s.folder == "." || strings.HasPrefix(q.name, s.folder) && q.name[len(s.folder)] == '/'
+	return a.folder == "." || strings.HasPrefix(q.name, a.folder) && q.name[len(a.folder)] == '/'
 }
 
-// value returns the value of the fact that q asks about.
-func (in Input) value(q question) (string, error) {
-	switch q.kind {
-	case wire.Variable:
-		return in.variable(q.name), nil
-	case wire.KustomizeOptions:
-		return in.KustomizeBuildOptions, nil
-	case wire.KubeVersion:
-		return in.Cluster.KubeVersion, nil
-	case wire.HasAPI:
-		return strconv.FormatBool(slices.Contains(in.Cluster.APIVersions, q.name)), nil
-	case wire.APIVersions:
-		sum := sha256.Sum256([]byte(strings.Join(in.Cluster.APIVersions, "\n")))
-		return string(sum[:]), nil
+// view is an Input with the remote trees that have been opened for it.
+type view struct {
+	*Input
+	opened map[string]source.Tree
+	// notAFile is why the last fetch, if it was a Probe, got nothing.
+	notAFile error
+}
+
+func (v *view) open(ref string, tree source.Tree) {
+	if v.opened == nil {
+		v.opened = map[string]source.Tree{}
 	}
-	tree, err := in.tree(q.ref)
+	v.opened[ref] = tree
+}
+
+func (v *view) confirms(f fact) bool {
+	value, err := v.value(f.question)
+	return err == nil && value == f.value
+}
+
+// value returns the value of the fact that q asks about, which is not one from outside.
+func (v *view) value(q question) (string, error) {
+	if !q.isPath() {
+		return v.setting(q)
+	}
+	tree, err := v.tree(q.ref)
 	if err != nil {
 		return "", err
 	}
@@ -115,21 +146,58 @@ func (in Input) value(q question) (string, error) {
 		return statValue(tree, q.name)
 	case wire.ReadFile:
 		return tree.ID(q.name)
-	case wire.ReadDir:
-		entries, err := list(tree, q.name)
-		return listingValue(entries), err
+	}
+	entries, err := list(tree, q.name)
+	return listingValue(entries), err
+}
+
+func (in *Input) setting(q question) (string, error) {
+	switch q.kind {
+	case wire.Variable:
+		return in.variable(q.name), nil
+	case wire.KustomizeOptions:
+		return in.KustomizeBuildOptions, nil
+	case wire.KubeVersion:
+		return in.Cluster.KubeVersion, nil
+	case wire.HasAPI:
+		if len(in.Cluster.APIVersions) == 0 {
+			return isAbsent, nil
+		}
+		return strconv.FormatBool(slices.Contains(in.Cluster.APIVersions, q.name)), nil
+	case wire.APIVersions:
+		return digest([]byte(strings.Join(in.Cluster.APIVersions, "\n"))), nil
+	case wire.Values:
+		return digest(in.Values...), nil
+	case wire.ValuesSchemes:
+		return strings.Join(in.ValuesFileSchemes, ","), nil
+	case wire.Decrypt:
+		if in.Decrypt == nil {
+			return isAbsent, nil
+		}
+		return "keys " + in.KeysID, nil
 	}
 	return "", fmt.Errorf("unknown kind of input %d", q.kind)
 }
 
-func (in Input) tree(ref string) (source.Tree, error) {
+func (v *view) tree(ref string) (source.Tree, error) {
 	if ref == "" {
-		return in.Content.Tree, nil
+		return v.Content.Tree, nil
 	}
-	if tree := in.Refs[ref].Tree; tree != nil {
+	if tree := v.opened[ref]; tree != nil {
+		return tree, nil
+	}
+	if tree := v.Refs[ref].Tree; tree != nil {
 		return tree, nil
 	}
 	return nil, fmt.Errorf("the source with ref %q has no content", ref)
+}
+
+func (v *view) id(ref, name string) (string, error) {
+	tree, err := v.tree(ref)
+	if err != nil {
+		return "", err
+	}
+	return tree.ID(name)
 }
 
 func statValue(tree source.Tree, name string) (string, error) {

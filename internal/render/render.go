@@ -1,5 +1,5 @@
-// Package render turns a source into objects, with Helm, Kustomize, Jsonnet or
-// as a plain directory.
+// Package render turns a source into objects, with Helm, Kustomize, Jsonnet, a
+// plugin or as a plain directory.
 //
 // The tools run in child processes and get every input from the Renderer, which
 // notes what they read. A result stands until something that it read changes.
@@ -14,6 +14,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/render/plugin"
 	"github.com/moorcd/moor/internal/render/wire"
 	"github.com/moorcd/moor/internal/source"
 )
@@ -34,8 +35,9 @@ type Limits = wire.Limits
 
 // Input is one source of one app at one revision.
 type Input struct {
-	App     App
-	Source  argo.ApplicationSource
+	App    App
+	Source argo.ApplicationSource
+	// Content is the source's commit or OCI artifact. For a source with a chart it is that chart.
 	Content Content
 	// Refs are the app's sources that have a ref, by that name without the $.
 	Refs    map[string]Content
@@ -59,6 +61,8 @@ type Input struct {
 	KeysID string
 	// PostRender lets a source have both helm and kustomize. The second is applied to the chart's output.
 	PostRender bool
+	// Plugins are the sidecars. If it is nil there are none.
+	Plugins *plugin.Plugins
 	// PluginPaths narrow what a plugin's result depends on, as manifest-generate-paths
 	// does. They start from the source's folder, or with a slash from the root.
 	PluginPaths []string
@@ -79,7 +83,7 @@ type Remote interface {
 	Chart(ctx context.Context, repoURL, name, version string) (Content, error)
 	// Git returns a repository at a revision. An empty one means HEAD.
 	Git(ctx context.Context, repoURL, revision string) (Content, error)
-	// File returns what is at a URL. The error is fs.ErrNotExist if the server has no such file.
+	// File returns what is at a URL.
 	File(ctx context.Context, url string) ([]byte, error)
 }
 
@@ -104,7 +108,7 @@ type Content struct {
 type Capabilities struct {
 	// KubeVersion defaults to the version that Helm was built for.
 	KubeVersion string
-	// APIVersions is sorted, and has both group/version and group/version/Kind.
+	// APIVersions is sorted, and has both group/version and group/version/Kind. It defaults to Helm's built-in ones.
 	APIVersions []string
 }
 
@@ -145,16 +149,17 @@ type Renderer struct {
 // While nothing that an earlier render for the slot read has changed, it
 // returns the same pointer, or the same error, without reading a file. A render
 // that passed a limit or crashed is not tried again for a minute, unless what
-// it had read changes. A failure to read the tree is never remembered.
+// it had read changes. A failure to read the tree is never remembered, nor is
+// an error of Remote, Lookup, Decrypt or a plugin, which the error wraps.
 func (r *Renderer) Render(ctx context.Context, in Input) (*Result, error) {
-	in = in.withDefaults()
-	task, err := newTask(in, in.Source)
+	in.setDefaults()
+	task, err := newTask(&in, in.Source)
 	if err != nil {
 		return nil, err
 	}
 	run := func() *record {
 		r.renders.Add(1)
-		return r.run(ctx, in, task)
+		return r.run(ctx, &in, task)
 	}
 	if in.Slot == "" {
 		made := run()
@@ -189,7 +194,7 @@ func (r *Renderer) processes() *pool {
 	return &r.pool
 }
 
-func (in Input) withDefaults() Input {
+func (in *Input) setDefaults() {
 	in.App.InstanceName = cmp.Or(in.App.InstanceName, in.App.Name)
 	in.Limits = Limits{
 		FileBytes:   cmp.Or(in.Limits.FileBytes, 32<<20),
@@ -198,5 +203,4 @@ func (in Input) withDefaults() Input {
 		Time:        cmp.Or(in.Limits.Time, 90*time.Second),
 		Memory:      cmp.Or(in.Limits.Memory, 1<<30),
 	}
-	return in
 }

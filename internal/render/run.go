@@ -34,14 +34,14 @@ func isLimit(err error) bool {
 }
 
 // run renders a task and returns what came of it, with all that it read.
-func (r *Renderer) run(ctx context.Context, in Input, task wire.Task) *record {
-	s := session{pool: r.processes(), reader: newReader(in)}
-	outcome, err := s.render(ctx, task, 0)
+func (r *Renderer) run(ctx context.Context, in *Input, task wire.Task) *record {
+	s := session{pool: r.processes(), reader: newReader(ctx, in)}
+	outcome, err := s.complete(ctx, task)
 	made := &record{reads: s.reader.set, limits: in.Limits, err: err}
 	if err == nil {
 		made.result = &Result{
 			Objects: outcome.Objects, Tool: outcome.Tool, Unsupported: outcome.Unsupported,
-			UsesCluster: slices.ContainsFunc(made.reads.facts, fact.isCluster),
+			UsesCluster: slices.ContainsFunc(made.reads.facts, fact.usesCluster),
 		}
 	}
 	return made
@@ -51,6 +51,23 @@ func (r *Renderer) run(ctx context.Context, in Input, task wire.Task) *record {
 type session struct {
 	pool   *pool
 	reader *reader
+}
+
+// complete renders a task. While it waits for an input from outside it holds neither a child nor a turn.
+func (s session) complete(ctx context.Context, task wire.Task) (*wire.Outcome, error) {
+	for range maxRestarts {
+		outcome, err := s.render(ctx, task, 0)
+		pending, is := errors.AsType[pendingError](err)
+		if !is {
+			return outcome, err
+		}
+		select {
+		case <-pending.call.done:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+	return nil, fmt.Errorf("the render was stopped after waiting for %d remote inputs and lookups", maxRestarts)
 }
 
 func (s session) render(ctx context.Context, task wire.Task, depth int) (*wire.Outcome, error) {
@@ -66,7 +83,7 @@ func (s session) render(ctx context.Context, task wire.Task, depth int) (*wire.O
 		}
 		defer done()
 	}
-	if err := s.enter(task.Dir, depth); err != nil {
+	if err := s.enter(ctx, task.Dir, depth); err != nil {
 		return nil, err
 	}
 	outcome, err := s.attempt(ctx, task, depth)
@@ -87,8 +104,8 @@ func (s session) render(ctx context.Context, task wire.Task, depth int) (*wire.O
 }
 
 // enter checks that the source's folder exists, and notes its ID before anything in it is read.
-func (s session) enter(dir string, depth int) error {
-	found, err := s.reader.answer(wire.Need{Kind: wire.Stat, Name: dir})
+func (s session) enter(ctx context.Context, dir string, depth int) error {
+	found, err := s.reader.answer(ctx, wire.Need{Kind: wire.Stat, Name: dir})
 	switch {
 	case err != nil:
 		return err
@@ -98,16 +115,10 @@ func (s session) enter(dir string, depth int) error {
 		return sourceError{fmt.Errorf("path %q: %s", dir, found.Problem)}
 	case found.Entry.Type != wire.Folder:
 		return sourceError{fmt.Errorf("path %q is a file; name its folder, and pick the file with directory.include", dir)}
-	case depth > 0 || !s.reader.keeps():
+	case depth > 0:
 		return nil
 	}
-	id, err := s.reader.in.Content.Tree.ID(found.Entry.Name)
-	if err != nil {
-		return fmt.Errorf("read %s: %w", dir, err)
-	}
-	s.reader.set.folder = found.Entry.Name
-	s.reader.set.folderID.Store(&id)
-	return nil
+	return s.reader.enter("", found.Entry.Name)
 }
 
 // attempt has one child do a task.
@@ -148,7 +159,7 @@ func (s session) attempt(ctx context.Context, task wire.Task, depth int) (*wire.
 
 func (s session) answer(ctx context.Context, need wire.Need, depth int) (wire.Answer, error) {
 	if need.Kind != wire.Render {
-		return s.reader.answer(need)
+		return s.reader.answer(ctx, need)
 	}
 	if depth == maxDepth {
 		return wire.Answer{Problem: fmt.Sprintf("renders are nested more than %d deep", maxDepth)}, nil
@@ -157,7 +168,7 @@ func (s session) answer(ctx context.Context, need wire.Need, depth int) (wire.An
 	if err := json.Unmarshal(need.Source, &spec); err != nil {
 		return wire.Answer{}, fmt.Errorf("read a nested source: %w", err)
 	}
-	task, err := newTask(s.reader.in, spec)
+	task, err := newTask(s.reader.in.Input, spec)
 	if err != nil {
 		return wire.Answer{Problem: err.Error()}, nil //nolint:nilerr // The fault is the source's, so its render reports it.
 	}

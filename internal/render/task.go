@@ -8,28 +8,25 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/manifest"
-	"github.com/moorcd/moor/internal/render/tool"
 	"github.com/moorcd/moor/internal/render/wire"
 )
 
 // newTask returns what a child is told about a source. Where the source comes
 // from is left out: its URL may hold credentials, and the same files render
 // alike from any branch. A source that only provides a ref gets no Dir.
-func newTask(in Input, spec argo.ApplicationSource) (wire.Task, error) {
+func newTask(in *Input, spec argo.ApplicationSource) (wire.Task, error) {
 	task := wire.Task{
 		AppName: in.App.Name, InstanceName: in.App.InstanceName, Namespace: in.App.Namespace,
-		Refs: slices.Sorted(maps.Keys(in.Refs)), Limits: in.Limits,
+		Refs: slices.Sorted(maps.Keys(in.Refs)), PostRender: in.PostRender, Limits: in.Limits,
+	}
+	if spec.Chart != "" {
+		spec.Path = ""
 	}
 	switch {
-	case spec.Chart != "":
-		return task, tool.NotSupported("chart", "charts from a Helm repository")
-	case strings.HasPrefix(spec.RepoURL, "oci://"):
-		return task, tool.NotSupported("repoURL", "OCI sources")
-	case spec.Ref != "" && spec.Path == "":
+	case spec.Ref != "" && spec.Path == "" && spec.Chart == "":
 		return task, nil
 	case in.Content.Tree == nil:
 		return task, errors.New("the source has no content to render")
@@ -48,12 +45,12 @@ func newTask(in Input, spec argo.ApplicationSource) (wire.Task, error) {
 
 // keyOf sums up a task, but for its limits: raising one changes no result.
 func keyOf(task wire.Task) manifest.Digest {
-	return sha256.Sum256(fmt.Appendf(task.Source[:len(task.Source):len(task.Source)], "%q%q%q%q%q",
-		task.Dir, task.AppName, task.InstanceName, task.Namespace, task.Refs))
+	return sha256.Sum256(fmt.Appendf(task.Source[:len(task.Source):len(task.Source)], "%q%q%q%q%q%t",
+		task.Dir, task.AppName, task.InstanceName, task.Namespace, task.Refs, task.PostRender))
 }
 
 // variable returns a build variable's value, or "" for an unknown one.
-func (in Input) variable(name string) string {
+func (in *Input) variable(name string) string {
 	revision := in.Content.Revision
 	switch name {
 	case "ARGOCD_APP_NAME":

@@ -19,33 +19,68 @@ func Render(job *tool.Job) error {
 	if err := mergeOverrides(job); err != nil {
 		return err
 	}
-	chosen, err := explicitTool(job.Spec)
-	if chosen == "" && err == nil {
-		chosen, err = discoverTool(job)
-	}
+	chosen, postRender, err := explicitTool(job)
 	if err != nil {
 		return err
+	}
+	if chosen == "" || chosen == argo.ApplicationSourceTypePlugin {
+		if taken, err := renderWithPlugin(job); taken || err != nil {
+			return err
+		}
+		if chosen, err = discoverTool(job); err != nil {
+			return err
+		}
 	}
 	job.Outcome.Tool = chosen
 	switch chosen {
 	case argo.ApplicationSourceTypeHelm:
-		return helm.Render(job)
+		if err := helm.Render(job); err != nil || !postRender {
+			return err
+		}
+		return kustomize.PostRender(job)
 	case argo.ApplicationSourceTypeKustomize:
 		return kustomize.Render(job)
-	case argo.ApplicationSourceTypePlugin:
-		return tool.NotSupported("plugin", "config management plugins")
 	}
 	return directory.Render(job)
 }
 
+const postRenderHint = "to apply the kustomize block to the chart's output, give the app the annotation moorcd.io/post-render: kustomize"
+
 // explicitTool returns the tool whose block the source fills in, if there is
-// one. An empty plugin block counts, since it asks for a plugin to be discovered.
-func explicitTool(spec argo.ApplicationSource) (argo.ApplicationSourceType, error) {
-	var chosen argo.ApplicationSourceType
-	var blocks []string
+// one, and whether a kustomize block is to be applied to that tool's output.
+func explicitTool(job *tool.Job) (chosen argo.ApplicationSourceType, postRender bool, err error) {
+	tools := toolBlocks(job.Spec)
+	names := strings.ToLower(strings.Join(tools, " and "))
+	if names == "kustomize" {
+		// A chart that needs no values has no helm block.
+		if chosen, err = discoverTool(job); chosen != argo.ApplicationSourceTypeHelm || err != nil {
+			return argo.ApplicationSourceTypeKustomize, false, err
+		}
+		if !job.PostRender {
+			return "", false, fmt.Errorf("the source is a Helm chart with no kustomization.yaml; %s", postRenderHint)
+		}
+		return chosen, true, nil
+	}
+	switch {
+	case len(tools) == 0:
+		return "", false, nil
+	case len(tools) == 1:
+		return argo.ApplicationSourceType(tools[0]), false, nil
+	case names != "helm and kustomize":
+		return "", false, fmt.Errorf("the source sets %s; it may have only one tool", names)
+	case !job.PostRender:
+		return "", false, fmt.Errorf("the source sets %s; it may have only one tool; %s", names, postRenderHint)
+	}
+	return argo.ApplicationSourceTypeHelm, true, nil
+}
+
+// toolBlocks returns the tools whose blocks the source fills in. An empty
+// plugin block counts, since it asks for a plugin to be discovered.
+func toolBlocks(spec argo.ApplicationSource) []string {
+	var tools []string
 	note := func(candidate argo.ApplicationSourceType, set bool) {
 		if set {
-			chosen, blocks = candidate, append(blocks, strings.ToLower(string(candidate)))
+			tools = append(tools, string(candidate))
 		}
 	}
 	if spec.Kustomize != nil {
@@ -59,10 +94,7 @@ func explicitTool(spec argo.ApplicationSource) (argo.ApplicationSourceType, erro
 	note(argo.ApplicationSourceTypeKustomize, isSet(spec.Kustomize))
 	note(argo.ApplicationSourceTypeDirectory, isSet(spec.Directory))
 	note(argo.ApplicationSourceTypePlugin, spec.Plugin != nil)
-	if len(blocks) > 1 {
-		return "", fmt.Errorf("the source sets %s; it may have only one tool", strings.Join(blocks, " and "))
-	}
-	return chosen, nil
+	return tools
 }
 
 // isSet reports whether a block has any field that is not at its default.

@@ -60,7 +60,7 @@ func isolate() {
 type offline struct{}
 
 func (offline) RoundTrip(request *http.Request) (*http.Response, error) {
-	return nil, tool.NotSupported(tool.ShortURL(request.URL.String()), "remote files")
+	return nil, fmt.Errorf("%s: a render has no network", tool.ShortURL(request.URL.String()))
 }
 
 func ask(conn wire.Conn, need wire.Need) wire.Answer {
@@ -83,7 +83,7 @@ func work(job *tool.Job, render func(*tool.Job) error) {
 		err = render(job)
 	}
 	if err != nil {
-		job.Outcome = wire.Outcome{Failure: shorten(err.Error(), 4000), Retire: job.Outcome.Retire}
+		job.Outcome = wire.Outcome{Failure: shorten(job.Message(err), 4000), Retire: job.Outcome.Retire}
 		if job.Outcome.Failure == "" {
 			job.Outcome.Failure = "the render failed"
 		}

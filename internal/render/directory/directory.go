@@ -3,7 +3,9 @@ package directory
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"strings"
 
@@ -84,9 +86,12 @@ func (w walker) wants(name string) bool {
 	return false
 }
 
-// follow renders the file that a link leads to. A link to nothing counts as a deleted file.
+// follow renders the file that a link leads to. A link to nothing is an error: skipping it would have its objects pruned.
 func (w walker) follow(link string) error {
-	if isFile, err := w.job.Files().Has(link, wire.File); !isFile {
+	target, err := w.job.Files().Stat(link)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: the symbolic link leads to nothing; mend it, remove it or list it in directory.exclude", link)
+	} else if target.Type != wire.File {
 		return err
 	}
 	return w.render(link)
@@ -98,9 +103,15 @@ func (w walker) render(file string) error {
 		return err
 	}
 	var objects []*manifest.Object
-	if path.Ext(file) == ".jsonnet" {
+	switch {
+	case path.Ext(file) == ".jsonnet":
 		objects, err = jsonnet.Evaluate(w.job, w.options.Jsonnet, file)
-	} else {
+	case tool.MayHideObjects(data):
+		if data, err = w.job.PlainObjects(file, data); err != nil || isSkipped(data) {
+			return err
+		}
+		fallthrough
+	default:
 		objects, err = manifest.DecodeIfManifest(file, data)
 	}
 	if err != nil {

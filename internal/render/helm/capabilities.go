@@ -42,12 +42,15 @@ func (v *clusterView) kubeVersion() (*common.KubeVersion, error) {
 	return common.ParseKubeVersion(parsed.String())
 }
 
+// apiVersions returns exactly what the cluster serves. A list in the source
+// stands in for that, and adds to Helm's built-in one as --api-versions does.
 func (v *clusterView) apiVersions() common.VersionSet {
-	served := v.options.APIVersions
-	if len(served) == 0 {
-		served = v.job.Ask(wire.Need{Kind: wire.APIVersions}).List
+	if len(v.options.APIVersions) == 0 {
+		if served := v.job.Ask(wire.Need{Kind: wire.APIVersions}).List; len(served) > 0 {
+			return served
+		}
 	}
-	return slices.Concat(common.DefaultVersionSet, served)
+	return slices.Concat(common.DefaultVersionSet, v.options.APIVersions)
 }
 
 // capabilities is .Capabilities. It is a function because a template may pass
@@ -101,5 +104,6 @@ type apiQuestions func() *clusterView
 
 // Has is .Capabilities.APIVersions.Has.
 func (q apiQuestions) Has(api string) bool {
-	return common.DefaultVersionSet.Has(api) || q().job.Ask(wire.Need{Kind: wire.HasAPI, Name: api}).Yes
+	answer := q().job.Ask(wire.Need{Kind: wire.HasAPI, Name: api})
+	return answer.Yes || answer.Absent && common.DefaultVersionSet.Has(api)
 }

@@ -38,7 +38,7 @@ func (r *release) explain(err error, files map[string]string) error {
 	message.WriteString(r.job.Secrets.Text(text[end:]))
 	line := strings.Join(strings.Fields(message.String()), " ")
 	if end == 0 {
-		return fmt.Errorf("%s: %s", r.job.Dir, line)
+		return fmt.Errorf("%s: %s", r.home, line)
 	}
 	return errors.New(line)
 }

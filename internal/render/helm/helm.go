@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -21,7 +23,9 @@ import (
 
 // release is one chart being rendered.
 type release struct {
-	job     *tool.Job
+	job *tool.Job
+	// home is the chart's folder.
+	home    location
 	options argo.ApplicationSourceHelm
 	// origins has the place in the repository of each template and other file.
 	origins map[*common.File]string
@@ -31,18 +35,19 @@ type release struct {
 	stray error
 }
 
+func newRelease(job *tool.Job, home location, options argo.ApplicationSourceHelm) *release {
+	return &release{job: job, home: home, options: options, origins: map[*common.File]string{}, schemas: map[*byte]string{}}
+}
+
 // Render emits the objects of the chart in the job's folder: CRDs, then the
 // others in Helm's order of installation, then hooks.
 func Render(job *tool.Job) error {
-	r := &release{job: job, origins: map[*common.File]string{}, schemas: map[*byte]string{}}
+	r := newRelease(job, location{files: job.Files(), name: job.Dir}, argo.ApplicationSourceHelm{})
 	if job.Spec.Helm != nil {
 		r.options = *job.Spec.Helm
 	}
 	if v := r.options.Version; v != "" && v != "v3" && v != "v4" {
 		job.Ignore("helm.version")
-	}
-	if r.options.PassCredentials {
-		job.Ignore("helm.passCredentials")
 	}
 	root, err := r.loadRoot()
 	if err != nil {
@@ -52,19 +57,9 @@ func Render(job *tool.Job) error {
 	if err != nil {
 		return err
 	}
-	if r.stray != nil && mentions(root, values, func(text []byte) bool { return bytes.Contains(text, []byte("Files")) }) {
-		return r.stray
-	}
-	top, err := r.prepare(root, values)
+	outputs, files, err := r.execute(root, values)
 	if err != nil {
 		return err
-	}
-	// With no client, lookup finds nothing; without EnableDNS, getHostByName resolves nothing.
-	outputs, err := engine.Engine{}.RenderWithContext(context.Background(), root, top)
-	files := r.templateFiles(root)
-	if err != nil {
-		r.hideSensitive(top["Values"])
-		return r.explain(err, files)
 	}
 	if !r.options.SkipCrds {
 		if err := r.emitCRDs(root); err != nil {
@@ -74,10 +69,30 @@ func Render(job *tool.Job) error {
 	return r.emitOutputs(outputs, files)
 }
 
+// execute runs the templates. It returns the output and the place of each, by the name that the engine gives it.
+func (r *release) execute(root *chart.Chart, values map[string]any) (outputs, files map[string]string, err error) {
+	if r.stray != nil && mentions(root, values, func(text []byte) bool { return bytes.Contains(text, []byte("Files")) }) {
+		return nil, nil, r.stray
+	}
+	top, err := r.prepare(root, values)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Without EnableDNS, getHostByName resolves nothing.
+	outputs, err = engine.Engine{CustomTemplateFuncs: map[string]any{"lookup": r.lookup}}.RenderWithContext(context.Background(), root, top)
+	files = r.templateFiles(root)
+	if err != nil {
+		r.hideSensitive(top["Values"])
+		return nil, nil, r.explain(err, files)
+	}
+	maps.DeleteFunc(outputs, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
+	return outputs, files, nil
+}
+
 // prepare settles which subcharts are on, checks the values and the cluster's
 // version, and returns what the templates see as their top-level value.
 func (r *release) prepare(root *chart.Chart, values map[string]any) (common.Values, error) {
-	chartFile := path.Join(r.job.Dir, chartutil.ChartfileName)
+	chartFile := r.home.join(chartutil.ChartfileName).String()
 	options := common.ReleaseOptions{
 		Name:      cmp.Or(r.options.ReleaseName, r.job.AppName),
 		Namespace: cmp.Or(r.options.Namespace, r.job.Namespace, "default"),

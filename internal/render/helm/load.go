@@ -27,24 +27,39 @@ const utf8Mark = "\xef\xbb\xbf"
 // maxUnpacked bounds a packed subchart once it is unpacked.
 const maxUnpacked = 512 << 20
 
-// loadFolder loads the chart in a folder of the repository.
-func (r *release) loadFolder(dir string) (*chart.Chart, error) {
-	files := r.job.Files()
-	if found, err := files.Has(path.Join(dir, chartutil.ChartfileName), wire.File); err != nil {
-		return nil, err
-	} else if !found {
-		return nil, fmt.Errorf("%s has no Chart.yaml, so it is not a Helm chart", dir)
-	}
-	w := chartWalker{files: files, root: dir, rules: ignore.Empty()}
-	ignoreFile := path.Join(dir, ignore.HelmIgnore)
-	if text, err := files.ReadText(ignoreFile); err == nil {
-		if w.rules, err = ignore.Parse(bytes.NewReader(text)); err != nil {
+// location is a file or a folder in the source's repository, in that of a ref, or in a remote one.
+type location struct {
+	files tool.Files
+	name  string
+}
+
+func (l location) join(names ...string) location {
+	return location{l.files, path.Join(l.name, path.Join(names...))}
+}
+
+func (l location) String() string { return l.files.Describe(l.name) }
+
+// loadFolder loads the chart in a folder, without the files in its .helmignore.
+func (r *release) loadFolder(dir location) (*chart.Chart, error) {
+	rules, ignoreFile := ignore.Empty(), dir.join(ignore.HelmIgnore)
+	if text, err := dir.files.ReadText(ignoreFile.name); err == nil {
+		if rules, err = ignore.Parse(bytes.NewReader(text)); err != nil {
 			return nil, fmt.Errorf("%s: %w", ignoreFile, err)
 		}
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	w.rules.AddDefaults()
+	rules.AddDefaults()
+	return r.load(dir, rules)
+}
+
+func (r *release) load(dir location, rules *ignore.Rules) (*chart.Chart, error) {
+	if found, err := dir.files.Has(dir.join(chartutil.ChartfileName).name, wire.File); err != nil {
+		return nil, err
+	} else if !found {
+		return nil, fmt.Errorf("%s has no Chart.yaml, so it is not a Helm chart", dir)
+	}
+	w := chartWalker{files: dir.files, root: dir.name, rules: rules}
 	if err := w.walk(".", nil); err != nil {
 		return nil, err
 	}
@@ -97,9 +112,9 @@ func (w *chartWalker) follow(name string, followed []string) error {
 	target, err := w.files.Stat(file)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		err = fmt.Errorf("%s: the symbolic link leads to nothing; remove it or list it in .helmignore", file)
+		err = fmt.Errorf("%s: the symbolic link leads to nothing; remove it or list it in .helmignore", w.files.Describe(file))
 	case err == nil && slices.Contains(followed, target.Name):
-		err = fmt.Errorf("%s: symbolic links lead round in a circle", file)
+		err = fmt.Errorf("%s: symbolic links lead round in a circle", w.files.Describe(file))
 	case err == nil:
 		return w.visit(name, target.Type, append(slices.Clip(followed), target.Name))
 	}
@@ -132,7 +147,7 @@ func (i fileInfo) IsDir() bool { return i.isDir }
 
 // assemble makes a chart of the files found at dir. Helm could find the
 // subcharts itself, but would lose where they came from, and shuffle them.
-func (r *release) assemble(dir string, files []*archive.BufferedFile) (*chart.Chart, error) {
+func (r *release) assemble(dir location, files []*archive.BufferedFile) (*chart.Chart, error) {
 	var own []*archive.BufferedFile
 	subcharts := map[string][]*archive.BufferedFile{}
 	for _, f := range files {
@@ -142,7 +157,7 @@ func (r *release) assemble(dir string, files []*archive.BufferedFile) (*chart.Ch
 			subcharts[name] = append(subcharts[name], &archive.BufferedFile{Name: rest, Data: f.Data})
 			continue
 		}
-		if err := normalise(path.Join(dir, f.Name), f); err != nil {
+		if err := normalise(dir.join(f.Name).String(), f); err != nil {
 			return nil, err
 		}
 		own = append(own, f)
@@ -152,13 +167,13 @@ func (r *release) assemble(dir string, files []*archive.BufferedFile) (*chart.Ch
 		return nil, loadError(dir, own, err)
 	}
 	for _, f := range slices.Concat(c.Templates, c.Files) {
-		r.origins[f] = path.Join(dir, f.Name)
+		r.origins[f] = dir.join(f.Name).String()
 	}
 	if len(c.Schema) > 0 {
-		r.schemas[&c.Schema[0]] = path.Join(dir, chartutil.SchemafileName)
+		r.schemas[&c.Schema[0]] = dir.join(chartutil.SchemafileName).String()
 	}
 	for _, name := range slices.Sorted(maps.Keys(subcharts)) {
-		if err := r.addSubchart(c, path.Join(dir, "charts", name), subcharts[name]); err != nil {
+		if err := r.addSubchart(c, dir.join("charts", name), subcharts[name]); err != nil {
 			return nil, err
 		}
 	}
@@ -166,12 +181,12 @@ func (r *release) assemble(dir string, files []*archive.BufferedFile) (*chart.Ch
 }
 
 // addSubchart adds one entry of charts/. A file there has an empty name.
-func (r *release) addSubchart(parent *chart.Chart, dir string, files []*archive.BufferedFile) error {
-	if strings.IndexAny(path.Base(dir), "_.") == 0 {
+func (r *release) addSubchart(parent *chart.Chart, dir location, files []*archive.BufferedFile) error {
+	if strings.IndexAny(path.Base(dir.name), "_.") == 0 {
 		return nil
 	}
 	if files[0].Name == "" {
-		if path.Ext(dir) != ".tgz" {
+		if path.Ext(dir.name) != ".tgz" {
 			return fmt.Errorf("%s: charts/ may hold only chart folders and .tgz archives", dir)
 		}
 		archive.MaxDecompressedChartSize = maxUnpacked
@@ -208,16 +223,16 @@ func parsedFiles() []string {
 }
 
 // loadError finds the file and line that Helm's loader complains of.
-func loadError(dir string, files []*archive.BufferedFile, err error) error {
+func loadError(dir location, files []*archive.BufferedFile, err error) error {
 	for _, f := range files {
 		if !slices.Contains(parsedFiles(), f.Name) || !strings.HasPrefix(err.Error(), "cannot load "+f.Name) {
 			continue
 		}
-		file := path.Join(dir, f.Name)
+		file := dir.join(f.Name).String()
 		if _, syntax := manifest.Documents(file, f.Data); syntax != nil || f.Name == chartutil.ValuesfileName {
 			return valuesError(file, f.Data)
 		}
 		return fmt.Errorf("%s: %w", file, tool.FieldError(err))
 	}
-	return fmt.Errorf("%s: %w", path.Join(dir, chartutil.ChartfileName), err)
+	return fmt.Errorf("%s: %w", dir.join(chartutil.ChartfileName), err)
 }

@@ -32,9 +32,6 @@ func (r *release) emitCRDs(root *chart.Chart) error {
 func (r *release) emitOutputs(outputs, files map[string]string) error {
 	first := len(r.job.Outcome.Objects)
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		if strings.HasSuffix(name, "NOTES.txt") {
-			continue
-		}
 		objects, err := decode(outputs[name])
 		if err != nil {
 			return fmt.Errorf("%s: in its output, %w", files[name], err)

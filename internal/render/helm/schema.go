@@ -21,10 +21,10 @@ import (
 const schemaURL = "file:///values.schema.json"
 
 // validate checks values against the schemas of a chart and its subcharts.
-// Helm's own check would follow a $ref to the disk or the network, and quote the values.
+// Helm's own check would itself follow a $ref to the disk or the network, and quote the values.
 func (r *release) validate(c *chart.Chart, values map[string]any) error {
 	if len(c.Schema) > 0 {
-		if err := validateOne(r.schemas[&c.Schema[0]], c.Schema, values); err != nil {
+		if err := r.validateOne(r.schemas[&c.Schema[0]], c.Schema, values); err != nil {
 			return err
 		}
 	}
@@ -38,7 +38,7 @@ func (r *release) validate(c *chart.Chart, values map[string]any) error {
 	return nil
 }
 
-func validateOne(file string, text []byte, values map[string]any) error {
+func (r *release) validateOne(file string, text []byte, values map[string]any) error {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {
 		at := manifest.Origin{File: file}
@@ -48,14 +48,13 @@ func validateOne(file string, text []byte, values map[string]any) error {
 		return fmt.Errorf("%s: %w", at, err)
 	}
 	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(noLoader{})
+	compiler.UseLoader(schemaLoader{r.job, file})
 	if err := compiler.AddResource(schemaURL, document); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	schema, err := compiler.Compile(schemaURL)
 	if refused, is := errors.AsType[*jsonschema.LoadURLError](err); is {
-		field := fmt.Sprintf("%s: $ref to %s", file, tool.ShortURL(strings.TrimPrefix(refused.URL, "file:///")))
-		return fmt.Errorf("%w; inline it or set helm.skipSchemaValidation", tool.NotSupported(field, "references to other schemas"))
+		return fmt.Errorf("%w; inline it or set helm.skipSchemaValidation", refused.Err)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
@@ -67,14 +66,29 @@ func validateOne(file string, text []byte, values map[string]any) error {
 	return nil
 }
 
-// noLoader refuses other documents. As in Helm, a URN allows any value.
-type noLoader struct{}
+// schemaLoader gets the documents that a schema refers to. As in Helm, a URN allows any value.
+type schemaLoader struct {
+	job  *tool.Job
+	file string
+}
 
-func (noLoader) Load(address string) (any, error) {
-	if strings.HasPrefix(address, "urn:") {
+func (l schemaLoader) Load(address string) (any, error) {
+	place := fmt.Sprintf("%s: $ref to %s", l.file, tool.ShortURL(strings.TrimPrefix(address, "file:///")))
+	switch scheme, _, _ := strings.Cut(address, ":"); scheme {
+	case "urn":
 		return true, nil
+	case "http", "https":
+		data, err := l.job.Download(place, address)
+		if err != nil {
+			return nil, err
+		}
+		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
+		if err != nil {
+			return nil, fmt.Errorf("%s: it is not JSON", place)
+		}
+		return document, nil
 	}
-	return nil, tool.ErrNotSupported
+	return nil, fmt.Errorf("%s: another schema can be given only by an HTTP or HTTPS address", place)
 }
 
 // violations names each value that is wrong and the rule that it breaks, without showing it.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ import (
 )
 
 // userValues returns the values laid over the chart's own. From low to high:
-// value files, inline values, parameters, file parameters.
+// value files, values from the cluster, inline values, parameters, file parameters.
 func (r *release) userValues() (map[string]any, error) {
 	files, err := r.valueFiles()
 	if err != nil {
@@ -27,16 +26,27 @@ func (r *release) userValues() (map[string]any, error) {
 	}
 	values := map[string]any{}
 	for _, file := range files {
-		data, err := file.files.ReadFile(file.name)
-		if errors.Is(err, fs.ErrNotExist) && r.options.IgnoreMissingValueFiles {
+		data, err := r.read("helm.valueFiles", file)
+		if errors.Is(err, fs.ErrNotExist) && (r.options.IgnoreMissingValueFiles || file.optional) {
 			continue
 		} else if err != nil {
-			return nil, fmt.Errorf("helm.valueFiles: %w", err)
+			return nil, err
 		}
-		layer, err := parseValues(file.files.Describe(file.name), data)
+		if data, err = r.job.Plain(file.String(), data); err != nil {
+			return nil, err
+		}
+		layer, err := parseValues(file.String(), data)
 		if err != nil {
 			return nil, err
 		}
+		values = loader.MergeMaps(values, layer)
+	}
+	for i, data := range r.job.Ask(wire.Need{Kind: wire.Values}).Layers {
+		layer, err := parseValues(fmt.Sprintf("moorcd.io/helm-values-from[%d]", i), data)
+		if err != nil {
+			return nil, err
+		}
+		r.job.Conceal(layer)
 		values = loader.MergeMaps(values, layer)
 	}
 	field, inline := "helm.values", []byte(r.options.Values)
@@ -82,64 +92,6 @@ func valuesError(file string, text []byte) error {
 	return fmt.Errorf("%s: Helm cannot read these values as YAML", file)
 }
 
-// location is a file in the source's repository or in that of a ref.
-type location struct {
-	files tool.Files
-	name  string
-	// isGlob says that name is a pattern.
-	isGlob bool
-}
-
-// locate finds the file that an entry of valueFiles or fileParameters means.
-func (r *release) locate(field, entry string) (location, error) {
-	first, rest, _ := strings.Cut(entry, "/")
-	files, dir := r.job.Files(), r.job.Dir
-	if ref, isRef := strings.CutPrefix(first, "$"); isRef && slices.Contains(r.job.Refs, ref) {
-		files, dir, entry = r.job.RefFiles(ref), ".", rest
-	} else if isRef && !strings.HasPrefix(ref, "$") && !strings.HasPrefix(strings.TrimPrefix(ref, "{"), "ARGOCD_") {
-		// As an unknown variable it would vanish, and a file of the wrong repository be read.
-		return location{}, fmt.Errorf("%s: %s names no source; give one of the app's sources ref: %s", field, first, ref)
-	}
-	entry = r.job.Expand(entry)
-	if address, err := url.Parse(entry); err == nil && address.Scheme != "" || strings.Contains(entry, "://") {
-		return location{}, tool.NotSupported(field+": "+tool.ShortURL(entry), "files given by URL")
-	}
-	return location{files, tool.Join(dir, entry), tool.IsGlob(entry)}, nil
-}
-
-// valueFiles expands patterns. Each file is used once, and one that is also named outright keeps that place.
-func (r *release) valueFiles() ([]location, error) {
-	entries := make([]location, len(r.options.ValueFiles))
-	for i, entry := range r.options.ValueFiles {
-		var err error
-		if entries[i], err = r.locate("helm.valueFiles", entry); err != nil {
-			return nil, err
-		}
-	}
-	var files []location
-	for _, entry := range entries {
-		if !entry.isGlob {
-			if !slices.Contains(files, entry) {
-				files = append(files, entry)
-			}
-			continue
-		}
-		matches, err := entry.files.Glob(entry.name, wire.File)
-		if err != nil {
-			return nil, fmt.Errorf("helm.valueFiles: %w", err)
-		}
-		if len(matches) == 0 && !r.options.IgnoreMissingValueFiles {
-			return nil, fmt.Errorf("helm.valueFiles: %s matches no file", entry.files.Describe(entry.name))
-		}
-		for _, name := range matches {
-			if match := (location{files: entry.files, name: name}); !slices.Contains(entries, match) && !slices.Contains(files, match) {
-				files = append(files, match)
-			}
-		}
-	}
-	return files, nil
-}
-
 // setParameters applies the last entry of each name, as --set or --set-string does.
 func (r *release) setParameters(values map[string]any) error {
 	for i, p := range r.options.Parameters {
@@ -176,9 +128,12 @@ func (r *release) setFileParameters(values map[string]any) error {
 		if err != nil {
 			return err
 		}
-		data, err := file.files.ReadFile(file.name)
+		data, err := r.read("helm.fileParameters", file)
+		if err == nil && file.secret {
+			data, err = r.job.Plain(file.String(), data)
+		}
 		if err != nil {
-			return fmt.Errorf("helm.fileParameters: %w", err)
+			return err
 		}
 		r.job.Secrets.Add(string(data))
 		if strvals.ParseIntoFile(p.Name+"=file", values, func([]rune) (any, error) { return string(data), nil }) != nil {

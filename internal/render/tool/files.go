@@ -26,12 +26,7 @@ func (j *Job) Files() Files { return Files{job: j} }
 func (j *Job) RefFiles(ref string) Files { return Files{job: j, ref: ref} }
 
 // Describe returns a name as messages show it.
-func (f Files) Describe(name string) string {
-	if f.ref == "" {
-		return name
-	}
-	return "$" + f.ref + "/" + name
-}
+func (f Files) Describe(name string) string { return wire.Describe(f.ref, name) }
 
 // Stat returns what is at name, under its name without links.
 func (f Files) Stat(name string) (wire.Entry, error) {

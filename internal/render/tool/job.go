@@ -28,7 +28,15 @@ type Job struct {
 	// Secrets holds the values that a library's message must not repeat.
 	Secrets manifest.Redactor
 
+	concealed   manifest.Redactor
 	outputBytes int64
+}
+
+// TakeOutput returns the objects emitted so far, and starts the output anew.
+func (j *Job) TakeOutput() []*manifest.Object {
+	objects := j.Outcome.Objects
+	j.Outcome.Objects, j.outputBytes = nil, 0
+	return objects
 }
 
 // Emit adds objects to the output. It fails once the output passes a limit.
@@ -62,29 +70,38 @@ func (j *Job) Expand(text string) string {
 }
 
 // Hide adds every text and number in a decoded value to Secrets.
-func (j *Job) Hide(value any) {
+func (j *Job) Hide(value any) { eachLeaf(value, j.Secrets.Add) }
+
+// Conceal is Hide for what came from a Secret or was encrypted. It is also kept out of Moor's own messages.
+func (j *Job) Conceal(value any) {
+	eachLeaf(value, func(text string) {
+		j.Secrets.Add(text)
+		j.concealed.Add(text)
+	})
+}
+
+// Message returns the text of the job's error, without what was concealed. A file name that begins it is spared.
+func (j *Job) Message(err error) string {
+	if place, rest, found := strings.Cut(err.Error(), ": "); found && !strings.ContainsAny(place, ` "`) {
+		return place + ": " + j.concealed.Text(rest)
+	}
+	return j.concealed.Text(err.Error())
+}
+
+func eachLeaf(value any, visit func(string)) {
 	switch v := value.(type) {
 	case map[string]any:
 		for _, child := range v {
-			j.Hide(child)
+			eachLeaf(child, visit)
 		}
 	case []any:
 		for _, child := range v {
-			j.Hide(child)
+			eachLeaf(child, visit)
 		}
 	case nil, bool:
 	default:
-		j.Secrets.Add(fmt.Sprint(v))
+		visit(fmt.Sprint(v))
 	}
-}
-
-// ErrNotSupported marks the use of something that needs the network or another program.
-var ErrNotSupported = errors.New("not supported yet")
-
-// NotSupported returns the error that refuses a field, as in "helmCharts: charts
-// in a kustomization are not supported yet".
-func NotSupported(field, things string) error {
-	return fmt.Errorf("%s: %s are %w", field, things, ErrNotSupported)
 }
 
 // ShortURL returns an address without the credentials and the query, either of which may hold a token.

@@ -7,15 +7,18 @@
 package wire
 
 import (
+	"crypto/sha256"
 	"encoding/gob"
+	"fmt"
 	"io"
+	"strings"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/manifest"
 )
 
 // Version changes with the messages, so that a binary replaced under a running parent is noticed.
-const Version = 1
+const Version = 2
 
 // The child's file descriptors. Standard output is not used, because libraries print to it.
 const (
@@ -38,8 +41,10 @@ type Task struct {
 	// AppName, InstanceName and Namespace are those of render.App.
 	AppName, InstanceName, Namespace string
 	// Refs are the names of the sources that a path may start with, without the $.
-	Refs   []string
-	Limits Limits
+	Refs []string
+	// PostRender lets the source's kustomize block apply to a chart's output.
+	PostRender bool
+	Limits     Limits
 }
 
 // Kind tells what a Need asks for, and so which fields of the Answer hold it.
@@ -59,20 +64,67 @@ const (
 	KustomizeOptions
 	// KubeVersion asks for the cluster's version: Text.
 	KubeVersion
-	// HasAPI asks whether the cluster serves the API Name: Yes.
+	// HasAPI asks whether the cluster serves the API Name: Yes, or Absent if its APIs are not known.
 	HasAPI
 	// APIVersions asks for all the cluster's APIs: List.
 	APIVersions
 	// Render asks for a render of Source, from the same repository: Objects, or a Problem.
 	Render
+	// Values asks for the Helm values that the app keeps in its cluster: Layers.
+	Values
+	// ValuesSchemes asks for the URL schemes that value files may have: List.
+	ValuesSchemes
+	// Decrypt asks whether the app has keys: Yes. Given the Data of the SOPS file Name, it also asks for the plain Data.
+	Decrypt
+	// Chart asks that Ref be a chart. Args are its repository, name and version.
+	Chart
+	// Repository asks that Ref be a commit. Args are its URL and revision.
+	Repository
+	// Download asks for the file at the URL in Args: Data.
+	Download
+	// Probe is Download for a URL that may be a repository's: Absent unless it seems to be a file of objects.
+	Probe
+	// Lookup asks for the JSON of an object or a list: Data, or none. Args are its apiVersion, kind, namespace and name.
+	Lookup
+	// FindPlugin asks whether a plugin takes a folder: Yes, and its name in Text.
+	// Args are the folder and, if the source has one, its plugin block as JSON.
+	FindPlugin
+	// Generate follows a FindPlugin with the same Args, and asks for what the plugin prints: Data.
+	Generate
 )
+
+// Args name an input from outside the app's repositories.
+type Args [4]string
+
+// RemoteRef returns the Ref for a Chart or a Repository. Messages show the label.
+func RemoteRef(label string, kind Kind, args Args) string {
+	return fmt.Sprintf("%s\x00%.12x", label, sha256.Sum256(fmt.Appendf(nil, "%d%q", kind, args)))
+}
+
+// Describe returns a path in the tree of a Ref as messages show it.
+func Describe(ref, name string) string {
+	label, _, isRemote := strings.Cut(ref, "\x00")
+	switch {
+	case ref == "":
+		return name
+	case !isRemote:
+		return "$" + ref + "/" + name
+	case name == ".":
+		return label
+	}
+	return label + "//" + name
+}
 
 // Need is a request for one input.
 type Need struct {
 	Kind Kind
-	// Ref names the source whose tree holds the path. Empty means the one being rendered.
+	// Ref names the tree that holds the path: a source's ref or a RemoteRef. Empty means the one being rendered.
 	Ref  string
 	Name string
+	Args Args
+	Data []byte
+	// Place says where the source names an input from outside, for the parent's errors.
+	Place string
 	// Source is an argo.ApplicationSource as JSON.
 	Source []byte
 }
@@ -84,6 +136,7 @@ type Answer struct {
 	Data    []byte
 	Text    string
 	List    []string
+	Layers  [][]byte
 	Yes     bool
 	Objects []*manifest.Object
 
