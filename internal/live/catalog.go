@@ -82,6 +82,7 @@ func (d *discoverer) discover() (*Catalog, error) {
 	if partial := (*discovery.ErrGroupDiscoveryFailed)(nil); errors.As(err, &partial) {
 		for gv := range partial.Groups {
 			c.silent[gv.Group] = true
+			c.APIVersions = append(c.APIVersions, d.lastKnown(gv)...)
 		}
 	} else if err != nil {
 		return nil, err
@@ -97,8 +98,23 @@ func (d *discoverer) discover() (*Catalog, error) {
 		}
 	}
 	slices.Sort(c.APIVersions)
+	c.APIVersions = slices.Compact(c.APIVersions)
 	slices.SortFunc(c.stored, func(a, b manifest.Resource) int { return strings.Compare(a.String(), b.String()) })
 	return c, nil
+}
+
+// lastKnown returns the API versions of a group version that does not answer. Without
+// them, a chart that asks for one would stop rendering objects, and those would be pruned.
+func (d *discoverer) lastKnown(gv schema.GroupVersion) []string {
+	known := []string{gv.String()}
+	if d.last != nil {
+		for _, api := range d.last.APIVersions {
+			if strings.HasPrefix(api, gv.String()+"/") {
+				known = append(known, api)
+			}
+		}
+	}
+	return known
 }
 
 func (c *Catalog) add(gv schema.GroupVersion, resources []metav1.APIResource) {

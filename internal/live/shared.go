@@ -24,11 +24,12 @@ type reading[T any] struct {
 }
 
 // since returns the newest result of a read that started at notBefore or later, making one if need be.
+// A failure is an answer only for those who were waiting when it happened.
 func (s *shared[T]) since(ctx context.Context, notBefore time.Time) (T, error) {
-	for {
+	for asked := time.Now(); ; {
 		s.mu.Lock()
 		last := s.last
-		if !last.started.IsZero() && !last.started.Before(notBefore) {
+		if !last.started.IsZero() && !last.started.Before(notBefore) && (last.err == nil || !last.ended.Before(asked)) {
 			s.mu.Unlock()
 			return last.value, last.err
 		}
