@@ -44,6 +44,9 @@ func Dial(config *rest.Config) (*Conn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("client for %s: %w", base.Redacted(), err)
 	}
+	// A redirect would take the credentials along, and turn a write into a GET that seems to have worked.
+	client = new(*client)
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Conn{client: client, base: strings.TrimSuffix(base.String(), "/")}, nil
 }
 
