@@ -189,8 +189,9 @@ func (s *store) record(object *manifest.Live) {
 	before, exists := s.objects[n]
 	var apps []string
 	// An object that the watch has passed and does not hold has been deleted since.
+	// One that it holds only by name has lost its owner since.
 	if before != nil && newer(object.ResourceVersion, before.ResourceVersion) ||
-		before == nil && (exists || newer(object.ResourceVersion, s.version)) {
+		before == nil && (exists && object.Owner == "" || newer(object.ResourceVersion, s.version)) {
 		if before != nil && before.Owner != object.Owner {
 			apps = s.concerned(n, object)
 		}
