@@ -85,6 +85,7 @@ func (c *Cluster) Follow(app string, interest Interest) {
 			}
 			w = c.startWatch(resource)
 			c.watches[resource.GroupVersionKind] = w
+			c.rejoin(w)
 		}
 		w.store.follow(app, keys)
 	}
@@ -96,6 +97,17 @@ func (c *Cluster) Follow(app string, interest Interest) {
 	}
 	if c.interests[app] = interest; interest == nil {
 		delete(c.interests, app)
+	}
+}
+
+// rejoin gives a new watch the followers of the one that it replaces.
+func (c *Cluster) rejoin(w *watch) {
+	for app, interest := range c.interests {
+		for resource, keys := range interest {
+			if resource.GroupVersionKind == w.resource.GroupVersionKind {
+				w.store.follow(app, keys)
+			}
+		}
 	}
 }
 
