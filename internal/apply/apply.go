@@ -74,7 +74,7 @@ func (w *Writer) run(ctx context.Context, step *plan.Step) Outcome {
 	for _, request := range step.Requests {
 		data, err := w.conn.Send(ctx, request)
 		switch {
-		case err == nil && request.Deletes(), apierrors.IsNotFound(err) && (request.Deletes() || !step.Applies()):
+		case err == nil && request.Deletes(), apierrors.IsNotFound(err) && (!step.Applies() || step.Verb == plan.Recreate):
 			w.cluster.RecordDeletion(step.Live)
 			return Outcome{Step: step}
 		case apierrors.IsConflict(err):
