@@ -19,8 +19,6 @@ func unenforced(project *argo.AppProject) error {
 		set   bool
 	}{
 		{"syncWindows", len(spec.SyncWindows) > 0},
-		{"signatureKeys", len(spec.SignatureKeys) > 0},
-		{"sourceIntegrity", spec.SourceIntegrity != nil},
 		{"destinationServiceAccounts", len(spec.DestinationServiceAccounts) > 0},
 		{"permitOnlyProjectScopedClusters", spec.PermitOnlyProjectScopedClusters},
 	} {
