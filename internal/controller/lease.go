@@ -58,9 +58,19 @@ func Claim(dataDir string) (identity string, release func() error, err error) {
 	return host + "_" + string(id), lock.Unlock, nil
 }
 
-// Lead waits for the Lease and calls lead while it is held. When ctx ends it
-// waits for lead, gives the Lease up and returns nil. Losing it is an error.
+// Lead calls lead for each term in which this process holds the Lease. A term that
+// is lost, as when the API server is away, ends lead's context, and the process
+// stands again. When ctx ends it waits for lead, gives the Lease up and returns nil.
 func Lead(ctx context.Context, config *rest.Config, namespace, identity string, log *slog.Logger, lead func(context.Context)) error {
+	for {
+		if err := stand(ctx, config, namespace, identity, log, lead); err != nil || ctx.Err() != nil {
+			return err
+		}
+		log.Warn("the Lease could not be renewed in time; waiting to get it back", "lease", namespace+"/"+LeaseName)
+	}
+}
+
+func stand(ctx context.Context, config *rest.Config, namespace, identity string, log *slog.Logger, lead func(context.Context)) error {
 	config = rest.CopyConfig(config)
 	config.Timeout = renewDeadline / 2
 	client, err := coordination.NewForConfig(config)
@@ -103,8 +113,5 @@ func Lead(ctx context.Context, config *rest.Config, namespace, identity string, 
 		defer context.AfterFunc(ctx, stop)()
 		lead(work)
 	}
-	if ctx.Err() != nil {
-		return nil
-	}
-	return fmt.Errorf("the Lease %s/%s could not be renewed in time, and another replica may lead by now", namespace, LeaseName)
+	return nil
 }

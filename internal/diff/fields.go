@@ -2,6 +2,7 @@ package diff
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -131,12 +132,14 @@ func (f fields) covers(g fields) bool {
 type listShape struct {
 	keys []string
 	set  bool
+	// known is the set that the shape was read from.
+	known fields
 }
 
 func (s listShape) atomic() bool { return s.keys == nil && !s.set }
 
 func (f fields) listShape() listShape {
-	var shape listShape
+	shape := listShape{known: f}
 	for step := range f {
 		if strings.HasPrefix(step, "v:") {
 			return listShape{set: true}
@@ -167,6 +170,20 @@ func (s listShape) itemStep(item any) string {
 		} else if name == "protocol" {
 			// The one defaulted key that manifests leave out all the time.
 			key[name] = "TCP"
+		}
+	}
+	if len(key) < len(s.keys) {
+		return s.complete(key)
+	}
+	return "k:" + encode(key)
+}
+
+// complete returns the step of the live item that agrees with a key whose other fields are defaulted.
+func (s listShape) complete(key map[string]any) string {
+	for _, step := range slices.Sorted(maps.Keys(s.known)) {
+		var full map[string]any
+		if strings.HasPrefix(step, "k:") && kjson.Unmarshal([]byte(step[2:]), &full) == nil && len(key) > 0 && elaborates("", full, key) {
+			return step
 		}
 	}
 	return "k:" + encode(key)

@@ -34,6 +34,9 @@ type Options struct {
 	// Changed says that Git may have changed since the object was last written.
 	// Then a list's order counts, and so does what a controller added inside it.
 	Changed bool
+	// Previous is the manifest that the object last agreed with, if that is known and another.
+	// What it set and Git has dropped goes, even if a person has edited it since.
+	Previous *manifest.Object
 	// Accepted is what Pair.Residue returned when this manifest was last in sync.
 	Accepted []manifest.Digest
 }
@@ -64,6 +67,9 @@ func NewPair(desired *manifest.Object, live *manifest.Live, options Options) (*P
 	}
 	p.entries = readEntries(p.have, options.Predecessors)
 	p.owners = readOwners(p.have, p.entries)
+	if previous := options.Previous; previous != nil && previous.Version == desired.Version && p.owners.ours != nil {
+		p.owners.ours = p.owners.ours.union(named(withoutIdentity(previous.Body()), p.owners.all))
+	}
 	p.otherVersion = slices.ContainsFunc(p.entries, func(e entry) bool {
 		return e.role == applier && e.raw["apiVersion"] != p.have["apiVersion"]
 	})
@@ -79,7 +85,7 @@ func NewPair(desired *manifest.Object, live *manifest.Live, options Options) (*P
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", desired.Describe(), err)
 	}
-	y := yielder{respect: options.RespectIgnored, changed: options.Changed}
+	y := yielder{respect: options.RespectIgnored, changed: options.Changed, builtIn: builtIn(want)}
 	p.want = y.yieldMap(want, have, p.owners, false)
 	p.pinned = p.pinned || y.copied
 	for _, mark := range []string{manifest.TrackingID, manifest.InstallationID} {
@@ -122,7 +128,7 @@ func Content(body map[string]any) manifest.Digest {
 }
 
 func (p *Pair) merge(want map[string]any, wide bool) (merged map[string]any, going fields, displaced bool) {
-	m := merger{builtIn: builtIn(want), wide: wide, trusted: !p.options.Changed && p.owners.ours != nil}
+	m := merger{builtIn: builtIn(want), wide: wide, applied: p.owners.ours != nil, trusted: !p.options.Changed && p.owners.ours != nil}
 	merged, going = m.mergeMap("", want, p.have, p.owners)
 	return merged, going, m.displaced
 }

@@ -49,9 +49,21 @@ func (p *Plan) sort() {
 	})
 }
 
-// WritesBefore reports whether a wave before a step's has yet to write something.
-func (p *Plan) WritesBefore(s *Step, results *Results) bool {
-	return slices.ContainsFunc(p.Steps, func(other *Step) bool { return other.compareWave(s) < 0 && other.Applies() && results.Pending(other) })
+// MayMend reports whether a step that is still to run may remove the cause for which another's dry run was refused.
+func (p *Plan) MayMend(s *Step, results *Results) bool {
+	refusal := s.Verdict.Refusal
+	return refusal.Ordering && slices.ContainsFunc(p.Steps, func(other *Step) bool {
+		order := other.compareWave(s)
+		switch {
+		case other == s || order > 0 || len(other.Requests) == 0 || !results.Pending(other):
+			return false
+		case refusal.NoNamespace:
+			// A planned Namespace is a need. Only what an earlier wave runs can make another.
+			return order < 0 && other.Applies()
+		}
+		// An update frees a port or a host name, or raises a quota, but makes nothing exist.
+		return order < 0 || other.Verb != Update || slices.Contains([]string{"Service", "Ingress", "ResourceQuota"}, other.Kind)
+	})
 }
 
 // PruneWaves returns the distinct waves of the extra objects, in order.
@@ -80,6 +92,17 @@ func (p *Plan) placePrunes() {
 	for _, s := range p.Steps {
 		if s.Desired == nil && (p.options.Sync.On("PruneLast") || s.Marks().Options(nil).On("PruneLast")) {
 			s.Wave = last + 1
+		}
+	}
+	// An app that this sync creates or changes may be the heir of what it prunes, so it must be there first.
+	for _, child := range p.Steps {
+		if child.GroupKind() != manifest.ApplicationKind || !child.Applies() || child.Hook != "" {
+			continue
+		}
+		for _, s := range p.Steps {
+			if s.Removes() {
+				s.Wave = max(s.Wave, child.Wave+1)
+			}
 		}
 	}
 }

@@ -14,6 +14,9 @@ import (
 
 const maxRefusal = 900
 
+// Immutable is in the message of each refusal to change an immutable field.
+const Immutable = "field is immutable"
+
 // Refusal is a failed request, sorted by what can be done about it.
 type Refusal struct {
 	// Message holds no secret.
@@ -32,8 +35,8 @@ type Refusal struct {
 	Stale bool
 	// Exists says that an object to be created is there.
 	Exists bool
-	// DuplicateKeys and Undeclared are what server-side apply refuses and a patch takes.
-	DuplicateKeys, Undeclared bool
+	// DuplicateKeys, Undeclared and Null are what server-side apply refuses and a patch takes.
+	DuplicateKeys, Undeclared, Null bool
 }
 
 func (r *Refusal) Error() string { return r.Message }
@@ -50,6 +53,7 @@ func Refuse(err error, item *Item, secrets *manifest.Redactor) *Refusal {
 		Stale:         apierrors.IsConflict(err),
 		Exists:        apierrors.IsAlreadyExists(err),
 		DuplicateKeys: has("duplicate entries for key"),
+		Null:          has(`Invalid value: "null"`),
 		Undeclared:    has("field not declared in schema"),
 		Ordering: has("not found", "does not exist", "could not find the requested resource", "no PriorityClass",
 			"already allocated", "already defined", "already exists", "exceeded quota", "being terminated"),
@@ -95,7 +99,7 @@ func immutableMessage(status *apierrors.StatusError, item *Item) string {
 	if what == "" {
 		what = status.Error()
 	}
-	return fmt.Sprintf("%s: field is immutable. Restore the old value in Git, or have the object deleted and created again: "+
+	return fmt.Sprintf("%s: "+Immutable+". Restore the old value in Git, or have the object deleted and created again: "+
 		"delete it by hand, or annotate it with %s: Force=true,Replace=true", what, manifest.SyncOptions)
 }
 

@@ -109,7 +109,7 @@ func startCluster(ctx context.Context, options sandbox.Options) (*cluster, error
 	}
 	c := &cluster{Cluster: started}
 	config := *started.Config
-	config.UserAgent = "by-hand"
+	config.UserAgent = "kubectl-edit"
 	if c.client, err = dynamic.NewForConfig(&config); err == nil {
 		err = started.InstallMoor(ctx, shared.binary)
 	}

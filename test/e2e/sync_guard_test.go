@@ -50,7 +50,7 @@ func TestSyncHoldsANamespaceWhoseObjectWasHandedOver(t *testing.T) {
 	s.neighbour().synced()
 	s.push(without("_name_-inner", "moved").and(in("other", moved)))
 	s.awaitsApproval()
-	s.settle()
+	s.stillRuns()
 	s.has("Namespace/_name_-inner", "{.status.phase}", "Active")
 }
 

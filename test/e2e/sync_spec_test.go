@@ -9,14 +9,13 @@ import (
 func TestSyncRefusesASpecItCannotFollow(t *testing.T) {
 	type row struct{ spec, word string }
 	each(t, map[string]row{
-		"unknown project":  {"project: nowhere", "nowhere"},
-		"unknown cluster":  {"destination: {server: null, name: nowhere}", "nowhere"},
-		"server and name":  {"destination: {name: in-cluster}", "server"},
-		"no cluster":       {"destination: {server: null}", "destination"},
-		"no namespace":     {"destination: {namespace: null}", "namespace"},
-		"no source":        {"source: null", "source"},
-		"plugin":           {"source: {plugin: {name: magic}}", "plugin"},
-		"chart repository": {"source: {path: null, chart: web, targetRevision: 1.0.0}", "chart"},
+		"unknown project":       {"project: nowhere", "nowhere"},
+		"unknown cluster":       {"destination: {server: null, name: nowhere}", "nowhere"},
+		"server and name":       {"destination: {name: in-cluster}", "server"},
+		"no cluster":            {"destination: {server: null}", "destination"},
+		"no namespace":          {"destination: {namespace: null}", "namespace"},
+		"no source":             {"source: null", "source"},
+		"chart without version": {"source: {path: null, chart: web, targetRevision: null}", "targetRevision"},
 		"hydrator": {
 			"sourceHydrator: {drySource: {repoURL: _repo_, path: app, targetRevision: main}, syncSource: {targetBranch: main, path: app}}",
 			"sourceHydrator",

@@ -52,11 +52,18 @@ func attempted(app *argo.Application, state *argo.OperationState, desired *pipel
 		// It never got as far as Git, so it says nothing about any commit.
 		return false
 	}
-	r, sameCommits := recordOf(state), slices.Equal(revisions, desired.Revisions)
+	r := recordOf(state)
 	if r.spec == "" {
-		return sameCommits && equalJSON(pinnedSources(state), desired.Sources)
+		return slices.Equal(revisions, desired.Revisions) && equalJSON(pinnedSources(state), desired.Sources)
 	}
-	return r.spec == specDigest(app, desired.Sources) && (r.output == short(desired.Digest) || sameCommits && r.reads == desired.Reads)
+	return r.inputs == inputsDigest(app, desired) || r.spec == specDigest(app, desired.Sources) && r.output == short(desired.Digest)
+}
+
+// renderedAgain reports whether desired has the very inputs of what was last
+// applied, and other output. A restart loses the render, and must rotate no password.
+func renderedAgain(app *argo.Application, desired *pipeline.Desired) bool {
+	applied := carried(app.Status.OperationState)
+	return applied.baseline != "" && applied.baseline != short(desired.Digest) && applied.baselineInputs == inputsDigest(app, desired)
 }
 
 // samePolicy reports whether an automatic operation was made from the app's present policy.
@@ -99,14 +106,58 @@ func decide(app *argo.Application, desired *pipeline.Desired, items []*plan.Item
 		return autoSync{refusal: refusal}
 	}
 	switch {
-	case !attempted(app, last, desired), !last.Phase.Successful() && !samePolicy(app, last):
+	case !attempted(app, last, desired), !last.Phase.Successful() && (!samePolicy(app, last) || remedied(last, items)):
 		*backoffs = nil
 		return autoSync{operation: operation}
-	case !last.Phase.Successful():
-		return autoSync{refusal: failedAttempt(last)}
-	case !isSet(policy.SelfHeal):
+	case last.Phase.Successful():
+		return healing(app, operation, drifted, backoffs, now)
+	}
+	d := healOthers(app, operation, drifted, backoffs, now)
+	if d.operation == nil {
+		d.refusal = failedAttempt(last)
+	}
+	return d
+}
+
+// remedied reports whether an object that a sync could not change has been deleted, as the failure advised.
+func remedied(state *argo.OperationState, items []*plan.Item) bool {
+	failed := failures(state)
+	return slices.ContainsFunc(items, func(item *plan.Item) bool {
+		return item.Live == nil && strings.Contains(failed[item.Key], plan.Immutable)
+	})
+}
+
+// failures returns the objects that an operation's attempt has failed on, each with the cause.
+func failures(state *argo.OperationState) map[manifest.Key]string {
+	failed := map[manifest.Key]string{}
+	if state.SyncResult != nil {
+		for _, r := range state.SyncResult.Resources {
+			if r != nil && r.HookPhase == argo.OperationFailed {
+				failed[manifest.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}] = r.Message
+			}
+		}
+	}
+	return failed
+}
+
+// healOthers heals around a heal that has failed: one object that cannot be healed
+// must not leave the others to drift, and one of those may be what it needs.
+func healOthers(app *argo.Application, operation *argo.Operation, drifted []manifest.Key, backoffs *heals, now time.Time) autoSync {
+	last := app.Status.OperationState
+	failed := failures(last)
+	if sync := last.Operation.Sync; len(failed) == 0 || !last.Operation.InitiatedBy.Automated || sync == nil || len(sync.Resources) == 0 {
 		return autoSync{}
 	}
+	others := slices.DeleteFunc(slices.Clone(drifted), func(key manifest.Key) bool { return failed[key] != "" })
+	return healing(app, operation, others, backoffs, now)
+}
+
+// healing narrows a full operation to the drifted objects that are due, if the app heals itself.
+func healing(app *argo.Application, operation *argo.Operation, drifted []manifest.Key, backoffs *heals, now time.Time) autoSync {
+	if !isSet(automated(app).SelfHeal) {
+		return autoSync{}
+	}
+	last := app.Status.OperationState
 	due, wait := backoffs.take(drifted, now)
 	if len(due) == 0 {
 		return autoSync{wait: wait}

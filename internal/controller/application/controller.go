@@ -90,6 +90,7 @@ func (c *Controller) Watch(ctx context.Context) {
 	group.Go(func() { c.projects.RunWithContext(ctx) })
 	group.Go(func() { c.setup.run(ctx) })
 	group.Wait()
+	c.queue.ShutDown()
 }
 
 // Ready says why the controller cannot work yet, or nil.
@@ -100,9 +101,10 @@ func (c *Controller) Ready() error {
 	return c.setup.ready()
 }
 
-// Lead reconciles until ctx ends, and returns when the last reconcile has. It may be called once.
+// Lead reconciles until ctx ends, and returns when the last reconcile has. It is called once for each term.
 func (c *Controller) Lead(ctx context.Context) {
-	defer context.AfterFunc(ctx, c.queue.ShutDown)()
+	// The key of no app wakes the loop below.
+	defer context.AfterFunc(ctx, func() { c.wake(urgent, types.NamespacedName{}) })()
 	for c.Ready() != nil {
 		select {
 		case <-ctx.Done():
@@ -117,9 +119,15 @@ func (c *Controller) Lead(ctx context.Context) {
 	now := time.Now()
 	c.polled.Store(&now)
 	c.mu.Lock()
-	c.term = ctx
+	// Another replica may have led since the last term.
+	c.term, c.local = ctx, nil
+	for _, st := range c.states {
+		st.hold, st.holdLoaded = nil, false
+	}
 	c.mu.Unlock()
 	c.leading.Store(true)
+	defer c.leading.Store(false)
+	c.wakeAll(normal, nil)
 
 	var group sync.WaitGroup
 	defer group.Wait()
@@ -127,8 +135,10 @@ func (c *Controller) Lead(ctx context.Context) {
 	group.Go(func() { c.poll(ctx) })
 	for {
 		c.slots <- struct{}{}
-		key, _, shutdown := c.queue.GetWithPriority()
-		if shutdown || ctx.Err() != nil {
+		key, _, _ := c.queue.GetWithPriority()
+		if ctx.Err() != nil {
+			c.queue.Done(key)
+			c.wake(normal, key)
 			<-c.slots
 			return
 		}

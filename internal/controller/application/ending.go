@@ -1,6 +1,7 @@
 package application
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -50,9 +51,19 @@ func (r *run) abort(outcome plan.Outcome, message string) error {
 	return nil
 }
 
-// displace replaces an automatic operation that only waits by one for the newer commit or spec.
+// displace replaces an automatic operation that only waits by one for the
+// newer commit or spec, and a heal that waits for its retry by one of other objects.
 func (r *run) displace() {
 	state, desired := r.app.Status.OperationState, r.view.desired
+	if policy := automated(r.app); policy != nil && state.FinishedAt != nil && state.Phase == argo.OperationRunning && !superseded(r.app, state, desired) {
+		drifted := mendable(r.view.items, r.app, isSet(policy.Prune))
+		d := healOthers(r.app, automaticOperation(r.app, desired), drifted, &r.st.heals, time.Now())
+		if r.again(d.wait); d.operation != nil {
+			r.finish(argo.OperationFailed, displaced)
+			r.app.Operation = cmp.Or(r.app.Operation, d.operation)
+		}
+		return
+	}
 	if !superseded(r.app, state, desired) || plan.NewResults(state.SyncResult.Resources).HookRunning() {
 		return
 	}

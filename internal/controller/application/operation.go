@@ -63,10 +63,9 @@ func (r *run) begin() {
 	if last != nil && last.SyncResult != nil {
 		state.SyncResult.ManagedNamespaceMetadata = last.SyncResult.ManagedNamespaceMetadata
 	}
-	record{
-		id:       r.stored.ResourceVersion + "-" + strconv.FormatInt(state.StartedAt.Unix(), 36),
-		baseline: appliedOutput(last), rotated: servedRotation(last), release: release(&r.app.Status, r.view.items),
-	}.store(state)
+	rec := carried(last)
+	rec.id, rec.release = r.stored.ResourceVersion+"-"+strconv.FormatInt(state.StartedAt.Unix(), 36), release(&r.app.Status, r.view.items)
+	rec.store(state)
 	r.app.Status.OperationState, r.pinned, r.st.pinned = state, nil, nil
 }
 
@@ -133,7 +132,7 @@ func (r *run) pin() error {
 		result.Source, result.Revision = desired.Sources[0], desired.Revisions[0]
 	}
 	rec := recordOf(state)
-	rec.output, rec.spec, rec.reads = short(desired.Digest), specDigest(r.app, desired.Sources), desired.Reads
+	rec.output, rec.spec, rec.inputs = short(desired.Digest), specDigest(r.app, desired.Sources), inputsDigest(r.app, desired)
 	if rec.destination, rec.rotation = digestOf(spec.Destination), r.additions.Rotation; !r.additions.HelmLifecycle {
 		rec.release = ""
 	}

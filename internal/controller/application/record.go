@@ -1,6 +1,7 @@
 package application
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 )
 
@@ -20,16 +22,16 @@ type record struct {
 	id string
 	// output and spec are digests of the rendered objects and of the spec that they came from.
 	output, spec string
-	// reads is a digest of what the render read in the cluster.
-	reads string
+	// inputs is a digest of the spec, the revisions and what the render read in the cluster.
+	inputs string
 	// destination is a digest of where the operation writes.
 	destination string
 	// release is "install" or "upgrade" where Helm's hooks are told apart.
 	release string
 	// rotation is the request for new generated values that this operation serves, and rotated the last one served before it.
 	rotation, rotated string
-	// baseline is the output that had been applied in full before this operation.
-	baseline string
+	// baseline is the output that had been applied in full before this operation, and baselineInputs what it came from.
+	baseline, baselineInputs string
 	// pruneWaves are the waves of the extra objects at the start, if there were several.
 	pruneWaves string
 }
@@ -39,7 +41,8 @@ const recordPrefix = "moorcd.io/"
 func (r *record) fields() map[string]*string {
 	return map[string]*string{
 		"id": &r.id, "output": &r.output, "spec": &r.spec, "destination": &r.destination, "baseline": &r.baseline,
-		"reads": &r.reads, "prune-waves": &r.pruneWaves, "release": &r.release, "rotation": &r.rotation, "rotated": &r.rotated,
+		"baseline-inputs": &r.baselineInputs,
+		"inputs":          &r.inputs, "prune-waves": &r.pruneWaves, "release": &r.release, "rotation": &r.rotation, "rotated": &r.rotated,
 	}
 }
 
@@ -109,29 +112,28 @@ func specDigest(app *argo.Application, sources argo.ApplicationSources) string {
 	return digestOf(parts)
 }
 
+// inputsDigest identifies all that a rendering came from.
+func inputsDigest(app *argo.Application, desired *pipeline.Desired) string {
+	return digestOf([]any{specDigest(app, desired.Sources), desired.Revisions, desired.Reads})
+}
+
 func digestOf(value any) string {
 	// What was decoded from JSON encodes again.
 	data, _ := json.Marshal(value)
 	return short(sha256.Sum256(data))
 }
 
-// appliedOutput returns the digest of the output that was last applied in full, or "".
-func appliedOutput(state *argo.OperationState) string {
+// carried returns the part of the record that passes to the next operation: what has been applied in full.
+func carried(state *argo.OperationState) record {
 	r := recordOf(state)
 	if state != nil && state.Phase.Successful() && isFull(state.Operation.Sync) {
-		return r.output
+		return record{baseline: r.output, baselineInputs: r.inputs, rotated: cmp.Or(r.rotation, r.rotated)}
 	}
-	return r.baseline
+	return record{baseline: r.baseline, baselineInputs: r.baselineInputs, rotated: r.rotated}
 }
 
-// servedRotation returns the last request for new generated values that a full sync has served.
-func servedRotation(state *argo.OperationState) string {
-	r := recordOf(state)
-	if state != nil && state.Phase.Successful() && isFull(state.Operation.Sync) && r.rotation != "" {
-		return r.rotation
-	}
-	return r.rotated
-}
+// appliedOutput returns the digest of the output that was last applied in full, or "".
+func appliedOutput(state *argo.OperationState) string { return carried(state).baseline }
 
 func isFull(sync *argo.SyncOperation) bool {
 	return sync != nil && !sync.DryRun && len(sync.Resources) == 0

@@ -83,13 +83,16 @@ func (s *state) setSweepSince(t time.Time) {
 
 // newest returns the later of the watched app and the one that the last write returned.
 func (s *state) newest(watched *argo.Application) *argo.Application {
-	if s.latest != nil && s.latest.UID == watched.UID {
-		if order, err := resourceversion.CompareResourceVersion(s.latest.ResourceVersion, watched.ResourceVersion); err == nil && order > 0 {
-			return s.latest
-		}
+	if s.latest == nil || s.latest.UID != watched.UID || !newer(s.latest.ResourceVersion, watched.ResourceVersion) {
+		s.latest = watched
 	}
-	s.latest = watched
-	return watched
+	return s.latest
+}
+
+// newer reports whether one resourceVersion is known to be later than another.
+func newer(a, b string) bool {
+	order, err := resourceversion.CompareResourceVersion(a, b)
+	return err == nil && order > 0
 }
 
 func later(a, b time.Time) time.Time {

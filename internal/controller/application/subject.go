@@ -3,10 +3,12 @@ package application
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/apply"
@@ -101,9 +103,20 @@ func (p peers) Subject(instance string) (*pipeline.Subject, error) {
 }
 
 // Others implements pipeline.Peers.
-func (p peers) Others(s *pipeline.Subject) []*pipeline.Subject {
-	var others []*pipeline.Subject
+func (p peers) Others(s *pipeline.Subject, written []*manifest.Live) []*pipeline.Subject {
+	apps := map[types.NamespacedName]*argo.Application{}
 	for _, app := range p.c.allApps() {
+		apps[keyOf(app)] = app
+	}
+	for _, object := range written {
+		known := apps[types.NamespacedName{Namespace: object.Namespace, Name: object.Name}]
+		app := &argo.Application{}
+		if (known == nil || newer(object.ResourceVersion, known.ResourceVersion)) && json.Unmarshal(object.JSON, app) == nil && p.c.Reconciles(app) {
+			apps[keyOf(app)] = app
+		}
+	}
+	var others []*pipeline.Subject
+	for _, app := range apps {
 		if app.UID == s.App.UID || app.DeletionTimestamp != nil {
 			continue
 		}

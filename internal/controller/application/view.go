@@ -162,7 +162,7 @@ func (r *run) comparison(desired *pipeline.Desired, options plan.Options) pipeli
 	if desired != nil {
 		applied := appliedOutput(r.app.Status.OperationState)
 		c.Desired, c.Changed = desired, applied != "" && applied != short(desired.Digest)
-		c.KeepGenerated = r.additions.KeepGenerated && !r.rotating()
+		c.KeepGenerated = !r.rotating() && (r.additions.KeepGenerated || renderedAgain(r.app, desired))
 	}
 	if state := r.app.Status.OperationState; state != nil && state.SyncResult != nil {
 		c.NamespaceBefore = state.SyncResult.ManagedNamespaceMetadata
@@ -172,7 +172,7 @@ func (r *run) comparison(desired *pipeline.Desired, options plan.Options) pipeli
 
 // rotating reports whether someone has asked for new generated values, and not got them yet.
 func (r *run) rotating() bool {
-	return r.additions.Rotation != "" && r.additions.Rotation != servedRotation(r.app.Status.OperationState)
+	return r.additions.Rotation != "" && r.additions.Rotation != carried(r.app.Status.OperationState).rotated
 }
 
 // compare brings the view's items up to date.

@@ -20,7 +20,7 @@ func (p *Pass) plan(ctx context.Context, e *Execution) (items []*plan.Item, pl *
 	rules.Limits, rules.App = p.Limits(), p.Instance
 	if e.Removes != nil {
 		going := slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool { return item.Live == nil || item.Live.Deleting || !e.Removes(item) })
-		rules.Doubt = p.findHeirs(ctx, going)
+		rules.Doubt = p.findHeirs(ctx, going, items)
 		if err := p.findUsers(ctx, going, items, e.Options); err != nil {
 			return nil, nil, decision, "", err
 		}

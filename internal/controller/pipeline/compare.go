@@ -67,6 +67,11 @@ func (p *Pass) Compare(ctx context.Context, c Comparison) ([]*plan.Item, error) 
 	} else if found {
 		return p.Compare(ctx, c)
 	}
+	for _, item := range items {
+		if item.GroupKind() == manifest.CRDKind && item.Managed() && item.Live != nil && item.OutOfSync() {
+			item.Holder = p.crdHolder(ctx, item)
+		}
+	}
 	return items, nil
 }
 
@@ -154,8 +159,10 @@ func (p *Pass) setCompareOptions(item *plan.Item, c Comparison) {
 	if c.KeepGenerated && item.Hook == "" {
 		options.Generated = c.Desired.generated[item.Key]
 	}
-	if last, ok := p.Memo.settled[item.Key]; ok {
-		if options.Changed = last.desired != item.Desired.Digest; !options.Changed {
+	if last, ok := p.Memo.settled[item.Key]; ok && item.Hook == "" {
+		if options.Changed = last.desired.Digest != item.Desired.Digest; options.Changed {
+			options.Previous = last.desired
+		} else {
 			options.Accepted = last.accepted
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -86,7 +87,7 @@ func (r *Sources) desired(ctx context.Context, s *Subject, catalog *live.Catalog
 		d.Reads = reads.digest()
 		d.Output, err = s.output(results, catalog)
 	}
-	if err == nil && ask.Manifests == nil && s.App.Annotations[KeepGenerated] != "" {
+	if err == nil && ask.Manifests == nil && (s.App.Annotations[KeepGenerated] != "" || slices.Contains(d.Tools, argo.ApplicationSourceTypeHelm)) {
 		d.again = func(ctx context.Context) ([]*render.Result, error) {
 			return r.render(ctx, reads.another(), d.Sources, contents, "", true)
 		}

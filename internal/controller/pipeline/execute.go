@@ -189,6 +189,9 @@ func (p *Pass) run(ctx context.Context, e *Execution, permit gate.Permit, items 
 			e.tried["recreate "+s.Key.String()]++
 		default:
 			e.Results.Done(s)
+			if s.GroupKind() == manifest.ApplicationKind {
+				p.heirs = nil
+			}
 			if s.Applies() {
 				p.written(s, outcome.Live, e.Options)
 				e.Results.Of(s).Images = p.redactor(nil).texts(manifest.Images(s.Desired.JSON))
@@ -224,7 +227,7 @@ func (p *Pass) PruneOverdue(ctx context.Context, items []*plan.Item, options pla
 		return true, err
 	}
 	due := slices.DeleteFunc(slices.Clone(deferred), func(item *plan.Item) bool { return len(item.UsedBy) > 0 })
-	if p.findHeirs(ctx, due) != "" {
+	if p.findHeirs(ctx, due, items) != "" {
 		return true, nil
 	}
 	return len(due) < len(deferred), p.Carry(ctx, plan.Overdue(due, options), items)

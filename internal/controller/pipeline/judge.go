@@ -53,8 +53,8 @@ func (p *Pass) remember(item *plan.Item, options plan.Options) {
 
 // settle notes that an item agrees with its manifest.
 func (p *Pass) settle(item *plan.Item, accepted []manifest.Digest) {
-	p.Memo.settled[item.Key] = settled{item.Desired.Digest, accepted}
-	item.Compare.Changed, item.Compare.Accepted = false, accepted
+	p.Memo.settled[item.Key] = settled{item.Desired, accepted}
+	item.Compare.Changed, item.Compare.Previous, item.Compare.Accepted = false, nil, accepted
 }
 
 func firstWay(item *plan.Item, options plan.Options) plan.Way {
@@ -179,6 +179,8 @@ func (t *trial) try(ctx context.Context, build func() plan.Write) []byte {
 			return false
 		case refusal.DuplicateKeys:
 			v.Way.ThreeWay = "a list holds two items with one key, which server-side apply refuses"
+		case refusal.Null:
+			v.Way.ThreeWay = "server-side apply would leave a null that the schema refuses"
 		case refusal.Undeclared && t.options.Of(t.item).Get("Validate") == "false":
 			v.Way.ThreeWay = "it has fields that its schema does not declare, which server-side apply refuses"
 		}
@@ -209,8 +211,8 @@ func (p *Pass) written(step *plan.Step, now *manifest.Live, options plan.Options
 		return
 	}
 	item := *step.Item
-	item.Live, item.Verdict = now, plan.Verdict{Way: plan.Way{ThreeWay: step.Verdict.Way.ThreeWay}}
-	item.Compare.Changed, item.Compare.Accepted, item.Compare.Overlook = false, nil, nil
+	item.Live, item.Verdict = now, plan.Verdict{Result: diff.Result{Edited: step.Verdict.Edited}, Way: plan.Way{ThreeWay: step.Verdict.Way.ThreeWay}}
+	item.Compare.Changed, item.Compare.Previous, item.Compare.Accepted, item.Compare.Overlook = false, nil, nil, nil
 	if pair, err := diff.NewPair(item.Desired, now, item.Compare); err == nil {
 		p.settle(&item, pair.Residue())
 		p.remember(&item, options)

@@ -74,7 +74,7 @@ type verdict struct {
 
 // settled remembers the manifest that an object last agreed with.
 type settled struct {
-	desired  manifest.Digest
+	desired  *manifest.Object
 	accepted []manifest.Digest
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/diff"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/render"
@@ -30,6 +31,26 @@ func (p *Pass) holds(ctx context.Context, owner string, key manifest.Key) bool {
 	return err != nil || desired.Find(key) != nil
 }
 
+// crdHolder returns another app that renders a CRD as it stands, or "". A CRD
+// has no tracking mark, and two apps would otherwise overwrite it in turn.
+func (p *Pass) crdHolder(ctx context.Context, item *plan.Item) string {
+	for _, peer := range p.Peers.Others(p.Subject, nil) {
+		if !renders(peer, peer.Memo.Latest(), item.Key) {
+			continue
+		}
+		desired, err := p.desiredOf(ctx, peer, Ask{})
+		if err != nil || desired.Find(item.Key) == nil {
+			continue
+		}
+		if pair, err := diff.NewPair(desired.Find(item.Key), item.Live, diff.Options{}); err == nil {
+			if result, err := pair.Guess(); err == nil && len(result.Changes) == 0 {
+				return peer.Instance
+			}
+		}
+	}
+	return ""
+}
+
 // heirs is who takes over the objects that an app gives up.
 type heirs struct {
 	asked  map[manifest.Key]bool
@@ -39,7 +60,7 @@ type heirs struct {
 
 // findHeirs sets Heir on the items that another app renders and may have. It
 // returns why that cannot be told, or "".
-func (p *Pass) findHeirs(ctx context.Context, items []*plan.Item) string {
+func (p *Pass) findHeirs(ctx context.Context, items, all []*plan.Item) string {
 	if len(items) == 0 {
 		return ""
 	}
@@ -48,7 +69,13 @@ func (p *Pass) findHeirs(ctx context.Context, items []*plan.Item) string {
 		for _, item := range items {
 			p.heirs.asked[item.Key] = true
 		}
-		for _, peer := range p.Peers.Others(p.Subject) {
+		var children []*manifest.Live
+		for _, item := range all {
+			if item.GroupKind() == manifest.ApplicationKind && item.Managed() && item.Live != nil {
+				children = append(children, item.Live)
+			}
+		}
+		for _, peer := range p.Peers.Others(p.Subject, children) {
 			p.askPeer(ctx, peer)
 		}
 	}

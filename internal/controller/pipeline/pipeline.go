@@ -99,7 +99,8 @@ type Peers interface {
 	// Subject returns the app that tracks under an instance name, or nil if it does not exist or is being deleted.
 	Subject(instance string) (*Subject, error)
 	// Others returns the apps other than s that are not being deleted and share its destination.
-	Others(s *Subject) []*Subject
+	// written are Applications that may be newer than what the implementation knows.
+	Others(s *Subject, written []*manifest.Live) []*Subject
 }
 
 // Pass is one look at one app. It is used by one goroutine, and only one pass over an app runs at a time.

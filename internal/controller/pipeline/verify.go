@@ -17,11 +17,7 @@ func (p *Pass) verify(ctx context.Context, e *Execution, pl *plan.Plan, items []
 	}
 	var untried []*plan.Item
 	var refused []*plan.Step
-	changes := 0
 	for _, s := range pl.Steps {
-		if len(s.Requests) > 0 && e.Results.Pending(s) {
-			changes++
-		}
 		if !s.Applies() || s.Verdict.Verified || !e.Results.Pending(s) || s.Blocked(e.Results) != "" || e.Results.Halted() && !next[s] {
 			continue
 		}
@@ -39,13 +35,7 @@ func (p *Pass) verify(ctx context.Context, e *Execution, pl *plan.Plan, items []
 		return Progress{}, true, p.judge(ctx, untried, items, e.Options, true)
 	}
 	// What another step may mend is left to the write itself.
-	refused = slices.DeleteFunc(refused, func(s *plan.Step) bool {
-		if s.Verdict.Refusal.NoNamespace {
-			// A planned Namespace is a need. Only what an earlier wave runs can make another.
-			return pl.WritesBefore(s, e.Results)
-		}
-		return s.Verdict.Refusal.Ordering && (changes > 1 || !fresh)
-	})
+	refused = slices.DeleteFunc(refused, func(s *plan.Step) bool { return pl.MayMend(s, e.Results) })
 	if len(refused) == 0 {
 		return Progress{}, false, nil
 	}
