@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/source/git"
 )
 
 const (
@@ -101,7 +102,9 @@ func (r *run) weighFetch(last *pipeline.Desired) {
 		r.st.failingSince = time.Now()
 	}
 	asked, _, _ := r.st.wishes()
-	if last != nil && !asked.After(r.st.fetched) && time.Since(r.st.failingSince) < fetchGrace &&
+	// A deleted branch or an unsigned commit is an answer, and will not pass by itself.
+	answered := errors.Is(v.fault, git.ErrRevision) || errors.Is(v.fault, git.ErrUntrusted)
+	if last != nil && !answered && !asked.After(r.st.fetched) && time.Since(r.st.failingSince) < fetchGrace &&
 		r.stored.Status.Sync.Status != argo.SyncStatusCodeUnknown && equalJSON(last.Sources, r.app.Spec.AllSources()) {
 		v.desired, v.fault, v.stale = last, nil, true
 	}

@@ -69,6 +69,12 @@ func (r *Sources) desired(ctx context.Context, s *Subject, catalog *live.Catalog
 	if err := checkSources(s, d.Sources); err != nil {
 		return nil, err
 	}
+	if len(ask.Manifests) > 0 && slices.ContainsFunc(d.Sources, func(src argo.ApplicationSource) bool {
+		demand, err := signatureDemand(&s.Project.Spec, src.RepoURL)
+		return demand != nil || err != nil
+	}) {
+		return nil, InvalidSpec("operation.sync.manifests cannot be used: project %s demands signed commits", s.Project.Name)
+	}
 	contents, err := r.resolve(ctx, s, d.Sources, ask)
 	if err != nil {
 		return nil, err
