@@ -72,6 +72,9 @@ func (m *merger) mergeMap(parent string, want, have map[string]any, at owners) (
 	}
 	if m.builtIn {
 		m.mergeAccount(out, want, have, at)
+	} else if want != nil && len(out) == 0 && going != nil {
+		// Server-side apply leaves null where it removes a map's last key.
+		m.displaced = true
 	}
 	return out, going
 }

@@ -84,38 +84,52 @@ func substance(body object) object {
 	return body
 }
 
-// sync writes the object once if it differs. Then it must be what its manifest would create.
+// sync writes the object once if it differs. Then it must be what its manifest would create, and rest.
 func (l *life) sync(after string) {
+	l.write(after, true)
+	l.matches(l.desired)
+	l.rests()
+}
+
+// write sends the edit if there are changes. With doubt, it has the server confirm that there are none.
+func (l *life) write(after string, doubt bool) {
 	l.Logf("after %s", after)
 	pair := pairOf(l.desired, l.live, l.options)
+	l.options.Changed, l.options.Accepted = false, nil
 	edit, changes := pair.ServerSide(false), suspect(l.T, pair).Changes
-	if len(changes) == 0 {
-		if d := cmp.Diff(substance(l.live), substance(l.ok(l.patch(applyType, l.desired.JSON, true)))); d != "" {
-			l.Fatalf("no changes were seen, but a dry run makes these:\n%s", d)
-		}
-	} else {
+	if len(changes) > 0 {
 		predicted, err := l.probe(edit)
 		if apierrors.IsInvalid(err) {
 			edit = pair.ServerSide(true)
 			predicted, err = l.probe(edit)
 		}
 		changes = must(pair.Changes(l.ok(predicted, err))).Changes
+	} else if doubt {
+		if d := cmp.Diff(substance(l.live), substance(l.ok(l.patch(applyType, l.desired.JSON, true)))); d != "" {
+			l.Fatalf("no changes were seen, but a dry run makes these:\n%s", d)
+		}
 	}
 	if len(changes) > 0 {
+		l.Log(printed(changes))
 		if edit.Patch != nil {
 			l.ok(l.patch(mergeType, edit.Patch, false))
 		}
 		l.live = l.ok(l.patch(applyType, edit.Apply, false))
 	}
-	twin := l.desired.Body()
+}
+
+func (l *life) matches(model *manifest.Object) {
+	twin := model.Body()
 	manifest.SetField(twin, "twin", "metadata", "name")
 	fresh := l.ok(l.send(http.MethodPost, "", jsonType, manifest.FieldManager, encode(twin), true))
 	if d := cmp.Diff(substance(fresh), substance(l.live)); d != "" {
-		l.Fatalf("the changes\n%s\nleave it unlike a new object (-new +live):\n%s", printed(changes), d)
+		l.Fatalf("it is unlike a new object (-new +live):\n%s", d)
 	}
-	// A controller that has just started, and has accepted nothing, must agree.
-	l.options.Changed, l.options.Accepted = false, nil
-	pair = pairOf(l.desired, l.live, l.options)
+}
+
+// rests checks that a controller which has just started, and has accepted nothing, finds no changes.
+func (l *life) rests() {
+	pair := pairOf(l.desired, l.live, l.options)
 	if len(suspect(l.T, pair).Changes) > 0 {
 		if again := must(pair.Changes(l.ok(l.probe(pair.ServerSide(false))))).Changes; len(again) > 0 {
 			l.Fatalf("it still differs:\n%s", printed(again))
@@ -164,6 +178,12 @@ func TestAgainstTheAPIServer(t *testing.T) {
 	}
 	t.Cleanup(cluster.Stop)
 	conn := must(live.Dial(cluster.Config))
+	if err := cluster.InstallCRDs(t.Context(), []byte(widgets)); err != nil {
+		t.Fatal(err)
+	}
+	for name, story := range stories {
+		t.Run(name, func(t *testing.T) { (&life{T: t, conn: conn}).tell(name, story) })
+	}
 	for seed := range *lives {
 		name := fmt.Sprint("seed-", seed)
 		t.Run(name, func(t *testing.T) {

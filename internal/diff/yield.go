@@ -12,6 +12,8 @@ type yielder struct {
 	respect bool
 	// changed says that Git's value may be new, so a controller's elaboration of the old one must go.
 	changed bool
+	// builtIn says that the object is of one of Kubernetes' own kinds.
+	builtIn bool
 	// copied is set once a live value was taken, which a write must then not outlive.
 	copied bool
 }
@@ -46,6 +48,9 @@ func (y *yielder) yieldMap(want, have map[string]any, at owners, inAtomic bool) 
 		case !y.respect || !isHidden(w):
 			out[name] = reveal(w)
 		}
+	}
+	if hash, ok := have[rolloutHash]; ok && want[rolloutHash] == nil && at.all.leaf() && at.hand == nil {
+		out[rolloutHash], y.copied = reveal(hash), true
 	}
 	for name, h := range have {
 		if _, wanted := want[name]; wanted || at.field(name).ours == nil && (!inAtomic || !y.respect) {
@@ -106,7 +111,10 @@ func (y *yielder) filledIn(name string, want, have any, at owners) bool {
 	case nil, string:
 		return (want == nil || want == "") && have != want && (at.ours == nil || !y.changed)
 	case map[string]any, []any:
-		return at.all.leaf() && !y.changed && !reflect.DeepEqual(want, have) && elaborates(name, have, want)
+		// In Kubernetes' own kinds an empty list mostly means something: no rules, no ingress.
+		list, isList := want.([]any)
+		placeholder := isList && len(list) == 0 && (!y.builtIn || name == "imagePullSecrets")
+		return at.all.leaf() && !y.changed && !reflect.DeepEqual(want, have) && (placeholder || elaborates(name, have, want))
 	}
 	return false
 }
@@ -142,6 +150,9 @@ func elaborates(name string, have, want any) bool {
 	}
 	return want == nil || sameScalar(have, want) || have == nil && zero(want)
 }
+
+// rolloutHash is the key that Argo Rollouts adds to a Service's selector. Without it, traffic goes to the canary too.
+const rolloutHash = "rollouts-pod-template-hash"
 
 var (
 	// selectors are maps whose meaning changes with each key that is added.
