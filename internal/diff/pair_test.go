@@ -82,6 +82,8 @@ func TestSuspect(t *testing.T) {
 		{name: "a new value", git: [2]string{"web:1", "web:2"}, options: changed, want: container + `image: "web:1" -> "web:2"`},
 		{name: "a dropped field", git: [2]string{", labels: {a: b}", ""}, options: changed, want: `metadata.labels.a: "b" -> null`},
 		{name: "a dropped item", git: [2]string{", {name: B, value: b}", ""}, options: changed, want: container + `env[name=B]: {"name":"B","value":"b"} -> null`},
+		{name: "edited, then dropped", edit: [2]string{`"labels":{"a":"b"}`, `"labels":{"a":"c"}`}, git: [2]string{", labels: {a: b}", ""},
+			options: diff.Options{Changed: true, Previous: desiredOf(parse(web))}, want: `metadata.labels.a: "c" -> null`},
 		{name: "dropped replicas stay", git: [2]string{"replicas: 2,", ""}, options: diff.Options{Changed: true, Scalable: true}},
 		{name: "Git reorders", git: [2]string{"{name: A, value: a}, {name: B, value: b}", "{name: B, value: b}, {name: A, value: a}"}, options: changed,
 			want: container + `env (order): ["[name=A]","[name=B]"] -> ["[name=B]","[name=A]"]`},

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 )
@@ -113,6 +114,8 @@ func TestGuards(t *testing.T) {
 		{"a Namespace with another app in it", pruning(namespace), holding("a", "b"), 1, "Secret shop/s of app b"},
 		{"a Namespace with what Git wants", pruning(namespace, inGit(1)[0]), holding("a"), 1, "still in Git"},
 		{"a Namespace with what is spared", pruning(namespace, extra("Secret", "s", "Prune=false")), holding("a"), 1, "to be kept"},
+		{"a Namespace that alone is selected", plan.Sync([]*plan.Item{namespace, extra("Secret", "s", "Prune=false")},
+			plan.Options{Prune: true, Only: []argo.SyncOperationResource{{Kind: "Namespace", Name: "shop"}}}), holding("a"), 1, "holds Secret shop/s"},
 		{"a Namespace with what is handed over", pruning(namespace, moved), holding("a"), 1, "to be kept"},
 		{"a Namespace with what asks for confirmation later", pruning(namespace, confirmed), holding("a"), 2, "holds Secret shop/s, which asks for confirmation"},
 	} {
