@@ -64,11 +64,6 @@ func (r *userRemote) Chart(ctx context.Context, repoURL, name, version string) (
 	return render.Content{Tree: found.Tree, Revision: found.Revision, RepoURL: repository.URL}, err
 }
 
-// Dependency implements render.Remote.
-func (r *userRemote) Dependency(ctx context.Context, repoURL, name, version string) (render.Content, error) {
-	return r.Chart(ctx, repoURL, name, version)
-}
-
 // Git implements render.Remote.
 func (r *userRemote) Git(ctx context.Context, repoURL, revision string) (render.Content, error) {
 	found, err := r.git.Resolve(ctx, git.Request{URL: repoURL, Revision: revision})

@@ -125,7 +125,7 @@ func (l *archiveListing) read(stream *countingReader) error {
 	buffer := make([]byte, 32<<10)
 	for {
 		header, err := archive.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
