@@ -99,14 +99,15 @@ func readOwners(live map[string]any, entries []entry) owners {
 	var strangers, recorded fields
 	for _, e := range entries {
 		o.all = o.all.union(e.fields)
-		switch {
-		case e.role == applier || e.role == repairer:
+		switch e.role {
+		case applier, repairer:
 			o.ours = o.ours.union(e.fields)
 			continue
-		case e.role == declarer:
+		case declarer:
 			o.declared = o.declared.union(e.fields)
-		case e.role == updater:
+		case updater:
 			strangers = strangers.union(e.fields)
+		case predecessor, bystander:
 		}
 		if e.manager == "kubectl" && e.role == updater {
 			// The API server writes what kubectl applies into the last-applied record, and leaves the record's owner.

@@ -118,7 +118,7 @@ func (r *Rules) guard(p *plan.Plan, s *plan.Step, mass string) string {
 	case mass != "":
 		return mass
 	case s.Confirm:
-		return s.Key.String() + " asks for confirmation before it is deleted"
+		return fmt.Sprintf("%s asks for confirmation before it is deleted", s.Key)
 	case r.Doubt != "":
 		return r.Doubt
 	case s.GroupKind() != manifest.NamespaceKind:
@@ -126,7 +126,7 @@ func (r *Rules) guard(p *plan.Plan, s *plan.Step, mass string) string {
 	}
 	occupants, known := r.Occupants[s.Name]
 	if !known {
-		return "what " + s.Key.String() + " holds could not be listed"
+		return fmt.Sprintf("what %s holds could not be listed", s.Key)
 	}
 	for _, app := range slices.Sorted(maps.Keys(occupants)) {
 		if app != r.App {

@@ -10,7 +10,7 @@ import (
 type shared[T any] struct {
 	read func() (T, error)
 	// rest is how many times its own duration a read is followed by none.
-	rest time.Duration
+	rest int
 
 	mu      sync.Mutex
 	last    reading[T]
@@ -35,7 +35,7 @@ func (s *shared[T]) since(ctx context.Context, notBefore time.Time) (T, error) {
 		}
 		if s.running == nil {
 			s.running = make(chan struct{})
-			time.AfterFunc(time.Until(last.ended.Add(s.rest*last.ended.Sub(last.started))), s.run)
+			time.AfterFunc(time.Until(last.ended.Add(time.Duration(s.rest)*last.ended.Sub(last.started))), s.run)
 		}
 		running := s.running
 		s.mu.Unlock()
