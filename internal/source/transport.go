@@ -9,8 +9,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/moorcd/moor/internal/manifest"
@@ -25,13 +27,13 @@ const (
 // certificate and proxy. It adds no login. Each one has its own connections, so
 // keep it for as long as the Digest stays. It has a CloseIdleConnections method.
 func (a Access) Transport() (http.RoundTripper, error) {
-	t := &transport{access: a, hosts: map[string]*http.Transport{}}
+	t := &transport{access: a, hosts: map[string]*hostTransport{}}
 	if a.ClientCert != "" || a.ClientKey != "" {
 		pair, err := tls.X509KeyPair([]byte(a.ClientCert), []byte(a.ClientKey))
 		if err != nil {
 			return nil, fmt.Errorf("%s: tlsClientCertData and tlsClientCertKey are not a certificate and its key in PEM", a.origin())
 		}
-		t.certificate = &pair
+		t.certificate = pair
 	}
 	var err error
 	if t.proxy, err = a.proxyFunc(); err != nil {
@@ -43,16 +45,16 @@ func (a Access) Transport() (http.RoundTripper, error) {
 // transport has one http.Transport for each host, since each has its own authorities.
 type transport struct {
 	access      Access
-	certificate *tls.Certificate
+	certificate tls.Certificate
 	proxy       func(*url.URL) (*url.URL, error)
 
 	mu    sync.Mutex
-	hosts map[string]*http.Transport
+	hosts map[string]*hostTransport
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	proxy, err := t.proxy(request.URL)
-	var next *http.Transport
+	var next *hostTransport
 	if err == nil {
 		next, err = t.to(request.URL, proxy)
 	}
@@ -70,7 +72,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-func (t *transport) to(target, proxy *url.URL) (*http.Transport, error) {
+func (t *transport) to(target, proxy *url.URL) (*hostTransport, error) {
 	key := target.Scheme + "://" + target.Host
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -81,11 +83,13 @@ func (t *transport) to(target, proxy *url.URL) (*http.Transport, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.certificate != nil {
-		// Sent even if the server names other authorities, so that it is the server that says no.
-		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return t.certificate, nil }
+	next := &hostTransport{}
+	// It is sent even if the server names other authorities, so that it is the server that says no.
+	config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+		next.asked.Store(true)
+		return &t.certificate, nil
 	}
-	next := &http.Transport{
+	next.Transport = &http.Transport{
 		Proxy: http.ProxyURL(proxy), DialContext: (&net.Dialer{Timeout: connectTime}).DialContext, TLSClientConfig: config,
 		TLSHandshakeTimeout: connectTime, ResponseHeaderTimeout: answerTime, IdleConnTimeout: 90 * time.Second, MaxIdleConnsPerHost: 4,
 		// Without pings, one dead connection would swallow every later request.
@@ -103,6 +107,35 @@ func (t *transport) to(target, proxy *url.URL) (*http.Transport, error) {
 	}
 	t.hosts[key] = next
 	return next, nil
+}
+
+// hostTransport notices a refusal of the client certificate. In TLS 1.3 that comes
+// after the handshake, and is often seen only as a broken connection.
+type hostTransport struct {
+	*http.Transport
+	// asked says that the server has asked for a certificate, and given no answer since.
+	asked atomic.Bool
+}
+
+type certificateRefusal struct{ error }
+
+func (r certificateRefusal) Unwrap() error { return r.error }
+
+func (h *hostTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := h.Transport.RoundTrip(request)
+	if err == nil {
+		h.asked.Store(false)
+	} else if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); h.asked.Load() && !untrusted && brokeOff(request.Context(), err) {
+		err = certificateRefusal{err}
+	}
+	return response, err
+}
+
+// brokeOff reports whether the server ended a connection that it had accepted.
+func brokeOff(ctx context.Context, err error) bool {
+	step, isNetwork := errors.AsType[*net.OpError](err)
+	_, byProxy := errors.AsType[proxyRefusal](err)
+	return ctx.Err() == nil && !os.IsTimeout(err) && !byProxy && (!isNetwork || step.Op != "dial" && step.Op != "proxyconnect")
 }
 
 func (t *transport) CloseIdleConnections() {
@@ -163,18 +196,12 @@ func (a Access) reason(target *url.URL, err error) string {
 		return fmt.Sprintf("TLS: its certificate is signed by an unknown authority; add that to ConfigMap %s under the key %s", TLSCertsConfigMap, host)
 	case errors.As(err, &invalid):
 		return "TLS: its certificate is not valid: " + strings.TrimPrefix(invalid.Err.Error(), "x509: ")
-	case refusesCertificate(err) && a.ClientCert == "":
+	case errors.As(err, &certificateRefusal{}) && a.ClientCert == "":
 		return fmt.Sprintf("TLS: the server wants a client certificate; set tlsClientCertData and tlsClientCertKey in %s (%v)", a.origin(), err)
-	case refusesCertificate(err):
+	case errors.As(err, &certificateRefusal{}):
 		return fmt.Sprintf("TLS: the server refused the client certificate of %s (%v)", a.origin(), err)
 	}
 	return err.Error()
-}
-
-// refusesCertificate goes by the text, since the type of a TLS alert is not exported.
-func refusesCertificate(err error) bool {
-	_, alert, _ := strings.Cut(err.Error(), "remote error: tls: ")
-	return strings.Contains(alert, "certificate")
 }
 
 type explained struct {

@@ -54,6 +54,16 @@ func (r *Sources) commit(ctx context.Context, s *Subject, repoURL, revision, tag
 	return render.Content{Tree: found.Tree, Revision: found.SHA, RepoURL: repoURL}, nil
 }
 
+// AllowsManifests says why given manifests may not stand in for the app's sources, or nil: nobody has signed them.
+func (s *Subject) AllowsManifests() error {
+	for _, src := range s.App.Spec.AllSources() {
+		if demand, err := signatureDemand(&s.Project.Spec, src.RepoURL); demand != nil || err != nil {
+			return InvalidSpec("operation.sync.manifests cannot be used, since project %s demands signatures", s.Project.Name)
+		}
+	}
+	return nil
+}
+
 // signatureDemand returns the signatures that a project wants in a repository, or nil
 // for none. A rule that is not understood is an error, never a reason to skip the check.
 func signatureDemand(project *argo.AppProjectSpec, repoURL string) (*argo.SourceIntegrityGitPolicyGPG, error) {

@@ -44,10 +44,10 @@ func (w *scratch) git(ctx context.Context, from endpoint, input []string, args .
 		return nil, errors.New("the git program is not installed, or not on PATH")
 	case wantRefused.MatchString(said):
 		return nil, fmt.Errorf("%w: %s", errWantRefused, inOneLine(said))
-	case failure != nil:
-		return nil, *failure
 	case localDamage.MatchString(remoteLines.ReplaceAllString(said, "")):
 		return nil, fmt.Errorf("%s: %w: %s", args[0], errDamaged, inOneLine(said))
+	case failure != nil:
+		return nil, *failure
 	case said == "":
 		return nil, fmt.Errorf("%s: %w", args[0], err)
 	}

@@ -22,8 +22,9 @@ type remote struct {
 	used time.Time
 	// listings has a slot for each listing that runs on the remote's host.
 	listings chan struct{}
-	// late is set while a submodule's readers have waited for the remote in vain.
-	late atomic.Bool
+	// late is set from when a submodule's reader has waited for the remote in vain until
+	// a fetch succeeds. It is what to tell the readers who do not wait.
+	late atomic.Pointer[error]
 
 	mu sync.Mutex
 	// latest is the newest finished listing. At most one more is running and one

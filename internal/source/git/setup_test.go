@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moorcd/moor/internal/source"
 	"github.com/moorcd/moor/internal/source/git"
 	"github.com/moorcd/moor/test/gitserver"
 )
@@ -111,3 +112,15 @@ func (f *fixture) requestsDuring(action func()) int {
 }
 
 const password = "hunter2-s3cret"
+
+func (f *fixture) must(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// via is a request for main at another address, or with other means.
+func (f *fixture) via(url string, access source.Access) git.Request {
+	return git.Request{URL: url, Access: access, Revision: "main", NotBefore: time.Now()}
+}

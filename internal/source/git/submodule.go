@@ -84,8 +84,8 @@ func (r *remote) pinned(sha string, notBefore time.Time) (*commitTree, error) {
 	if known := r.fetched(sha); known != nil {
 		return known, nil
 	}
-	wait := patience
-	if r.late.Load() {
+	wait := min(patience, r.shared.timeout/2)
+	if r.late.Load() != nil {
 		wait = shortPatience
 	}
 	ctx, cancel := context.WithTimeout(r.shared.ctx, wait)
@@ -95,14 +95,20 @@ func (r *remote) pinned(sha string, notBefore time.Time) (*commitTree, error) {
 	r.shared.background(func() {
 		defer close(f.done)
 		if f.value, f.err = r.resolve(r.shared.ctx, revision{name: sha}, notBefore); f.err == nil {
-			r.late.Store(false)
+			r.late.Store(nil)
+		} else if r.late.Load() != nil {
+			r.late.Store(&f.err)
 		}
 	})
-	if f.wait(ctx) != nil {
-		r.late.Store(true)
-		return nil, errors.New("the server is slow or does not answer; the fetch goes on")
+	if f.wait(ctx) == nil {
+		return f.value.commit, f.err
 	}
-	return f.value.commit, f.err
+	if known := r.late.Load(); known != nil {
+		return nil, *known
+	}
+	slow := errors.New("the server is slow or does not answer; the fetch goes on")
+	r.late.Store(&slow)
+	return nil, slow
 }
 
 // declaration returns the section of .gitmodules for a path.
