@@ -1,6 +1,8 @@
 package render
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/moorcd/moor/internal/source"
 	"github.com/moorcd/moor/internal/source/git"
 	"github.com/moorcd/moor/test/gitserver"
 )
@@ -60,6 +63,15 @@ func variants() map[string][]string {
 	object := config("o", "v#")
 	return map[string][]string{
 		"README.md":                     {"#"},
+		"far/kustomization.yaml":        {"resources: ['https://git.example/mono//overlay?ref=main']", "resources: ['https://git.example/mono/x/raw/shared/a.yaml', 'git@git.example:mono//plain']"},
+		"inflated/kustomization.yaml":   {"helmCharts: [{name: db, repo: 'https://charts.example', version: 1.x, valuesInline: {v: v#}}]", "helmGlobals: {chartHome: ..}\nhelmCharts: [{name: chart}]"},
+		"umbrella/Chart.yaml":           {chartFile("u") + "dependencies: [{name: db, version: 1.x, repository: 'https://charts.example'}]"},
+		"umbrella/templates/a.yaml":     {config("u", `'# {{ .Values.v }} {{ (lookup "v1" "ConfigMap" "prod" "c").data }}'`), config("u", "'# {{ .Values.v }}'")},
+		"cluster/object.json":           {`{"data": {"v": "#"}}`, none},
+		"cluster/values.yaml":           {"v: c#", none},
+		"cluster/key":                   {"right #", "right #", "wrong #"},
+		"sealed/a.yaml":                 {sealed(config("s", "«value»")), object},
+		"patches/p.yaml":                {"- {op: add, path: /data/p, value: p#}"},
 		"plain/a.yaml":                  {object, object, "-> ../shared/b.yaml", config("o", "[#")},
 		"plain/README.md":               {"#"},
 		"plain/sub/b.yaml":              {"-> ../../shared/a.yaml", "-> ../../shared/b.yaml", "-> ../../../outside", object},
@@ -104,6 +116,53 @@ func monorepoApps() []monorepoApp {
 		{"{path: jsonnet, directory: {jsonnet: {libs: [libs]}}}", "jsonnet libs"},
 		{"path: current", "current plain overlay chart db shared gone"},
 		{"path: alone", "alone"},
+		{"path: far", "far overlay shared plain"},
+		{"path: inflated", "inflated db chart shared"},
+		{"path: umbrella", "umbrella db cluster"},
+		{"{path: umbrella, helm: {valueFiles: ['https://git.example/mono/x/raw/env/a.yaml']}}", "umbrella db cluster env"},
+		{"path: sealed", "sealed cluster"},
+		{"{path: db, kustomize: {patches: [{path: $v/patches/p.yaml, target: {name: db}}]}}", "db patches"},
+	}
+}
+
+// mirror serves the monorepo as a remote base and as raw files, and its folder db as a chart.
+type mirror struct {
+	content Content
+	db      source.Tree
+}
+
+func (m mirror) Chart(context.Context, string, string, string) (Content, error) {
+	return Content{Tree: m.db}, nil
+}
+
+func (m mirror) Git(context.Context, string, string) (Content, error) { return m.content, nil }
+
+func (m mirror) File(_ context.Context, url string) ([]byte, error) {
+	_, name, _ := strings.Cut(url, "/raw/")
+	return m.content.Tree.ReadFile(name)
+}
+
+// outsideInputs returns an Input's parts beyond its commit. They follow the monorepo's files, so that they change too.
+func outsideInputs(t *testing.T, content Content, current files) func(*Input) {
+	db := files{}
+	for name, text := range current {
+		if below, isChart := strings.CutPrefix(name, "db/"); isChart {
+			db[below] = text
+		}
+	}
+	remote := mirror{content, db.tree(t)}
+	return func(in *Input) {
+		in.Remote, in.ValuesFileSchemes, in.KustomizeBuildOptions, in.PostRender = remote, []string{"https"}, "--enable-helm", true
+		in.Lookup = answering(map[string]string{"ConfigMap prod/c": current["cluster/object.json"]})
+		if values, has := current["cluster/values.yaml"]; has && in.Source.Path == "umbrella" {
+			in.Values = [][]byte{[]byte(values)}
+		}
+		if key, has := current["cluster/key"]; has {
+			in.KeysID, in.Decrypt = key, unseal
+			if strings.HasPrefix(key, "wrong") {
+				in.Decrypt = func(context.Context, string, []byte) ([]byte, error) { return nil, errors.New("wrong key") }
+			}
+		}
 	}
 }
 
@@ -112,7 +171,7 @@ func randomChange(random *rand.Rand, current files, step int) files {
 	all, change := variants(), files{}
 	names := slices.Sorted(maps.Keys(all))
 	number := func(text string) string { return strings.ReplaceAll(text, "#", fmt.Sprint(step)) }
-	for range 1 + random.IntN(3) {
+	for range 1 + random.IntN(4) {
 		name := names[random.IntN(len(names))]
 		content, exists := current[name]
 		switch dice := random.IntN(10); {
@@ -146,9 +205,11 @@ func TestCachedRendersEqualFreshOnesOverRandomCommits(t *testing.T) {
 	for step := range commits {
 		change := randomChange(random, repo.current, step)
 		content := repo.commit(t, change)
+		supply := outsideInputs(t, content, repo.current)
 		for i, app := range apps {
 			in := input(t, content.Tree, app.spec)
 			in.Content, in.Refs, in.Slot = content, map[string]Content{"v": content}, fmt.Sprint(i)
+			supply(&in)
 			before := r.Stats().Hits
 			cached, cachedErr := r.Render(t.Context(), in)
 			hit := r.Stats().Hits > before
@@ -161,10 +222,12 @@ func TestCachedRendersEqualFreshOnesOverRandomCommits(t *testing.T) {
 				top, _, _ := strings.Cut(name, "/")
 				return slices.Contains(strings.Fields(app.reach), top)
 			})
-			if !touched && (!hit || cached != last[i]) {
+			if !touched && !isOutsideError(cachedErr) && (!hit || cached != last[i]) {
 				t.Errorf("commit %d rendered app %s again, after %q", step, app.spec, change)
 			}
-			last[i] = cached
+			if last[i] = cached; cachedErr == nil {
+				seen[app.spec]++
+			}
 			outcome := "error"
 			if cachedErr == nil {
 				outcome = string(cached.Tool)
@@ -173,6 +236,11 @@ func TestCachedRendersEqualFreshOnesOverRandomCommits(t *testing.T) {
 		}
 	}
 	t.Log(seen)
+	for _, app := range apps {
+		if seen[app.spec] == 0 {
+			t.Errorf("app %s never rendered", app.spec)
+		}
+	}
 	for _, outcome := range []string{"Directory", "Helm", "Kustomize", "error"} {
 		for _, how := range []string{"touched=false hit=true", "touched=true hit=true", "touched=true hit=false"} {
 			if seen[outcome+" "+how] == 0 {

@@ -32,11 +32,12 @@ func TestDirectory(t *testing.T) {
 		"a linked path":      {files: files{"app": "-> real/dir", "real/dir/a.yaml": "-> ../a.txt", "real/a.txt": config("a", "x")}, want: "a=x"},
 		"a link that leaves": {files: files{"app/a.yaml": "-> ../../outside.yaml"}, err: "app/a.yaml…leads outside the repository"},
 		"an absolute link":   {files: files{"app/a.yaml": "-> /app/b.txt", "app/b.txt": config("b", "x")}, err: "app/a.yaml…leads outside the repository"},
+		"a link to nothing":  {files: files{"app/a.yaml": config("a", "x"), "app/b.yaml": "-> ../moved.yaml"}, err: "app/b.yaml: the symbolic link leads to nothing"},
 		"a circle of links":  {files: files{"app/a.yaml": "-> a.yaml"}, err: "app/a.yaml…circle"},
 		"links not followed": {
 			files: files{
 				"app/a.yaml": config("a", "x"), "stray": "-> ../outside", "app/stray": "-> ../../outside", "app/up": "-> ..",
-				"app/gone.yaml": "-> nothing", "app/excluded.yaml": "-> ../../outside",
+				"app/gone.txt": "-> nothing", "app/excluded.yaml": "-> ../../outside",
 			},
 			spec: "directory: {recurse: true, exclude: excluded.yaml}", want: "a=x",
 		},
@@ -52,9 +53,9 @@ func TestSourcePaths(t *testing.T) {
 		"a link that leaves": {files: content, spec: "path: out", err: "leads outside the repository"},
 		"only a ref":         {files: files{"a.yaml": config("a", "x")}, spec: "{path: '', ref: v}"},
 		"a ref with a path":  {files: content, spec: "ref: v", want: "a=x"},
-		"a remote chart":     {spec: "chart: web", err: "chart: …not supported yet"},
-		"OCI":                {spec: "repoURL: oci://registry.example/web", err: "repoURL: …not supported yet"},
-		"a plugin":           {files: content, spec: "plugin: {}", err: "plugin: …not supported yet"},
+		"a remote chart":     {files: files{"Chart.yaml": chartFile("web"), "templates/a.yaml": config("a", "x")}, spec: "{chart: web, path: ''}", tool: "Helm", want: "a=x", origins: "templates/a.yaml"},
+		"OCI":                {files: content, spec: "repoURL: oci://registry.example/web", want: "a=x"},
+		"a plugin":           {files: content, spec: "plugin: {}", err: "plugin: no sidecar"},
 	})
 	r, tree := newRenderer(t), content.tree(t)
 	for _, path := range []string{"gone", "app/gone", "app/a.yaml/below", "dangling"} {
@@ -74,9 +75,10 @@ func TestDetection(t *testing.T) {
 		"a block beats files":    {files: both, spec: "helm: {releaseName: r}", tool: "Helm", want: "helm=chart"},
 		"empty blocks":           {files: helm, spec: "{helm: {}, kustomize: {forceCommonLabels: true}, directory: {recurse: false, jsonnet: {}}}", tool: "Helm", want: "helm=chart"},
 		"include means files":    {files: helm, spec: "directory: {include: plain.yaml}", tool: "Directory", want: "plain=x"},
-		"two blocks":             {files: both, spec: "{helm: {releaseName: r}, kustomize: {namePrefix: p}}", err: "helm and kustomize"},
+		"two blocks":             {files: both, spec: "{helm: {releaseName: r}, kustomize: {namePrefix: p}}", err: "helm and kustomize…moorcd.io/post-render"},
 		"Helm with no chart":     {files: files{"app/a.yaml": config("a", "x")}, spec: "helm: {releaseName: r}", err: "app has no Chart.yaml"},
-		"Kustomize with no file": {files: helm, spec: "kustomize: {namePrefix: p}", err: "app has no kustomization.yaml"},
+		"Kustomize with no file": {files: files{"app/a.yaml": config("a", "x")}, spec: "kustomize: {namePrefix: p}", err: "app has no kustomization.yaml"},
+		"Kustomize on a chart":   {files: helm, spec: "kustomize: {namePrefix: p}", err: "no kustomization.yaml…moorcd.io/post-render"},
 		"an override beats the spec": {
 			files: helm.with(files{"app/.argocd-source.yaml": wide("path: elsewhere\n" + fmt.Sprintf(setV, "file"))}),
 			spec:  fmt.Sprintf(setV, "spec"), want: "helm=file",

@@ -82,7 +82,7 @@ func TestHelmValues(t *testing.T) {
 		"an unmatched pattern":  {files: one, spec: "helm: {valueFiles: ['env/*.yaml']}", err: "app/env/*.yaml matches no file"},
 		"missing and ignored":   {files: one, spec: "helm: {valueFiles: [gone.yaml, 'env/*.yaml'], ignoreMissingValueFiles: true}", want: "a=chart"},
 		"leaving is not absent": {files: one.with(files{"v.yaml": "-> ../x"}), spec: "helm: {valueFiles: [/v.yaml], ignoreMissingValueFiles: true}", err: "leads outside"},
-		"a URL":                 {files: one, spec: "helm: {valueFiles: ['" + untouchedServer(t) + "/v.yaml?token=" + secret + "']}", err: "helm.valueFiles: …not supported yet"},
+		"a URL":                 {files: one, spec: "helm: {valueFiles: ['" + untouchedServer(t) + "/v.yaml?token=" + secret + "']}", change: func(in *Input) { in.ValuesFileSchemes = []string{"http"} }, err: "helm.valueFiles: …not available"},
 		"patterns in order": {
 			files: all.with(files{"env/a.yaml": "{p: a, q: a, r: a}", "env/b.yaml": "{q: b, r: b, s: b}", "env/c.yaml": "{r: c, s: c}", "env/0/d.yaml": "{s: d}"}),
 			spec:  "helm: {valueFiles: ['/env/**/*.yaml', /env/b.yaml, '/env/c.*']}", want: `a={"p":"a","q":"b","r":"b","s":"b"}`,
@@ -96,7 +96,7 @@ func TestHelmValues(t *testing.T) {
 		"broken inline":       {files: one, spec: "helm: {values: 'p: *" + secret + "'}", err: "helm.values:1"},
 		"inline is no map":    {files: one, spec: "helm: {values: " + secret + "}", err: "helm.values:1: values must be a map"},
 		"a bad parameter":     {files: one, spec: "helm: {parameters: [{name: 'a[x]', value: " + secret + "}]}", err: `helm.parameters: cannot set "a[x]"`},
-		"fields of no effect": {files: one, spec: "helm: {version: v2, passCredentials: true}", want: "a=chart", unsupported: []string{"helm.version", "helm.passCredentials"}},
+		"fields of no effect": {files: one, spec: "helm: {version: v2, passCredentials: true}", want: "a=chart", unsupported: []string{"helm.version"}},
 	})
 }
 
@@ -120,7 +120,9 @@ func TestHelmTemplates(t *testing.T) {
 		"the release":           {files: printing(release, ""), want: "a=[shop prod true]"},
 		"another release":       {files: printing(release, ""), spec: "helm: {releaseName: r, namespace: ns}", want: "a=[r ns true]"},
 		"a bad release name":    {files: mixed, spec: "helm: {releaseName: A_b}", err: "helm.releaseName"},
-		"the cluster":           {files: printing(cluster, ""), want: "a=[v1.31.2 true true]"},
+		"the cluster":           {files: printing(cluster, ""), want: "a=[v1.31.2 true false]"},
+		"an unknown cluster":    {files: printing(cluster, ""), change: func(in *Input) { in.Cluster.APIVersions = nil }, want: "a=[v1.31.2 false true]"},
+		"only the cluster's":    {files: printing("len .Capabilities.APIVersions", ""), want: "a=2"},
 		"another cluster":       {files: printing(cluster, ""), spec: "helm: {kubeVersion: '1.29', apiVersions: [x/v1]}", want: "a=[v1.29 false true]"},
 		"APIs as a list":        {files: printing("last .Capabilities.APIVersions", ""), want: "a=example.com/v1/Widget"},
 		"APIs through a value":  {files: printing("tpl .Values.v .", "v: '{{ last .Capabilities.APIVersions }}'"), want: "a=example.com/v1/Widget"},
@@ -170,7 +172,7 @@ func TestHelmFiles(t *testing.T) {
 		},
 		"file:// at another version": {files: depending("{name: db, version: 2.x, repository: 'file://../db'}").with(sub("db", "db")), err: `dependencies[0] (db): version "2.x"`},
 		"file:// above the root":     {files: depending("{name: db, version: 1.x, repository: 'file://../../db'}"), err: "outside the repository"},
-		"a remote dependency":        {files: depending(remote), err: "app/Chart.yaml: dependencies[0] (db)…not supported yet"},
+		"a remote dependency":        {files: depending(remote), err: "app/Chart.yaml: dependencies[0] (db): …not available"},
 		"a lost dependency":          {files: depending("{name: db, version: 1.x}"), err: "is not in charts/"},
 		"a broken archive":           {files: one.with(files{"app/charts/x.tgz": "text"}), err: "app/charts/x.tgz: unpack"},
 		".helmignore": {
@@ -206,8 +208,8 @@ func TestHelmFiles(t *testing.T) {
 		"a subchart's schema": {files: one.with(sub("app/charts/db", "db")).with(files{"app/charts/db/values.schema.json": `{"required": ["w"]}`}), err: "app/charts/db/values.schema.json"},
 		"a schema skipped":    {files: schema(`{"required": ["w"]}`), spec: "helm: {skipSchemaValidation: true}", want: "a=chart"},
 		"a broken schema":     {files: schema("{\n\"a\" 1}"), err: "app/values.schema.json:2"},
-		"a $ref to a URL":     {files: schema(`{"$ref": "` + untouchedServer(t) + `/s.json"}`), err: "app/values.schema.json: $ref…not supported yet"},
-		"a $schema at a URL":  {files: schema(`{"$schema": "` + untouchedServer(t) + `/s.json"}`), err: "not supported yet"},
-		"a $ref to a file":    {files: schema(`{"$ref": "file://` + t.TempDir() + `/s.json"}`), err: "app/values.schema.json: $ref…not supported yet"},
+		"a $ref to a URL":     {files: schema(`{"$ref": "` + untouchedServer(t) + `/s.json"}`), err: "app/values.schema.json: $ref…not available"},
+		"a $schema at a URL":  {files: schema(`{"$schema": "` + untouchedServer(t) + `/s.json"}`), err: "not available"},
+		"a $ref to a file":    {files: schema(`{"$ref": "file://` + t.TempDir() + `/s.json"}`), err: "app/values.schema.json: $ref…only by an HTTP or HTTPS address"},
 	})
 }

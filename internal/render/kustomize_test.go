@@ -53,7 +53,12 @@ func TestKustomizeEdits(t *testing.T) {
 		"by a pattern":      {files: component, spec: "kustomize: {components: ['../parts/*', ../parts/one]}", want: "web-one"},
 		"missing":           {files: component, spec: "kustomize: {components: [../parts/two]}", err: "kustomize.components: there is no folder parts/two"},
 		"missing, ignored":  {files: component, spec: "kustomize: {components: [../parts/two, ../parts/one], ignoreMissingComponents: true}", want: "web-one"},
-		"without an effect": {files: plain, spec: "kustomize: {version: v4}", options: "--enable-helm --helm-command /bin/helm", want: "web", unsupported: []string{"kustomize.version", "kustomize.buildOptions --enable-helm", "kustomize.buildOptions --helm-command"}},
+		"without an effect": {files: plain, spec: "kustomize: {version: v4}", options: "--enable-helm --helm-command /bin/helm", want: "web", unsupported: []string{"kustomize.buildOptions --helm-command", "kustomize.version"}},
+		"an order": {
+			files:   kustomization("resources: [web.yaml, a.yaml]").with(files{"app/web.yaml": deployment, "app/a.yaml": config("a", "x")}),
+			options: "--reorder=none", want: "web | a=x",
+		},
+		"a bad option": {files: plain, options: "--reorder --enable-helm", err: "kustomize.buildOptions: --reorder must be legacy or none"},
 	})
 }
 
@@ -152,50 +157,52 @@ func TestKustomizeErrors(t *testing.T) {
 			files: patched("components: [c]").with(files{"app/c/kustomization.yaml": "kind: Component\npatches: [{patch: 'stringData: {p: \"" + secret + "x}'}]"}),
 			err:   "app/c/kustomization.yaml: …unable to parse",
 		},
-		"a missing component":    {files: overlay("components: [gone]"), err: "app/kustomization.yaml: …app/gone: file does not exist"},
-		"a path through a value": {files: patched("replacements: [{source: {kind: Secret, fieldPath: stringData.p.q}, targets: [{select: {kind: Secret}}]}]"), err: "app/kustomization.yaml"},
+		"a JSON patch with no target": {files: overlay("patchesJson6902: [{path: p.yaml}]"), err: "app/kustomization.yaml: …needs a target"},
+		"a token taken for a key":     {files: kustomization("configMapGenerator: [{name: c, files: ['https://files.example/f?t=" + secret + "']}]"), err: "app/kustomization.yaml: …does not exist"},
+		"a missing component":         {files: overlay("components: [gone]"), err: "app/kustomization.yaml: …app/gone: file does not exist"},
+		"a path through a value":      {files: patched("replacements: [{source: {kind: Secret, fieldPath: stringData.p.q}, targets: [{select: {kind: Secret}}]}]"), err: "app/kustomization.yaml"},
 	})
 }
 
-func TestKustomizeStaysLocal(t *testing.T) {
+func TestKustomizeItselfFetchesAndRunsNothing(t *testing.T) {
 	server := untouchedServer(t)
 	host, url := strings.TrimPrefix(server, "http://"), "'"+server+"/org/repo?token="+secret+"'"
 	builtin := func(kind, fields string) string {
 		return "{apiVersion: builtin, kind: " + kind + ", metadata: {name: x}, " + fields + "}"
 	}
 	examples := map[string]example{
-		"in the spec's components": {files: overlay(""), spec: "kustomize: {components: [" + url + "]}", err: "kustomize.components: …not supported yet"},
-		"in the spec's patches":    {files: overlay(""), spec: "kustomize: {patches: [{path: " + url + "}]}", err: "kustomize.patches: …not supported yet"},
+		"in the spec's components": {files: overlay(""), spec: "kustomize: {components: [" + url + "]}", err: "components: …not available"},
+		"in the spec's patches":    {files: overlay(""), spec: "kustomize: {patches: [{path: " + url + "}]}", err: "not available"},
 		"in a plugin's file": {
 			files: overlay("transformers: [t.yaml]").with(files{"app/t.yaml": builtin("PatchTransformer", "path: "+url)}),
-			err:   "app/t.yaml: PatchTransformer: …not supported yet",
+			err:   "app/t.yaml: …not available",
 		},
 		"patched into a plugin": {
 			files: overlay("transformers: [t]").with(files{
 				"app/t/t.yaml":             builtin("PatchTransformer", "path: local"),
 				"app/t/kustomization.yaml": "resources: [t.yaml]\npatches: [{target: {name: x}, patch: \"- {op: replace, path: /path, value: " + url + "}\"}]",
 			}),
-			err: "not supported yet",
+			err: "not available",
 		},
 		"a function": {
 			files:   overlay("generators: [f.yaml]").with(files{"app/f.yaml": "{apiVersion: example.com/v1, kind: Gen, metadata: {name: x, annotations: {config.kubernetes.io/function: 'exec: {path: ./gen}'}}}"}),
-			options: "--enable-alpha-plugins --enable-exec", err: "Gen: …not supported yet",
+			options: "--enable-alpha-plugins --enable-exec", err: "app/kustomization.yaml: Gen is a Kustomize plugin or function",
 		},
 	}
 	for _, field := range []string{
 		"resources: [" + url + "]", "resources: ['git@" + host + "/org/repo']", "resources: ['git::ssh://" + host + "/org/repo']",
-		"resources: ['file://" + t.TempDir() + "']", "bases: [" + url + "]", "components: [" + url + "]", "crds: [" + url + "]",
+		"bases: [" + url + "]", "components: [" + url + "]", "crds: [" + url + "]",
 		"configurations: [" + url + "]", "openapi: {path: " + url + "}", "patches: [{path: " + url + "}]",
-		"patchesJson6902: [{path: " + url + "}]", "patchesStrategicMerge: [" + url + "]", "replacements: [{path: " + url + "}]",
-		"configMapGenerator: [{files: ['key=" + server + "']}]", "secretGenerator: [{envs: [" + url + "]}]",
+		"patchesJson6902: [{target: {name: x}, path: " + url + "}]", "patchesStrategicMerge: [" + url + "]", "replacements: [{path: " + url + "}]",
+		"configMapGenerator: [{name: x, files: ['key=" + server + "']}]", "secretGenerator: [{name: x, envs: [" + url + "]}]",
 		"generators: [" + url + "]", "transformers: [" + url + "]", "validators: [" + url + "]",
-		"helmCharts: [{name: x}]", "helmChartInflationGenerator: [{chartName: x}]",
-		`generators: ["` + builtin("HelmChartInflationGenerator", "name: x") + `"]`,
-		`generators: ["` + builtin("SecretGenerator", "files: ["+url+"]") + `"]`,
+		"helmCharts: [{name: x, repo: " + url + "}]", "helmChartInflationGenerator: [{chartName: x, chartRepoUrl: " + url + "}]",
+		`generators: ["` + builtin("HelmChartInflationGenerator", "name: x, repo: "+url) + `"]`,
+		`generators: ["` + builtin("SecretGenerator", "files: ["+server+"]") + `"]`,
 	} {
 		name, _, _ := strings.Cut(field, ":")
 		examples[fmt.Sprint(len(examples), " ", name)] = example{
-			files: overlay("").with(files{"base/kustomization.yaml": field}), err: "base/kustomization.yaml: " + name + ": …not supported yet",
+			files: overlay("").with(files{"base/kustomization.yaml": field}), options: "--enable-helm", err: "base/kustomization.yaml: …not available",
 		}
 	}
 	runExamples(t, examples)

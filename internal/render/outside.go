@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/render/tool"
 	"github.com/moorcd/moor/internal/render/wire"
 	"github.com/moorcd/moor/internal/source"
@@ -79,7 +80,8 @@ func (in *Input) fetch(ctx context.Context, need wire.Need) (fetched, error) {
 }
 
 func mayBeManifests(data []byte) bool {
-	return bytes.Contains(data, []byte("kind")) && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("<"))
+	text, err := manifest.Text(data)
+	return err == nil && bytes.Contains(text, []byte("kind")) && !bytes.HasPrefix(bytes.TrimSpace(text), []byte("<"))
 }
 
 func (in *Input) lookup(ctx context.Context, args wire.Args) (fetched, error) {

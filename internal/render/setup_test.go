@@ -139,6 +139,10 @@ type example struct {
 	// ref is the repository of the source with ref "v".
 	ref     files
 	options string
+	// remote is what the app can reach. If it is nil the app has no Remote.
+	remote world
+	// change is the rest of the Input.
+	change func(*Input)
 
 	// want is the summary of the value at the dotted path show.
 	want, show  string
@@ -157,6 +161,12 @@ func runExamples(t *testing.T, examples map[string]example) {
 			in.Slot, in.KustomizeBuildOptions = name, e.options
 			if e.ref != nil {
 				in.Refs = map[string]Content{"v": {Tree: e.ref.tree(t)}}
+			}
+			if e.remote != nil {
+				in.Remote, in.ValuesFileSchemes = e.remote.serve(t), []string{"https"}
+			}
+			if e.change != nil {
+				e.change(&in)
 			}
 			result, err := r.Render(t.Context(), in)
 			if e.err != "" {
@@ -204,6 +214,9 @@ func wantError(t *testing.T, err error, want string) {
 	}
 	if strings.Contains(err.Error(), secret[:7]) {
 		t.Errorf("the error shows a secret: %v", err)
+	}
+	if strings.Contains(err.Error(), ".moor") {
+		t.Errorf("the error shows a made-up name: %v", err)
 	}
 }
 

@@ -22,18 +22,18 @@ import (
 
 // edit changes the source's kustomization as its kustomize block says, to the
 // same effect as the kustomize edit commands.
-func (b *build) edit(k *types.Kustomization) error {
+func (b *build) edit(dir folder, k *types.Kustomization) error {
 	k.NamePrefix = cmp.Or(b.edits.NamePrefix, k.NamePrefix)
 	k.NameSuffix = cmp.Or(b.edits.NameSuffix, k.NameSuffix)
 	k.Namespace = cmp.Or(b.edits.Namespace, k.Namespace)
 	for _, step := range []func(*types.Kustomization) error{
-		b.setImages, b.setReplicas, b.addLabels, b.addAnnotations, b.addPatches, b.addComponents,
+		b.setImages, b.setReplicas, b.addLabels, b.addAnnotations, b.addPatches,
 	} {
 		if err := step(k); err != nil {
 			return err
 		}
 	}
-	return nil
+	return b.addComponents(dir, k)
 }
 
 // setImages replaces the entries of the same names. A * keeps that part of the old entry.
@@ -129,9 +129,6 @@ func (b *build) addPairs(to *map[string]string, pairs map[string]string, what st
 
 func (b *build) addPatches(k *types.Kustomization) error {
 	for _, entry := range b.edits.Patches {
-		if err := (reference{"kustomize.patches", []string{entry.Path}}).checkFiles(); err != nil {
-			return err
-		}
 		// The two types have the same fields.
 		var patch types.Patch
 		data, err := json.Marshal(entry)
@@ -141,22 +138,53 @@ func (b *build) addPatches(k *types.Kustomization) error {
 		if err != nil {
 			return fmt.Errorf("kustomize.patches: %w", tool.FieldError(err))
 		}
+		if err := b.inline(&patch); err != nil {
+			return fmt.Errorf("kustomize.patches: %w", err)
+		}
 		k.Patches = append(k.Patches, patch)
 	}
 	return nil
 }
 
-func (b *build) addComponents(k *types.Kustomization) error {
-	if err := (reference{"kustomize.components", b.edits.Components}).checkFolders(); err != nil {
-		return err
+// cutRef returns the repository that a path starts with as $ref/, and the rest of the path.
+func (b *build) cutRef(entry string) (files tool.Files, name string, found bool) {
+	first, name, _ := strings.Cut(entry, "/")
+	ref, found := strings.CutPrefix(first, "$")
+	return b.job.RefFiles(ref), name, found && slices.Contains(b.job.Refs, ref)
+}
+
+// inline reads the file of a patch that Kustomize could not: one in a ref, or
+// one for a chart, which is found as a value file is.
+func (b *build) inline(patch *types.Patch) error {
+	files, name, isRef := b.cutRef(patch.Path)
+	switch first, _, _ := strings.Cut(patch.Path, "/"); {
+	case patch.Patch != "":
+		return nil
+	case isRef:
+		name = tool.Join(".", name)
+	case strings.HasPrefix(first, "$"):
+		return fmt.Errorf("%s names no source; give one of the app's sources ref: %s", first, first[1:])
+	case !b.afterChart || patch.Path == "" || strings.Contains(patch.Path, "://"):
+		return nil
+	default:
+		files, name = b.job.Files(), tool.Join(b.job.Dir, patch.Path)
 	}
+	data, err := files.ReadFile(name)
+	if err == nil {
+		data, err = b.prepare(files.Describe(name), data, parsed)
+	}
+	patch.Path, patch.Patch = "", string(data)
+	return err
+}
+
+func (b *build) addComponents(dir folder, k *types.Kustomization) error {
 	for _, entry := range b.edits.Components {
-		found, err := b.findComponents(entry)
+		found, err := b.findComponents(dir, entry)
 		if err != nil {
 			return fmt.Errorf("kustomize.components: %w", err)
 		}
 		if len(found) == 0 && !b.edits.IgnoreMissingComponents {
-			return fmt.Errorf("kustomize.components: there is no folder %s", path.Join(b.job.Dir, entry))
+			return fmt.Errorf("kustomize.components: there is no folder %s", b.describeComponent(entry))
 		}
 		for _, component := range found {
 			if !slices.Contains(k.Components, component) {
@@ -167,22 +195,36 @@ func (b *build) addComponents(k *types.Kustomization) error {
 	return nil
 }
 
-// findComponents returns the folders that an entry names, relative to the source's.
-func (b *build) findComponents(entry string) ([]string, error) {
-	files := b.job.Files()
-	dir, err := files.Stat(b.job.Dir)
-	if err != nil {
-		return nil, err
+func (b *build) describeComponent(entry string) string {
+	if _, _, isRef := b.cutRef(entry); isRef {
+		return entry
+	}
+	return path.Join(b.job.Dir, entry)
+}
+
+// findComponents returns the folders that an entry names, as the source's kustomization must name them.
+func (b *build) findComponents(dir folder, entry string) ([]string, error) {
+	if remote.MatchString(entry) {
+		return []string{entry}, nil
+	}
+	link := ""
+	if files, name, isRef := b.cutRef(entry); isRef {
+		ref := b.mount(files)
+		link, dir, entry = b.addLink(dir, ref), folder{ref, "."}, name
 	}
 	if !tool.IsGlob(entry) {
-		if _, err = files.Stat(path.Join(dir.Name, entry)); errors.Is(err, fs.ErrNotExist) {
+		_, err := dir.files.Stat(path.Join(dir.name, entry))
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
+		} else if link != "" {
+			entry = path.Join(link, entry)
 		}
 		return []string{entry}, err
 	}
-	found, err := files.Glob(path.Join(dir.Name, entry), wire.Folder)
+	found, err := dir.files.Glob(path.Join(dir.name, entry), wire.Folder)
 	for i := 0; i < len(found) && err == nil; i++ {
-		found[i], err = filepath.Rel(dir.Name, found[i])
+		found[i], err = filepath.Rel(dir.name, found[i])
+		found[i] = path.Join(link, found[i])
 	}
 	return found, err
 }

@@ -1,14 +1,13 @@
 package kustomize
 
 import (
+	"cmp"
 	"fmt"
-	"path"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/moorcd/moor/internal/manifest"
-	"github.com/moorcd/moor/internal/render/tool"
 )
 
 var (
@@ -22,7 +21,9 @@ var (
 	// goID matches an object's identity printed as a Go value.
 	goID       = regexp.MustCompile(`id resid\.ResId\{.*?Kind:"([^"]*)".*?Name:"([^"]*)".*?\}`)
 	quoted     = regexp.MustCompile("`[^`]*`")
-	failedPath = regexp.MustCompile(`recursed (?:accumulation of|merging from) path '` + regexp.QuoteMeta(mount) + `/?([^']*)'`)
+	failedPath = regexp.MustCompile(`recursed (?:accumulation of|merging from) path '([^']*)'`)
+	// addresses match the URLs that may hold a login or a token.
+	addresses  = regexp.MustCompile(`(?i)https?://[^\s'",\]}]*[@?][^\s'",\]}]*`)
 	pluginKind = regexp.MustCompile(`external plugins disabled; unable to load external plugin '([^']*)'`)
 )
 
@@ -45,13 +46,14 @@ func (b *build) explain(err error) error {
 	}
 	file := b.root
 	for _, at := range failedPath.FindAllStringSubmatch(text, -1) {
-		file = b.kustomizationIn(at[1], file)
+		file = cmp.Or(b.kustomizations[at[1]], file)
 	}
 	if plugin := pluginKind.FindStringSubmatch(text); plugin != nil {
-		return tool.NotSupported(file+": generators, transformers or validators: "+plugin[1], "Kustomize plugins and functions")
+		return fmt.Errorf("%s: %s is a Kustomize plugin or function, and Moor runs none, whatever kustomize.buildOptions says; "+
+			"build this source with a config management plugin", file, plugin[1])
 	}
-	if strings.Contains(text, tool.ErrNotSupported.Error()) {
-		return tool.NotSupported(file+": generators, transformers or validators", "remote files")
+	if strings.Contains(text, "must specify --enable-helm") {
+		return fmt.Errorf("%s: a %s works only inline or in a local file with no other generator; use helmCharts", file, inflatorKind)
 	}
 	return fmt.Errorf("%s: %s", file, b.clean(text))
 }
@@ -78,8 +80,8 @@ func (b *build) clean(text string) string {
 		}
 		return ""
 	})
-	text = b.job.Secrets.Text(quoted.ReplaceAllString(text, manifest.Masked))
-	text = strings.NewReplacer(mount+"/", "", mount, ".", "errors:\n", "errors:").Replace(text)
+	text = b.job.Secrets.Text(b.describe(quoted.ReplaceAllString(text, manifest.Masked)))
+	text = strings.ReplaceAll(text, "errors:\n", "errors:")
 	text, _, _ = strings.Cut(text, "\n")
 	return strings.Join(strings.Fields(text), " ")
 }
@@ -87,13 +89,19 @@ func (b *build) clean(text string) string {
 // learnSecrets hides what the files that were read hold for Secrets, and what patches set.
 func (b *build) learnSecrets() {
 	for _, r := range b.reads {
-		if r.use != environment {
+		for _, address := range addresses.FindAll(r.text, -1) {
+			b.job.HideURL(string(address))
+		}
+		if r.use != environment && r.use != secretEnvironment {
 			b.learnFrom(string(r.text))
 			continue
 		}
 		for line := range strings.Lines(string(r.text)) {
 			b.learnAssignment(strings.TrimSpace(line))
 		}
+	}
+	for _, text := range b.rendered {
+		b.learnFrom(string(text))
 	}
 	for _, patch := range b.edits.Patches {
 		b.learnFrom(patch.Patch)
@@ -139,13 +147,4 @@ func (b *build) learn(field string, value any) {
 			}
 		}
 	}
-}
-
-func (b *build) kustomizationIn(dir, otherwise string) string {
-	for _, r := range b.reads {
-		if r.use == kustomization && path.Dir(r.file) == path.Clean(dir) {
-			return r.file
-		}
-	}
-	return otherwise
 }

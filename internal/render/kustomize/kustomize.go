@@ -4,13 +4,13 @@ package kustomize
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"path"
-	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/moorcd/moor/api/argo"
@@ -32,22 +32,17 @@ func Find(job *tool.Job) (string, error) {
 
 // Render emits the objects of the kustomization in the job's folder.
 func Render(job *tool.Job) error {
-	var edits argo.ApplicationSourceKustomize
-	if job.Spec.Kustomize != nil {
-		edits = *job.Spec.Kustomize
-	}
-	noteIgnored(job, edits)
 	options, err := buildOptions(job)
 	if err != nil {
 		return err
 	}
-	b := &build{job: job, edits: edits}
-	objects, err := b.run(options)
+	b := newBuild(job, options)
+	objects, err := b.objects()
 	if b.customSchema {
 		// Kustomize merges a schema into global state. The result must not
 		// depend on what earlier builds left there, so it is built again.
 		openapi.ResetOpenAPI()
-		objects, err = (&build{job: job, edits: edits}).run(options)
+		objects, err = newBuild(job, options).objects()
 	}
 	if err != nil {
 		return err
@@ -55,86 +50,99 @@ func Render(job *tool.Job) error {
 	return job.Emit(objects...)
 }
 
-func noteIgnored(job *tool.Job, edits argo.ApplicationSourceKustomize) {
-	if edits.Version != "" {
-		job.Ignore("kustomize.version")
-	}
-	if edits.KubeVersion != "" {
-		job.Ignore("kustomize.kubeVersion")
-	}
-	if len(edits.APIVersions) > 0 {
-		job.Ignore("kustomize.apiVersions")
-	}
-}
-
-func buildOptions(job *tool.Job) (*krusty.Options, error) {
-	options := krusty.MakeDefaultOptions()
-	options.Reorder = krusty.ReorderOptionUnspecified
-	words := strings.Fields(job.Ask(wire.Need{Kind: wire.KustomizeOptions}).Text)
-	for i, word := range words {
-		flag, value, hasValue := strings.Cut(word, "=")
-		if !hasValue && i+1 < len(words) {
-			value = words[i+1]
-		}
-		switch {
-		case !strings.HasPrefix(flag, "-"):
-		case flag != "--load-restrictor" && flag != "--load_restrictor":
-			job.Ignore("kustomize.buildOptions " + flag)
-		case value == types.LoadRestrictionsNone.String() || value == "none":
-			options.LoadRestrictions = types.LoadRestrictionsNone
-		case value == types.LoadRestrictionsRootOnly.String() || value == "rootOnly":
-			options.LoadRestrictions = types.LoadRestrictionsRootOnly
-		default:
-			return nil, fmt.Errorf("kustomize.buildOptions: --load-restrictor must be %s or %s", types.LoadRestrictionsRootOnly, types.LoadRestrictionsNone)
-		}
-	}
-	return options, nil
-}
-
 // build is one run of Kustomize.
 type build struct {
-	job   *tool.Job
-	edits argo.ApplicationSourceKustomize
+	job     *tool.Job
+	edits   argo.ApplicationSourceKustomize
+	options options
+	// afterChart says that the build is a PostRender.
+	afterChart bool
+	layout
 
 	// root is the source's kustomization file, once it is read.
-	root    string
-	origins origins
+	root string
+	// kustomizations has each one's file by the absolute path of its folder.
+	kustomizations map[string]string
+	// namespaces has that of each kustomization, from the root down to the last one read.
+	namespaces []string
+	// lastResolved is the path that Kustomize last had cleaned of links.
+	lastResolved string
+	origins      origins
 	// refusal is the first read that failed for any reason but absence.
 	// Kustomize takes such a failure for absence in places, so it overrules the outcome.
 	refusal error
-	// reads are the files that Kustomize has parsed, for explaining a failure.
-	reads []read
+	// reads are the files that Kustomize has parsed, and rendered what charts gave, for explaining a failure.
+	reads    []read
+	rendered [][]byte
 	// customSchema says that a kustomization has an OpenAPI schema of its own.
 	customSchema bool
 }
 
-func (b *build) run(options *krusty.Options) ([]*manifest.Object, error) {
+func newBuild(job *tool.Job, options options) *build {
+	b := &build{job: job, options: options, layout: newLayout(), kustomizations: map[string]string{}}
+	if job.Spec.Kustomize != nil {
+		b.edits = *job.Spec.Kustomize
+	}
+	if b.edits.Version != "" {
+		job.Ignore("kustomize.version")
+	}
+	return b
+}
+
+func (b *build) sourceFolder() (folder, error) {
 	dir, err := b.job.Files().Stat(b.job.Dir)
+	return folder{b.mount(b.job.Files()), dir.Name}, err
+}
+
+func (b *build) objects() ([]*manifest.Object, error) {
+	dir, err := b.sourceFolder()
 	if err != nil {
 		return nil, err
 	}
-	resources, err := krusty.MakeKustomizer(options).Run(fileSystem{build: b}, path.Join(mount, dir.Name))
-	if b.refusal != nil {
-		return nil, b.refusal
-	} else if err != nil {
-		return nil, b.explain(err)
+	bodies, err := b.run(dir)
+	if err != nil {
+		return nil, err
 	}
 	var objects []*manifest.Object
-	for _, r := range resources.Resources() {
-		origin := manifest.Origin{File: cmp.Or(b.origins.find(r.GetKind(), r.GetNamespace(), r.GetName()), b.root)}
-		var body map[string]any
-		data, err := r.MarshalJSON()
-		if err == nil {
-			err = kjson.Unmarshal(data, &body)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %s %s: %s", origin, r.GetKind(), r.GetName(), b.clean(err.Error()))
-		}
-		found, err := manifest.FromValue(body, origin)
+	for _, body := range bodies {
+		u := unstructured.Unstructured{Object: body}
+		found, err := manifest.FromValue(body, b.originOf(u.GetKind(), u.GetNamespace(), u.GetName()))
 		if err != nil {
 			return nil, err
 		}
 		objects = append(objects, found...)
 	}
 	return objects, nil
+}
+
+func (b *build) originOf(kind, namespace, name string) manifest.Origin {
+	return manifest.Origin{File: cmp.Or(b.origins.find(kind, namespace, name), b.root)}
+}
+
+func (b *build) run(dir folder) ([]map[string]any, error) {
+	// Kustomize has no other place for a client, and a child does one render at a time.
+	defer func(before http.RoundTripper) { http.DefaultTransport = before }(http.DefaultTransport)
+	http.DefaultTransport = downloads{b}
+
+	resources, err := krusty.MakeKustomizer(b.options.Options).Run(fileSystem{build: b}, dir.abs())
+	if b.refusal != nil {
+		return nil, b.refusal
+	} else if err != nil {
+		return nil, b.explain(err)
+	}
+	bodies := make([]map[string]any, resources.Size())
+	for i, r := range resources.Resources() {
+		err := b.mendOriginAnnotation(r)
+		var data []byte
+		if err == nil {
+			data, err = r.MarshalJSON()
+		}
+		if err == nil {
+			err = kjson.Unmarshal(data, &bodies[i])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s %s: %s", b.originOf(r.GetKind(), r.GetNamespace(), r.GetName()), r.GetKind(), r.GetName(), b.clean(err.Error()))
+		}
+	}
+	return bodies, nil
 }

@@ -1,10 +1,12 @@
 package kustomize
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	kresource "sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/moorcd/moor/internal/manifest"
@@ -62,6 +64,33 @@ func (o *origins) addKustomization(file string, k *types.Kustomization) {
 		o.suffixes = append(o.suffixes, k.NameSuffix)
 	}
 }
+
+// mendOriginAnnotation takes made-up names out of the annotation that buildMetadata may ask for.
+func (b *build) mendOriginAnnotation(r *kresource.Resource) error {
+	if len(b.links)+len(b.virtual) == 0 {
+		return nil
+	}
+	origin, _ := r.GetOrigin() // One that does not parse is the user's own.
+	if origin == nil {
+		return nil
+	}
+	for _, name := range []*string{&origin.Path, &origin.ConfiguredIn} {
+		at := madeUpName.FindStringSubmatch(*name)
+		if at == nil {
+			continue
+		}
+		*name = b.describe(at[1])
+		for link, m := range b.links {
+			if path.Base(link) == at[1] && m.address.repository != "" {
+				*name, origin.Repo, origin.Ref = at[2], manifest.RedactURL(m.address.repository), m.address.revision
+			}
+		}
+	}
+	return r.SetOrigin(origin)
+}
+
+// madeUpName matches the last name of a layout in a path, and what follows it.
+var madeUpName = regexp.MustCompile(`.*(\.moor-\d+-input)/?(.*)`)
 
 // hashSuffix is what a generator adds to a name.
 var hashSuffix = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)

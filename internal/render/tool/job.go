@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/moorcd/moor/api/argo"
@@ -56,7 +57,9 @@ func (j *Job) Emit(objects ...*manifest.Object) error {
 
 // Ignore notes a field that is set but has no effect.
 func (j *Job) Ignore(field string) {
-	j.Outcome.Unsupported = append(j.Outcome.Unsupported, field)
+	if !slices.Contains(j.Outcome.Unsupported, field) {
+		j.Outcome.Unsupported = append(j.Outcome.Unsupported, field)
+	}
 }
 
 // Expand replaces the build variables in text. An unknown one becomes empty, and $$ becomes $.

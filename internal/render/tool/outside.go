@@ -50,12 +50,17 @@ func (j *Job) Fetch(need wire.Need) (wire.Answer, error) {
 	return answer, nil
 }
 
-// HideURL adds the login and the query of an address to Secrets.
+// HideURL adds the login and the query of an address to Secrets, either of which may hold a token.
 func (j *Job) HideURL(address string) {
 	if parsed, err := url.Parse(address); err == nil {
 		password, _ := parsed.User.Password()
 		for _, part := range []string{parsed.RawQuery, parsed.User.String(), parsed.User.Username(), password} {
 			j.Secrets.Add(part)
+		}
+		for name, values := range parsed.Query() {
+			if name != "ref" && name != "version" {
+				j.Secrets.Add(values[0])
+			}
 		}
 	}
 }
