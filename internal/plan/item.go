@@ -69,7 +69,7 @@ func (i *Item) Describe() string {
 	if i.Desired != nil {
 		return i.Desired.Describe()
 	}
-	return i.Key.String()
+	return i.String()
 }
 
 // Verdict is what is known about writing an item.

@@ -135,14 +135,14 @@ func failedIn(results *Results, s *Step) bool {
 func (s *Step) Blocked(results *Results) string {
 	for _, need := range s.Needs {
 		if results.Pending(need) {
-			return need.Key.String()
+			return need.String()
 		}
 	}
 	switch {
 	case !s.Served():
 		return "the cluster to serve kind " + s.Kind + " in " + s.Desired.GVK().GroupVersion().String()
 	case s.Applies() && s.Live != nil && s.Live.Deleting && (s.Verb == Create || len(s.Requests) == 0):
-		return "the deletion of the old " + s.Key.String()
+		return "the deletion of the old " + s.String()
 	}
 	return ""
 }
@@ -196,11 +196,11 @@ func (p *Plan) observe(s *Step, result *argo.ResourceResult) bool {
 
 func waitMessage(waiting []*Step) string {
 	first := waiting[0]
-	message := "waiting for healthy state of " + first.Key.String()
+	message := "waiting for healthy state of " + first.String()
 	if first.Hook != "" {
-		message = "waiting for completion of hook " + first.Key.String()
+		message = "waiting for completion of hook " + first.String()
 	} else if first.Verb == Prune {
-		message = "waiting for deletion of " + first.Key.String()
+		message = "waiting for deletion of " + first.String()
 	}
 	if len(waiting) > 1 {
 		message += fmt.Sprintf(" and %d more", len(waiting)-1)

@@ -78,7 +78,8 @@ func (p *Plan) Digest() manifest.Digest {
 		if len(s.Requests) == 0 {
 			continue
 		}
-		key, content := s.Key, ""
+		key := s.Key
+		var content string
 		switch {
 		case s.Hook != "":
 			body := s.Desired.Body()

@@ -214,7 +214,7 @@ func (r *run) advance(e *pipeline.Execution) (wrote bool, err error) {
 	case !progress.Ended:
 		state.Message = shorten(progress.Message, maxMessage)
 		r.again(progress.Retry)
-		if !e.Results.HookRunning() && r.view.err == nil && !r.view.stale && superseded(r.app, state, r.view.desired) {
+		if !e.Results.HookRunning() && r.view.current() && superseded(r.app, state, r.view.desired) {
 			r.again(time.Millisecond)
 		}
 		return progress.Wrote, nil

@@ -130,7 +130,7 @@ func (r *run) converge() error {
 // choose starts an automatic sync, or displaces one, if the policy asks for it.
 func (r *run) choose() {
 	v := &r.view
-	if v.err != nil || v.stale {
+	if !v.current() {
 		return
 	}
 	switch {
@@ -156,7 +156,7 @@ func (r *run) again(delay time.Duration) {
 // tidy does what is left when an operation has ended: it lets go of hooks, and
 // deletes the configuration that old pods no longer need.
 func (r *run) tidy() error {
-	if running(r.app) || r.view.err != nil || r.view.stale {
+	if running(r.app) || !r.view.current() {
 		return nil
 	}
 	items := r.view.items

@@ -36,6 +36,9 @@ type view struct {
 	stale bool
 }
 
+// current reports whether the view may be acted on.
+func (v *view) current() bool { return v.err == nil && !v.stale }
+
 // look renders the app's spec and compares it with the cluster.
 func (r *run) look(hard bool) {
 	v := &r.view
@@ -58,7 +61,7 @@ func (r *run) look(hard bool) {
 		r.takeSweep(r.stored.Status.ReconciledAt == nil)
 	}
 	r.compare()
-	if v.err == nil && !v.stale || errors.As(v.err, &pipeline.SpecError{}) {
+	if v.current() || errors.As(v.err, &pipeline.SpecError{}) {
 		r.st.blind, r.st.retryAt = 0, time.Time{}
 		return
 	}

@@ -70,7 +70,7 @@ func holdMessage(reason string, decision gate.Decision, remark string) string {
 		if i > 0 {
 			names += ", "
 		}
-		names += held.Step.Key.String()
+		names += held.Step.String()
 	}
 	message := fmt.Sprintf("waiting for approval: %s. To confirm the deletion of %s, set the annotation %s on the Application to the current time",
 		reason, names, manifest.DeletionApproved)

@@ -88,7 +88,7 @@ func (p *Pass) compileRules() error {
 	if err != nil {
 		return InvalidSpec("argocd-cm: resource.customizations: %w", err)
 	}
-	m.rules, m.rulesSpec, m.rulesSettings = append(own, shared...), p.App.Spec.IgnoreDifferences, p.Settings
+	m.rules, m.rulesSpec, m.rulesSettings = slices.Concat(own, shared), p.App.Spec.IgnoreDifferences, p.Settings
 	clear(m.verdicts)
 	return nil
 }

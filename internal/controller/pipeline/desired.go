@@ -12,7 +12,6 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/live"
-	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/render"
 )
 
@@ -169,92 +168,4 @@ func (r *Sources) resolve(ctx context.Context, s *Subject, sources argo.Applicat
 		}
 	}
 	return contents, nil
-}
-
-// render renders each source. Results are kept in slots with the given prefix, or not at all without one.
-func (r *Sources) render(ctx context.Context, reads *reader, sources argo.ApplicationSources, contents []render.Content, slots string, fresh bool) ([]*render.Result, error) {
-	s, catalog, limits := reads.Subject, reads.catalog, reads.Settings.Limits
-	input := render.Input{
-		App:     render.App{Name: s.App.Name, InstanceName: s.Instance, Namespace: s.App.Spec.Destination.Namespace, Project: s.Project.Name},
-		Cluster: render.Capabilities{KubeVersion: catalog.Version, APIVersions: catalog.APIVersions},
-		Limits: render.Limits{
-			FileBytes: limits.FileBytes, OutputBytes: limits.OutputBytes, Objects: limits.Objects,
-			Time: limits.RenderTime, Memory: limits.RenderMemory,
-		},
-		KustomizeBuildOptions: s.Settings.KustomizeBuildOptions, Fresh: fresh,
-		Remote: r.remote(s, reads.notBefore), ValuesFileSchemes: s.Settings.ValuesFileSchemes,
-		PluginPaths:       generatePaths(s.App),
-	}
-	if err := reads.supply(ctx, &input); err != nil {
-		return nil, err
-	}
-	for i, src := range sources {
-		if src.Ref != "" {
-			if input.Refs == nil {
-				input.Refs = map[string]render.Content{}
-			}
-			input.Refs[src.Ref] = contents[i]
-		}
-	}
-	results := make([]*render.Result, len(sources))
-	for i, src := range sources {
-		if input.Source, input.Content = src, contents[i]; slots != "" {
-			input.Slot = slots + strconv.Itoa(i)
-		}
-		result, err := r.Renderer.Render(ctx, input)
-		if err != nil {
-			return nil, &RenderError{
-				Content: contents[i], Path: src.Path,
-				error: fmt.Errorf("%s: render at %s: %w", sourceField(s, i), shortRevision(contents[i].Revision), err),
-			}
-		}
-		results[i] = result
-	}
-	return results, nil
-}
-
-// generatePaths reads the annotation that narrows what a plugin depends on.
-func generatePaths(app *argo.Application) []string {
-	var paths []string
-	for path := range strings.SplitSeq(app.Annotations["argocd.argoproj.io/manifest-generate-paths"], ";") {
-		if path = strings.TrimSpace(path); path != "" {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
-// shortRevision shortens a commit or a digest, and leaves a version as it is.
-func shortRevision(revision string) string {
-	if hash := strings.TrimPrefix(revision, "sha256:"); len(hash) >= 40 {
-		return hash[:7]
-	}
-	return revision
-}
-
-// RenderError says that a source could not be rendered.
-type RenderError struct {
-	error
-	Content render.Content
-	Path    string
-}
-
-// Unwrap returns the cause.
-func (e *RenderError) Unwrap() error { return e.error }
-
-func slotPrefix(instance string) string { return instance + "/" }
-
-// Forget drops the cached renders of an app.
-func (r *Sources) Forget(instance string) { r.Renderer.Forget(slotPrefix(instance)) }
-
-func decodeManifests(texts []string) ([]*render.Result, error) {
-	result := &render.Result{}
-	for i, text := range texts {
-		objects, err := manifest.Decode(fmt.Sprintf("operation.sync.manifests[%d]", i), []byte(text))
-		if err != nil {
-			return nil, err
-		}
-		result.Objects = append(result.Objects, objects...)
-	}
-	return []*render.Result{result}, nil
 }

@@ -185,8 +185,8 @@ func (p *Pass) run(ctx context.Context, e *Execution, permit gate.Permit, items 
 			}
 		case s.Verb == plan.Recreate:
 			// Only the deletion is done. An object that comes back at once must not keep the pass going.
-			stale = stale || e.tried["recreate "+s.Key.String()] > 0
-			e.tried["recreate "+s.Key.String()]++
+			stale = stale || e.tried["recreate "+s.String()] > 0
+			e.tried["recreate "+s.String()]++
 		default:
 			e.Results.Done(s)
 			if s.GroupKind() == manifest.ApplicationKind {

@@ -15,9 +15,10 @@ import (
 
 const (
 	parallelDryRuns = 8
-	// verifiedFor is how long a dry run vouches for a write; RefusedFor is how long a refusal is remembered.
+	// verifiedFor is how long a dry run vouches for a write.
 	verifiedFor = time.Minute
-	RefusedFor  = 30 * time.Second
+	// RefusedFor is how long a refusal is remembered.
+	RefusedFor = 30 * time.Second
 )
 
 func idOf(item *plan.Item, options plan.Options) verdictID {
@@ -159,7 +160,7 @@ func (t *trial) update(ctx context.Context, pair *diff.Pair) (err error) {
 			v.Way.Wide, v.Refusal = false, first
 		}
 	}
-	if v.Refusal != nil {
+	if !v.Verified {
 		return nil
 	}
 	var predicted map[string]any

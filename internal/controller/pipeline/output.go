@@ -50,7 +50,7 @@ type outputInputs struct {
 
 // Find returns the object with a key, or nil.
 func (o *Output) Find(key manifest.Key) *manifest.Object {
-	if i, ok := slices.BinarySearchFunc(o.Objects, key, func(o *manifest.Object, key manifest.Key) int { return o.Key.Compare(key) }); ok {
+	if i, ok := slices.BinarySearchFunc(o.Objects, key, func(o *manifest.Object, key manifest.Key) int { return o.Compare(key) }); ok {
 		return o.Objects[i]
 	}
 	return nil
@@ -142,7 +142,7 @@ func (o *Output) prepare(s *Subject, secrets []string) error {
 	for i := range o.Warnings {
 		o.Warnings[i].Message = hidden.Text(o.Warnings[i].Message)
 	}
-	slices.SortStableFunc(o.Objects, func(a, b *manifest.Object) int { return a.Key.Compare(b.Key) })
+	slices.SortStableFunc(o.Objects, func(a, b *manifest.Object) int { return a.Compare(b.Key) })
 	hash := sha256.New()
 	for _, object := range o.Objects {
 		hash.Write(object.Digest[:])
