@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -92,7 +93,7 @@ func (e *sshEndpoint) connect(ctx context.Context) (*ssh.Client, error) {
 	known := knownKeysOf(e.access.Trust.KnownHosts(), e.address)
 	config := &ssh.ClientConfig{User: e.user, HostKeyCallback: known.check, HostKeyAlgorithms: known.algorithms()}
 	// Some hosts offer only the last of these, or only a group exchange.
-	config.KeyExchanges = append(ssh.SupportedAlgorithms().KeyExchanges, ssh.InsecureKeyExchangeDH14SHA1)
+	config.KeyExchanges = slices.Concat(ssh.SupportedAlgorithms().KeyExchanges, []string{ssh.InsecureKeyExchangeDH14SHA1})
 	if e.access.Insecure || e.access.InsecureIgnoreHostKey {
 		config.HostKeyCallback = ssh.InsecureIgnoreHostKey() //nolint:gosec // The repository's Secret asks for it.
 	}
