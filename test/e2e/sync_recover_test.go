@@ -26,6 +26,8 @@ func TestSyncKeepsRandomValuesOverARestart(t *testing.T) {
 	value := s.get("ConfigMap/a", "{.data.k}")
 	s.restart()
 	s.rests()
+	s.restart(func() { s.commit(files{"elsewhere/README.md": "someone else's commit"}) })
+	s.rests()
 	s.has("ConfigMap/a", "{.data.k}", value)
 }
 

@@ -59,13 +59,6 @@ func attempted(app *argo.Application, state *argo.OperationState, desired *pipel
 	return r.inputs == inputsDigest(app, desired) || r.spec == specDigest(app, desired.Sources) && r.output == short(desired.Digest)
 }
 
-// renderedAgain reports whether desired has the very inputs of what was last
-// applied, and other output. A restart loses the render, and must rotate no password.
-func renderedAgain(app *argo.Application, desired *pipeline.Desired) bool {
-	applied := carried(app.Status.OperationState)
-	return applied.baseline != "" && applied.baseline != short(desired.Digest) && applied.baselineInputs == inputsDigest(app, desired)
-}
-
 // samePolicy reports whether an automatic operation was made from the app's present policy.
 func samePolicy(app *argo.Application, state *argo.OperationState) bool {
 	sync := state.Operation.Sync

@@ -201,17 +201,10 @@ func (r *run) advance(e *pipeline.Execution) (wrote bool, err error) {
 		progress, err = r.pass.Advance(r.ctx, e)
 	}
 	state.SyncResult.Resources = e.Results.List
-	switch {
-	case errors.Is(err, errStale) || r.ctx.Err() != nil:
-		return false, cmp.Or(err, r.ctx.Err())
-	case errors.As(err, &pipeline.SpecError{}):
-		r.fail(argo.OperationError, err.Error())
-		return progress.Wrote, nil
-	case err != nil:
-		state.Message = shorten("waiting for the cluster: "+err.Error(), maxMessage)
-		r.again(5 * time.Second)
-		return progress.Wrote, nil
-	case !progress.Ended:
+	if err = cmp.Or(err, r.ctx.Err()); err != nil {
+		return progress.Wrote, r.interrupted(err)
+	}
+	if !progress.Ended {
 		state.Message = shorten(progress.Message, maxMessage)
 		r.again(progress.Retry)
 		if !e.Results.HookRunning() && r.view.current() && superseded(r.app, state, r.view.desired) {
@@ -230,4 +223,18 @@ func (r *run) advance(e *pipeline.Execution) (wrote bool, err error) {
 		r.fail(argo.OperationFailed, "one or more objects failed to sync: "+progress.Message)
 	}
 	return progress.Wrote || len(e.Hooks) > 0, nil
+}
+
+// interrupted notes why an attempt could not go on, and returns an error only if nothing may be stored.
+func (r *run) interrupted(cause error) error {
+	switch {
+	case errors.Is(cause, errStale) || r.ctx.Err() != nil:
+		return cause
+	case errors.As(cause, &pipeline.SpecError{}):
+		r.fail(argo.OperationError, cause.Error())
+	default:
+		r.app.Status.OperationState.Message = shorten("waiting for the cluster: "+cause.Error(), maxMessage)
+		r.again(5 * time.Second)
+	}
+	return nil
 }

@@ -39,6 +39,9 @@ type state struct {
 	pinned *pipeline.Output
 	// renewed is the request for rotation that the cached render was made for.
 	renewed string
+	// again is the last answer of renderedAgain, and againAsked the two outputs that it is about.
+	again      bool
+	againAsked string
 	// unserved is the last output that had a kind which the cluster lacks.
 	unserved manifest.Digest
 	// failures counts reconciles in a row that failed, and blind those that could not compare.

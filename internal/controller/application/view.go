@@ -168,12 +168,33 @@ func (r *run) comparison(desired *pipeline.Desired, options plan.Options) pipeli
 	if desired != nil {
 		applied := appliedOutput(r.app.Status.OperationState)
 		c.Desired, c.Changed = desired, applied != "" && applied != short(desired.Digest)
-		c.KeepGenerated = !r.rotating() && (r.additions.KeepGenerated || renderedAgain(r.app, desired))
+		c.KeepGenerated = !r.rotating() && (r.additions.KeepGenerated || r.renderedAgain(desired))
 	}
 	if state := r.app.Status.OperationState; state != nil && state.SyncResult != nil {
 		c.NamespaceBefore = state.SyncResult.ManagedNamespaceMetadata
 	}
 	return c
+}
+
+// renderedAgain reports whether desired has the very inputs of what was last
+// applied, and other output. A restart loses the render, and must rotate no password.
+func (r *run) renderedAgain(desired *pipeline.Desired) bool {
+	applied, history := carried(r.app.Status.OperationState), r.app.Status.History
+	switch {
+	case applied.baseline == "" || applied.baseline == short(desired.Digest) || !slices.Contains(desired.Tools, argo.ApplicationSourceTypeHelm):
+		return false
+	case applied.baselineInputs == inputsDigest(r.app, desired):
+		return true
+	case len(history) == 0:
+		return false
+	}
+	// Other commits may have come since. If they touched nothing that the render read, the older one gives the same result.
+	if question := applied.baseline + short(desired.Digest); r.st.againAsked != question {
+		older, err := r.pass.Desired(r.ctx, pipeline.Ask{Revisions: pipeline.RevisionsOf(history[len(history)-1])})
+		r.st.againAsked = question
+		r.st.again = err == nil && older.Digest == desired.Digest && applied.baselineInputs == inputsDigest(r.app, older)
+	}
+	return r.st.again
 }
 
 // rotating reports whether someone has asked for new generated values, and not got them yet.

@@ -68,11 +68,10 @@ func (r *Sources) desired(ctx context.Context, s *Subject, catalog *live.Catalog
 	if err := checkSources(s, d.Sources); err != nil {
 		return nil, err
 	}
-	if len(ask.Manifests) > 0 && slices.ContainsFunc(d.Sources, func(src argo.ApplicationSource) bool {
-		demand, err := signatureDemand(&s.Project.Spec, src.RepoURL)
-		return demand != nil || err != nil
-	}) {
-		return nil, InvalidSpec("operation.sync.manifests cannot be used: project %s demands signed commits", s.Project.Name)
+	if len(ask.Manifests) > 0 {
+		if err := s.AllowsManifests(); err != nil {
+			return nil, err
+		}
 	}
 	contents, err := r.resolve(ctx, s, d.Sources, ask)
 	if err != nil {
@@ -105,6 +104,14 @@ func (r *Sources) desired(ctx context.Context, s *Subject, catalog *live.Catalog
 		return nil, s.redactor(nil).error(err)
 	}
 	return d, nil
+}
+
+// RevisionsOf returns the revision of each source in a past sync.
+func RevisionsOf(sync argo.RevisionHistory) []string {
+	if len(sync.Revisions) > 0 {
+		return sync.Revisions
+	}
+	return []string{sync.Revision}
 }
 
 var refName = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)

@@ -147,10 +147,7 @@ func (p *Pass) mayHaveMoved(ctx context.Context, peer *Subject, failure error, k
 	previous := p.Memo.previous
 	p.Memo.mu.Unlock()
 	if history := p.App.Status.History; previous == nil && len(history) > 0 {
-		last := history[len(history)-1]
-		if previous = last.Revisions; previous == nil {
-			previous = []string{last.Revision}
-		}
+		previous = RevisionsOf(history[len(history)-1])
 	}
 	sources := peer.App.Spec.AllSources()
 	before, moved := make([]string, len(sources)), false
