@@ -11,14 +11,14 @@ func TestKustomizeAddresses(t *testing.T) {
 	for entry, request := range map[string]string{
 		"https://git.example/org/repo//deploy/base?ref=v1":                   "https://git.example/org/repo v1",
 		"https://git.example/org/repo/deploy/base?version=v1&timeout=90":     "https://git.example/org/repo v1",
-		"https://git.example/org/repo/deploy/base":                           "https://git.example/org/repo ",
+		"https://git.example/org/repo/deploy/base":                           "https://git.example/org/repo HEAD",
 		"http://git.example:8080/a/b/c/repo.git/deploy/base?ref=feature/x":   "http://git.example:8080/a/b/c/repo.git feature/x",
 		"https://git.example/org/org.github.io/deploy/base?ref=v1&version=2": "https://git.example/org/org.github.io v1",
-		"git::https://git.example/repo.git//deploy/base":                     "https://git.example/repo.git ",
+		"git::https://git.example/repo.git//deploy/base":                     "https://git.example/repo.git HEAD",
 		"github.com/org/repo/deploy/base?ref=v1":                             "https://github.com/org/repo v1",
-		"github.com:org/repo//deploy/base":                                   "https://github.com/org/repo ",
+		"github.com:org/repo//deploy/base":                                   "https://github.com/org/repo HEAD",
 		"git@github.com:org/repo.git/deploy/base?ref=v1":                     "git@github.com:org/repo.git v1",
-		"git@git.example/org/repo/deploy/base":                               "git@git.example:org/repo ",
+		"git@git.example/org/repo/deploy/base":                               "git@git.example:org/repo HEAD",
 		"ssh://git@git.example:2222/org/repo.git//deploy/base?ref=v1":        "ssh://git@git.example:2222/org/repo.git v1",
 		"https://dev.example/org/project/_git/repo/deploy/base?version=v1":   "https://dev.example/org/project/_git/repo v1",
 	} {
@@ -38,7 +38,7 @@ func TestKustomizeAddresses(t *testing.T) {
 		"oci://registry.example/org/repo":              "must be in a Git repository",
 		"git@git.example:repo/":                        "names no repository",
 		"https://git.example/org/repo//a/../../other":  "outside the repository",
-		"https://git.example/org/gone?token=" + secret: "nothing is at [https://git.example/org/gone ]; nor is it a file",
+		"https://git.example/org/gone?token=" + secret: "nothing is at [https://git.example/org/gone HEAD]; nor is it a file",
 		"https://git.example/org/repo//gone?ref=v":     "https://git.example/org/repo@v//gone: file does not exist",
 	} {
 		examples[entry] = example{
@@ -64,7 +64,7 @@ func TestKustomizeRemoteBases(t *testing.T) {
 		"with a base of its own": {files: app, remote: serving(overlay("namePrefix: r-")), want: "r-web", origins: "https://git.example/org/repo@v1//base/web.yaml"},
 		"nested": {
 			files: app, want: "r-web",
-			remote: world{repo: kustomization("resources: ['git@git.example:org/inner/base']\nnamePrefix: r-"), "git@git.example:org/inner ": overlay("")},
+			remote: world{repo: kustomization("resources: ['git@git.example:org/inner/base']\nnamePrefix: r-"), "git@git.example:org/inner HEAD": overlay("")},
 		},
 		"twice": {
 			files: kustomization("resources: [a, b]").with(files{
@@ -169,6 +169,14 @@ func TestKustomizeHelmCharts(t *testing.T) {
 				"other/kustomization.yaml": "resources: []\nnamespace: other", "base/kustomization.yaml": "helmCharts: [{" + repo + "}]",
 			}),
 			want: "a=[release-name outer]",
+		}),
+		"origin annotations": inflating("", "1", example{
+			files: kustomization("resources: [../base]\nbuildMetadata: [originAnnotations]").with(files{"base/Kustomization": "helmCharts: [{" + repo + "}]"}), show: "metadata.annotations",
+			want: "a=map[config.kubernetes.io/origin:configuredIn: ../base/Kustomization\nconfiguredBy:\n  apiVersion: builtin\n  kind: HelmChartInflationGenerator\n]",
+		}),
+		"beside another generator": inflating("", "1", example{
+			files: kustomization("helmCharts: [{" + repo + "}]\ngenerators: ['{apiVersion: builtin, kind: ConfigMapGenerator, metadata: {name: g}, options: {disableNameSuffixHash: true}, literals: [v=" + strings.Repeat("x", 300) + "]}']"),
+			want:  "a=1 | g=" + strings.Repeat("x", 300),
 		}),
 		"hooks":           choosing("", "a=1 | hook | test"),
 		"CRDs, no tests":  choosing("includeCRDs: true, skipTests: true", "crd | a=1 | hook"),

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -54,7 +55,7 @@ func (s *served) Chart(_ context.Context, repoURL, name, version string) (Conten
 }
 
 func (s *served) Git(_ context.Context, repoURL, revision string) (Content, error) {
-	return s.get(repoURL + " " + revision)
+	return s.get(repoURL + " " + cmp.Or(revision, "HEAD"))
 }
 
 func (s *served) File(_ context.Context, url string) ([]byte, error) {
@@ -193,7 +194,7 @@ func TestHelmLookup(t *testing.T) {
 func TestWhichChangesOutsideEndAResult(t *testing.T) {
 	const db, base = "https://charts.example db 1.x", "https://git.example/org/repo main"
 	umbrella, remoteBase := dependingOn("{name: db, version: 1.x, repository: 'https://charts.example'}"), kustomization("resources: ['https://git.example/org/repo//base?ref=main']")
-	before := world{db: published("db", "1.0.0"), base: overlay(""), "https://git.example/org/page": {"": "<html>kind 1"}, "https://git.example/org/page ": {"kustomization.yaml": "resources: []"}}
+	before := world{db: published("db", "1.0.0"), base: overlay(""), "https://git.example/org/page": {"": "<html>kind 1"}, "https://git.example/org/page HEAD": {"kustomization.yaml": "resources: []"}}
 	then := func(request string, content files) func(*Input) {
 		return func(in *Input) {
 			after := world{request: content}
@@ -253,7 +254,7 @@ func TestAFailureOutsideIsReturnedAndNeverRemembered(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, in, failure := newRenderer(t), input(t, content.tree(t), ""), down
-			remote := world{"https://charts.example db 1.x": published("db", "1.0.0"), "git@git.example:org/repo ": overlay(""), "https://files.example/f": {"": "x"}}.serve(t)
+			remote := world{"https://charts.example db 1.x": published("db", "1.0.0"), "git@git.example:org/repo HEAD": overlay(""), "https://files.example/f": {"": "x"}}.serve(t)
 			in.Remote, remote.before = remote, func(string) error { return failure }
 			in.Lookup = func(context.Context, string, string, string, string) ([]byte, error) { return nil, failure }
 			in.Decrypt = func(ctx context.Context, name string, data []byte) ([]byte, error) {
@@ -280,7 +281,7 @@ func TestASlowServerHoldsUpOnlyItsOwnApp(t *testing.T) {
 	r := newRenderer(t)
 	r.Children = 1
 	slow := input(t, kustomization("resources: ['git@git.example:org/repo/base']").tree(t), "")
-	remote, asked, answer := world{"git@git.example:org/repo ": overlay("")}.serve(t), make(chan struct{}), make(chan struct{})
+	remote, asked, answer := world{"git@git.example:org/repo HEAD": overlay("")}.serve(t), make(chan struct{}), make(chan struct{})
 	var requests atomic.Int32
 	slow.Slot, slow.Remote, remote.before = "slow", remote, func(string) error {
 		if requests.Add(1) == 1 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -63,6 +64,19 @@ func TestPlugins(t *testing.T) {
 		"no such plugin":              {files: helm.with(files{"app/.argocd-source.yaml": "plugin: {name: gone}"}), change: present, err: `"gone" is not available`},
 		"broken output":               {files: files{"app/broken": ""}, change: present, err: "plugin broken: in its output, line 6"},
 		"too much output":             {files: marked, change: func(in *Input) { present(in); in.Limits.OutputBytes = 10 }, err: "limits.outputSize"},
+	})
+}
+
+func TestAPluginGetsNoFileFromOutsideTheCommit(t *testing.T) {
+	plugins, outside := sidecars(t), t.TempDir()
+	files{"private": secret}.writeTo(t, outside)
+	startPlugin(t, plugins, "cat", "cat ../link || echo nothing")
+	present := func(in *Input) { in.Plugins = plugins }
+	runExamples(t, map[string]example{
+		"a link inside":     {files: files{"app/cat": "", "link": "-> a", "a": "x"}, change: present, want: "p=x"},
+		"one in its folder": {files: files{"app/cat": "", "app/link": "-> " + outside}, change: present, err: "app/link is a symbolic link"},
+		"an absolute link":  {files: files{"app/cat": "", "link": "-> " + outside + "/private"}, change: present, want: "p=nothing"},
+		"a relative link":   {files: files{"app/cat": "", "link": "-> " + strings.Repeat("../", 20) + outside + "/private"}, change: present, want: "p=nothing"},
 	})
 }
 

@@ -77,6 +77,7 @@ func TestSourceThatIsBrokenChangesNothing(t *testing.T) {
 		"tab":             {b("apiVersion: v1\nkind: ConfigMap\nmetadata:\n\tname: b\n"), []string{"app/b.yaml:4"}},
 		"merge conflict":  {b("<<<<<<< HEAD\n" + showing("ours") + "=======\n" + showing("theirs") + ">>>>>>> other\n"), []string{"app/b.yaml:"}},
 		"link to outside": {b(gitserver.Symlink("../../outside.yaml")), []string{"b.yaml"}},
+		"link to nothing": {b(gitserver.Symlink("moved.yaml")), []string{"app/b.yaml", "leads to nothing"}},
 		"Helm":            {chart("", showing(`{{ fail "no luck" }}`)), []string{"all.yaml", "no luck"}},
 		"Kustomize":       {files{"app/kustomization.yaml": "resources: [a.yaml, nowhere.yaml]"}, []string{"nowhere.yaml"}},
 		"Jsonnet":         {files{"app/c.jsonnet": "error 'no luck'"}, []string{"c.jsonnet", "no luck"}},

@@ -72,7 +72,7 @@ func (b *build) inflate(dir folder, file string, k *types.Kustomization) (bool, 
 		if err != nil {
 			return false, err
 		}
-		k.Resources = append(k.Resources, b.addFile(dir, virtualFile{label: "chart " + c.Name, data: output, rendered: true}))
+		k.Resources = append(k.Resources, b.addFile(dir, virtualFile{label: "chart " + c.Name, data: output, rendered: true, configuredIn: path.Base(file)}))
 	}
 	return len(charts) > 0, nil
 }
@@ -80,7 +80,7 @@ func (b *build) inflate(dir folder, file string, k *types.Kustomization) (bool, 
 // inflators returns the charts of an entry of generators, if it is the text or the file of nothing else.
 func (b *build) inflators(dir folder, file, entry string) []inflation {
 	text := []byte(entry)
-	if !strings.Contains(entry, inflatorKind) && !remote.MatchString(entry) {
+	if !strings.Contains(entry, ":") {
 		// Kustomize reports what cannot be read or parsed.
 		found, _ := b.load(dir, file, entry)
 		text = found.Data

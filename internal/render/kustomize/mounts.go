@@ -37,6 +37,8 @@ type virtualFile struct {
 	data  []byte
 	// rendered says that it is a chart's output, which needs no decrypting or tracing.
 	rendered bool
+	// configuredIn is the name of the kustomization file whose chart it is.
+	configuredIn string
 	// absent says that it only hides a real file.
 	absent bool
 }

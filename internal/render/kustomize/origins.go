@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	kresource "sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -73,6 +74,12 @@ func (b *build) mendOriginAnnotation(r *kresource.Resource) error {
 	origin, _ := r.GetOrigin() // One that does not parse is the user's own.
 	if origin == nil {
 		return nil
+	}
+	for abs, file := range b.virtual {
+		if file.configuredIn != "" && path.Base(abs) == path.Base(origin.Path) {
+			origin.Path, origin.ConfiguredIn = "", path.Join(path.Dir(origin.Path), file.configuredIn)
+			origin.ConfiguredBy.APIVersion, origin.ConfiguredBy.Kind = konfig.BuiltinPluginApiVersion, inflatorKind
+		}
 	}
 	for _, name := range []*string{&origin.Path, &origin.ConfiguredIn} {
 		at := madeUpName.FindStringSubmatch(*name)
