@@ -15,8 +15,8 @@ import (
 	"helm.sh/helm/v4/pkg/helmpath"
 
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/render"
-	"github.com/moorcd/moor/internal/source"
 	"github.com/moorcd/moor/internal/source/git"
 	"github.com/moorcd/moor/internal/source/helm"
 	"github.com/moorcd/moor/internal/source/oci"
@@ -72,7 +72,7 @@ func (r *userRemote) Git(ctx context.Context, repoURL, revision string) (render.
 
 // File implements render.Remote.
 func (r *userRemote) File(ctx context.Context, url string) ([]byte, error) {
-	return r.charts.File(ctx, url, source.Access{}, time.Time{}, 0)
+	return r.charts.File(ctx, url, reach.Access{}, time.Time{}, 0)
 }
 
 // helmRepository is an entry of Helm's repositories.yaml.
@@ -112,7 +112,7 @@ func findHelmRepository(repoURL string) (helmRepository, error) {
 	return helmRepository{URL: repoURL}, nil
 }
 
-func (r helmRepository) access() (source.Access, error) {
+func (r helmRepository) access() (reach.Access, error) {
 	var failed error
 	read := func(name string) string {
 		if name == "" {
@@ -122,12 +122,12 @@ func (r helmRepository) access() (source.Access, error) {
 		failed = errors.Join(failed, err)
 		return string(text)
 	}
-	access := source.Access{
-		Credentials: source.Credentials{Username: r.Username, Password: r.Password},
+	access := reach.Access{
+		Credentials: reach.Credentials{Username: r.Username, Password: r.Password},
 		ClientCert:  read(r.CertFile), ClientKey: read(r.KeyFile), Insecure: r.Insecure,
 	}
 	if address, err := url.Parse(r.URL); err == nil && r.CAFile != "" {
-		access.Trust = source.NewTrust(map[string]string{address.Hostname(): read(r.CAFile)}, "")
+		access.Trust = reach.NewTrust(map[string]string{address.Hostname(): read(r.CAFile)}, "")
 	}
 	return access, failed
 }

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/moorcd/moor/internal/manifest"
-	"github.com/moorcd/moor/internal/source"
-	"github.com/moorcd/moor/internal/source/git/signature"
+	"github.com/moorcd/moor/internal/reach"
+	"github.com/moorcd/moor/internal/signature"
 )
 
 // SecretTypeLabel says what a Secret in the control namespace is for.
@@ -35,7 +35,7 @@ type Secret struct {
 // Repository is how to reach a repository. Printing or logging it shows no login.
 type Repository struct {
 	// Access names the Secret that has the login, or else the one that matched.
-	source.Access
+	reach.Access
 	// URL is the Secret's. For a repo-creds Secret it is only a prefix.
 	URL string
 	// Unsupported lists the keys that are set but that Moor does not act on.
@@ -56,7 +56,7 @@ func (r Repository) LogValue() slog.Value { return slog.StringValue(r.String()) 
 // Repositories finds the Secret for a repository. The zero value has none.
 type Repositories struct {
 	// Trust goes into every Access.
-	Trust *source.Trust
+	Trust *reach.Trust
 	// GPGKeys are those that projects may name as signers.
 	GPGKeys *signature.Keyring
 
@@ -110,7 +110,7 @@ func ParseRepositories(secrets []Secret) Repositories {
 
 // Digest changes whenever Access might answer differently.
 func (r Repositories) Digest() [32]byte {
-	trust := source.Access{Trust: r.Trust}.Digest()
+	trust := reach.Access{Trust: r.Trust}.Digest()
 	return sha256.Sum256(append(trust[:], r.digest[:]...))
 }
 
@@ -142,11 +142,11 @@ func (s Secret) keysSet(keys []string) []string {
 func (s Secret) declared() *declared {
 	d := &declared{kind: cmp.Or(strings.ToLower(s.text("type")), "git")}
 	d.URL = s.text("url")
-	d.Access = source.Access{
-		Credentials: source.Credentials{Secret: s.Name, Username: s.line("username"), Password: s.line("password")},
+	d.Access = reach.Access{
+		Credentials: reach.Credentials{Secret: s.Name, Username: s.line("username"), Password: s.line("password")},
 		BearerToken: s.text("bearerToken"), SSHPrivateKey: s.text("sshPrivateKey"),
 		ClientCert: s.text("tlsClientCertData"), ClientKey: s.text("tlsClientCertKey"),
-		GitHubApp: source.GitHubApp{
+		GitHubApp: reach.GitHubApp{
 			ID: s.id("githubAppID"), InstallationID: s.id("githubAppInstallationID"),
 			PrivateKey: s.text("githubAppPrivateKey"), BaseURL: s.text("githubAppEnterpriseBaseUrl"),
 		},
@@ -173,7 +173,7 @@ func (r Repositories) For(url, project string) (Repository, bool) {
 }
 
 // Access is ForType for a caller that goes ahead without a Secret too.
-func (r Repositories) Access(kind, url, project string) source.Access {
+func (r Repositories) Access(kind, url, project string) reach.Access {
 	found, _ := r.ForType(kind, url, project)
 	found.Trust = r.Trust
 	return found.Access

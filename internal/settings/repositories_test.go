@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 )
 
 func secret(name, kind string, values data) Secret {
@@ -105,8 +105,8 @@ func TestRepositoryInheritsLoginAndKeepsOptions(t *testing.T) {
 		secret("shop", "repository", data{"url": "git@example.com:team/shop.git", "insecure": "true", "proxy": "http://own"}),
 		secret("team", "repo-creds", data{"url": "git@example.com:team", "sshPrivateKey": "key\n", "proxy": "http://team", "noProxy": "x"}),
 	})
-	repositories.Trust = source.NewTrust(nil, "hosts")
-	want := source.Access{SSHPrivateKey: "key", Insecure: true, Proxy: "http://own", NoProxy: "x", Trust: repositories.Trust}
+	repositories.Trust = reach.NewTrust(nil, "hosts")
+	want := reach.Access{SSHPrivateKey: "key", Insecure: true, Proxy: "http://own", NoProxy: "x", Trust: repositories.Trust}
 	if got := repositories.Access("git", "ssh://git@example.com/team/shop", ""); got.Digest() != want.Digest() || got.Secret != "team" {
 		t.Errorf("got %v with proxy %s, insecure %t", got, got.Proxy, got.Insecure)
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/manifest"
-	"github.com/moorcd/moor/internal/source/git/signature"
+	"github.com/moorcd/moor/internal/signature"
 )
 
 // The ConfigMaps in the control namespace that hold settings.

@@ -2,12 +2,12 @@ package source
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/moorcd/moor/internal/reach"
 )
 
 // Artifact is a fetched Helm chart or OCI artifact.
@@ -19,16 +19,6 @@ type Artifact struct {
 	// Tree is the archive's content. A chart's root holds its Chart.yaml.
 	Tree Tree
 }
-
-// ErrAbsent is wrapped by errors that say that a server was reached, but lacks what was asked for.
-var ErrAbsent = errors.New("absent")
-
-type absentError struct{ error }
-
-func (absentError) Is(target error) bool { return target == ErrAbsent }
-
-// Absent returns an error that wraps ErrAbsent.
-func Absent(format string, args ...any) error { return absentError{fmt.Errorf(format, args...)} }
 
 // Versions are the versions that a chart or an artifact has. They are safe for concurrent use.
 type Versions struct {
@@ -60,7 +50,7 @@ func (v *Versions) choose(want string) (int, error) {
 	}
 	allowed, err := semver.NewConstraint(cmp.Or(want, "*"))
 	if err != nil {
-		return 0, Absent("%q is neither a version nor a range of versions", want)
+		return 0, reach.Absent("%q is neither a version nor a range of versions", want)
 	}
 	var at int
 	var best, highest *semver.Version
@@ -78,9 +68,9 @@ func (v *Versions) choose(want string) (int, error) {
 	}
 	switch {
 	case highest == nil:
-		return 0, Absent("no version matches %q: there is none", want)
+		return 0, reach.Absent("no version matches %q: there is none", want)
 	case best == nil:
-		return 0, Absent("no version matches %q: the highest is %s", want, highest.Original())
+		return 0, reach.Absent("no version matches %q: the highest is %s", want, highest.Original())
 	}
 	return at, nil
 }

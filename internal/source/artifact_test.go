@@ -20,6 +20,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/source"
 	"github.com/moorcd/moor/test/chartserver"
 )
@@ -35,7 +36,7 @@ func TestVersionsPick(t *testing.T) {
 	} {
 		at, err := versions.Pick(want)
 		got := versions.Names[at]
-		if errors.Is(err, source.ErrAbsent) {
+		if errors.Is(err, reach.ErrAbsent) {
 			got = err.Error()
 		}
 		if got != result {

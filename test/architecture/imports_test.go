@@ -17,16 +17,13 @@ var layers = [][]string{
 	{"internal/controller"},
 	{"internal/apply", "internal/canary", "internal/notify", "internal/guard", "internal/pulumi"},
 	{"internal/source", "internal/render", "internal/live", "internal/sops"},
-	{"internal/settings", "internal/auth", "internal/access"},
+	{"internal/settings", "internal/auth", "internal/access", "internal/reach", "internal/signature"},
 	pure,
 	{"internal/manifest"},
 	{"api", "deploy", "web"},
 }
 
 var pure = []string{"internal/plan", "internal/gate", "internal/policy", "internal/diff", "internal/health"}
-
-// upward holds the imports that point up all the same: settings are parsed into the types that sources take.
-var upward = map[string][]string{"internal/settings": {"internal/source", "internal/source/git/signature"}}
 
 func layerOf(pkg string) int {
 	return slices.IndexFunc(layers, func(layer []string) bool { return under(pkg, layer...) })
@@ -47,7 +44,7 @@ func TestImportsPointDown(t *testing.T) {
 			object("is in no layer; give its package a place in the list")
 		}
 		for pkg := range f.imports {
-			if layer := layerOf(pkg); layer >= 0 && layer < own && !slices.Contains(upward[f.dir], pkg) || under(pkg, "test") {
+			if layer := layerOf(pkg); layer >= 0 && layer < own || under(pkg, "test") {
 				object("imports %s, which is above it", pkg)
 			}
 		}

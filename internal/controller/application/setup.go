@@ -15,9 +15,9 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/settings"
-	"github.com/moorcd/moor/internal/source"
-	"github.com/moorcd/moor/internal/source/git/signature"
+	"github.com/moorcd/moor/internal/signature"
 )
 
 const (
@@ -58,7 +58,7 @@ type accessData struct {
 
 func (a accessData) parse() settings.Repositories {
 	repositories := settings.ParseRepositories(a.secrets)
-	repositories.Trust = source.NewTrust(a.certificates, a.knownHosts[source.KnownHostsKey])
+	repositories.Trust = reach.NewTrust(a.certificates, a.knownHosts[reach.KnownHostsKey])
 	repositories.GPGKeys = signature.NewKeyring(a.gpgKeys)
 	return repositories
 }
@@ -77,7 +77,7 @@ func dropUnusedData(object any) (any, error) {
 	switch o := object.(type) {
 	case *corev1.ConfigMap:
 		switch o.Name {
-		case settings.ArgoCDConfigMap, settings.MoorConfigMap, source.TLSCertsConfigMap, source.KnownHostsConfigMap, signature.KeysConfigMap:
+		case settings.ArgoCDConfigMap, settings.MoorConfigMap, reach.TLSCertsConfigMap, reach.KnownHostsConfigMap, signature.KeysConfigMap:
 		default:
 			return &corev1.ConfigMap{ObjectMeta: identity(o.ObjectMeta)}, nil
 		}
@@ -178,7 +178,7 @@ func (s *setup) secret(name string) map[string][]byte {
 
 func (s *setup) readAccess() accessData {
 	access := accessData{
-		certificates: s.configMap(source.TLSCertsConfigMap), knownHosts: s.configMap(source.KnownHostsConfigMap), gpgKeys: s.configMap(signature.KeysConfigMap),
+		certificates: s.configMap(reach.TLSCertsConfigMap), knownHosts: s.configMap(reach.KnownHostsConfigMap), gpgKeys: s.configMap(signature.KeysConfigMap),
 	}
 	for _, object := range s.secrets.GetStore().List() {
 		if secret := object.(*corev1.Secret); secret.Labels[settings.SecretTypeLabel] != "" {

@@ -13,10 +13,10 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/render"
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/signature"
 	"github.com/moorcd/moor/internal/source/git"
-	"github.com/moorcd/moor/internal/source/git/signature"
 )
 
 // commit returns a Git repository at a revision, as the subject's project may see it: with the
@@ -29,9 +29,9 @@ func (r *Sources) commit(ctx context.Context, s *Subject, repoURL, revision, tag
 	request := git.Request{
 		URL: repoURL, Access: repositories.Access("git", repoURL, project.Name),
 		Revision: revision, TagPrefix: tagPrefix, NotBefore: notBefore,
-		Submodule: func(url string) (source.Access, error) {
+		Submodule: func(url string) (reach.Access, error) {
 			if err := limits.Source(url); err != nil {
-				return source.Access{}, err
+				return reach.Access{}, err
 			}
 			return repositories.Access("git", url, project.Name), nil
 		},

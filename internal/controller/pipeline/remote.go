@@ -9,8 +9,8 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/render"
-	"github.com/moorcd/moor/internal/source"
 	"github.com/moorcd/moor/internal/source/helm"
 	"github.com/moorcd/moor/internal/source/oci"
 )
@@ -41,7 +41,7 @@ func (r *Sources) artifact(ctx context.Context, s *Subject, src argo.Application
 }
 
 // chartAccess also finds a registry's Secret whose URL ends with the chart's name.
-func chartAccess(s *Subject, repoURL, chart string) source.Access {
+func chartAccess(s *Subject, repoURL, chart string) reach.Access {
 	if helm.IsRegistry(repoURL) {
 		repoURL = strings.TrimRight(strings.TrimSpace(repoURL), "/") + "/" + chart
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 )
 
 func TestSubmoduleURL(t *testing.T) {
@@ -33,7 +33,7 @@ func TestSSHAddresses(t *testing.T) {
 		"ssh://ada@example.com:2222/My%20Team/shop": {"ada", "example.com:2222", "/My Team/shop"},
 		"ssh://a@example.org@example.com/~ada/shop": {"a@example.org", "example.com:22", "~ada/shop"},
 	} {
-		e, err := newSSHEndpoint(url, source.Access{})
+		e, err := newSSHEndpoint(url, reach.Access{})
 		if err != nil {
 			t.Errorf("%s: %v", url, err)
 		} else if got := []string{e.user, e.address, e.path}; !slices.Equal(got, want) {

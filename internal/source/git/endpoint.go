@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 )
 
 // endpoint is a repository with the means to reach it. Moor makes every
@@ -25,7 +25,7 @@ var scpForm = regexp.MustCompile(`^((?:[^@/:\s]+@)?(?:\[[0-9a-fA-F:.]+\]|[\w.-]+
 
 var errBadURL = errors.New("the URL is not valid")
 
-func (s *shared) newEndpoint(address string, access source.Access) (endpoint, error) {
+func (s *shared) newEndpoint(address string, access reach.Access) (endpoint, error) {
 	scheme, _, hasScheme := strings.Cut(strings.ToLower(address), "://")
 	isWeb := hasScheme && (scheme == "http" || scheme == "https")
 	isSSH := hasScheme && scheme == "ssh" || !hasScheme && scpForm.MatchString(address)
@@ -49,7 +49,7 @@ func causeOf(ctx context.Context, err error) error {
 }
 
 // secretOf names where a login is to be changed.
-func secretOf(access source.Access) string {
+func secretOf(access reach.Access) string {
 	if access.Secret == "" {
 		return "the repository's Secret"
 	}

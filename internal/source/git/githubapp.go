@@ -17,7 +17,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 )
 
 const (
@@ -31,7 +31,7 @@ const (
 // installation gets and keeps the tokens of a GitHub App on one account.
 type installation struct {
 	shared *shared
-	access source.Access
+	access reach.Access
 	// repository, as owner/name, is what finds the installation if the Secret has no ID for it.
 	repository string
 
@@ -50,7 +50,7 @@ type installationKey struct {
 }
 
 // installationOf shares tokens among the repositories of an installation.
-func (s *shared) installationOf(access source.Access, repository *url.URL) *installation {
+func (s *shared) installationOf(access reach.Access, repository *url.URL) *installation {
 	key := installationKey{access: access.Digest(), secret: access.Secret}
 	if access.GitHubApp.InstallationID == "" {
 		key.repository = strings.TrimSuffix(strings.Trim(repository.EscapedPath(), "/"), ".git")
@@ -91,7 +91,7 @@ func (i *installation) revoked(authorization string) {
 
 func (i *installation) scrub(text string) string {
 	if token := i.current.Load(); token != nil {
-		return source.Access{Credentials: source.Credentials{Username: tokenUser, Password: token.value}}.Scrub(text)
+		return reach.Access{Credentials: reach.Credentials{Username: tokenUser, Password: token.value}}.Scrub(text)
 	}
 	return text
 }

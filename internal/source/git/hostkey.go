@@ -14,7 +14,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 )
 
 // knownKeys is what a known_hosts file says of one server. The knownhosts
@@ -109,7 +109,7 @@ func (k *knownKeys) check(address string, remote net.Addr, key ssh.PublicKey) er
 	}
 	switch {
 	case hasKey(k.revoked, key) || certified && hasKey(k.revoked, certificate.SignatureKey):
-		return refuseHost("the SSH host key of %s (%s) is revoked in ConfigMap %s", k.name, ssh.FingerprintSHA256(key), source.KnownHostsConfigMap)
+		return refuseHost("the SSH host key of %s (%s) is revoked in ConfigMap %s", k.name, ssh.FingerprintSHA256(key), reach.KnownHostsConfigMap)
 	case hasKey(k.keys, key):
 		return nil
 	case certified && hasKey(k.authorities, certificate.SignatureKey):
@@ -121,10 +121,10 @@ func (k *knownKeys) check(address string, remote net.Addr, key ssh.PublicKey) er
 	case len(k.keys) > 0:
 		return refuseHost("the SSH host key of %s has changed: it is now %s, which ConfigMap %s does not list for it. "+
 			"Someone may be intercepting the connection; replace the entry only with a key that the host's owner has confirmed",
-			k.name, ssh.FingerprintSHA256(key), source.KnownHostsConfigMap)
+			k.name, ssh.FingerprintSHA256(key), reach.KnownHostsConfigMap)
 	}
 	return refuseHost("the SSH host %s is unknown. If its owner confirms the key %s, add this line to %s in ConfigMap %s: %s %s",
-		k.name, ssh.FingerprintSHA256(key), source.KnownHostsKey, source.KnownHostsConfigMap, k.name, bytes.TrimSpace(ssh.MarshalAuthorizedKey(key)))
+		k.name, ssh.FingerprintSHA256(key), reach.KnownHostsKey, reach.KnownHostsConfigMap, k.name, bytes.TrimSpace(ssh.MarshalAuthorizedKey(key)))
 }
 
 func hasKey(keys []ssh.PublicKey, key ssh.PublicKey) bool {

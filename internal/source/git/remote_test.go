@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/source/git"
 )
 
@@ -144,13 +144,13 @@ func TestSilentServerTimesOut(t *testing.T) {
 	}
 }
 
-func (f *fixture) as(login source.Credentials, revision string) git.Request {
+func (f *fixture) as(login reach.Credentials, revision string) git.Request {
 	request := f.now(revision)
 	request.Access.Credentials = login
 	return request
 }
 
-var goodLogin = source.Credentials{Secret: "good", Username: "git", Password: password}
+var goodLogin = reach.Credentials{Secret: "good", Username: "git", Password: password}
 
 func TestCredentials(t *testing.T) {
 	f := setUp(t)
@@ -161,7 +161,7 @@ func TestCredentials(t *testing.T) {
 		anonymous := git.Request{URL: f.repo.URL, Revision: revision}
 		f.wantError(anonymous, f.repo.URL, "authentication required", "no repository Secret")
 		for _, secret := range []string{"wrong", "also-wrong"} {
-			anonymous.Access.Credentials = source.Credentials{Secret: secret, Username: "git", Password: password + "x"}
+			anonymous.Access.Credentials = reach.Credentials{Secret: secret, Username: "git", Password: password + "x"}
 			f.wantError(anonymous, f.repo.URL, "authentication failed", "Secret "+secret)
 		}
 	}
@@ -238,7 +238,7 @@ func TestRedirectToAnotherHostGetsNoCredentials(t *testing.T) {
 	})
 	front := httptest.NewServer(redirectTo(f.server.URL))
 	defer front.Close()
-	request := git.Request{URL: front.URL + "/moved.git", Access: source.Access{Credentials: goodLogin}}
+	request := git.Request{URL: front.URL + "/moved.git", Access: reach.Access{Credentials: goodLogin}}
 	f.wantCommit(request, sha)
 
 	f.repo.RequireAuth("git", password)
@@ -258,7 +258,7 @@ func TestRedirectOnTheSameHostKeepsCredentials(t *testing.T) {
 			next.ServeHTTP(w, r)
 		})
 	})
-	f.wantCommit(git.Request{URL: f.server.URL + "/moved.git", Access: source.Access{Credentials: goodLogin}}, sha)
+	f.wantCommit(git.Request{URL: f.server.URL + "/moved.git", Access: reach.Access{Credentials: goodLogin}}, sha)
 }
 
 func TestBadURLsAndAnswers(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/source/git"
 	"github.com/moorcd/moor/test/gitserver"
 )
@@ -121,6 +121,6 @@ func (f *fixture) must(err error) {
 }
 
 // via is a request for main at another address, or with other means.
-func (f *fixture) via(url string, access source.Access) git.Request {
+func (f *fixture) via(url string, access reach.Access) git.Request {
 	return git.Request{URL: url, Access: access, Revision: "main", NotBefore: time.Now()}
 }

@@ -14,18 +14,18 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 )
 
 // sshEndpoint runs git-upload-pack on an SSH server.
 type sshEndpoint struct {
 	user, address, path string
-	access              source.Access
+	access              reach.Access
 	// signer is nil if there is no key.
 	signer ssh.Signer
 }
 
-func newSSHEndpoint(address string, access source.Access) (*sshEndpoint, error) {
+func newSSHEndpoint(address string, access reach.Access) (*sshEndpoint, error) {
 	var path string
 	if !strings.Contains(address, "://") {
 		parts := scpForm.FindStringSubmatch(address)

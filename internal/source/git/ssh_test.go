@@ -10,13 +10,13 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/test/gitserver"
 	"github.com/moorcd/moor/test/proxy"
 )
 
-func keyAccess(key gitserver.SSHKey, knownHosts string) source.Access {
-	return source.Access{Credentials: source.Credentials{Secret: "deploy"}, SSHPrivateKey: key.Private, Trust: source.NewTrust(nil, knownHosts)}
+func keyAccess(key gitserver.SSHKey, knownHosts string) reach.Access {
+	return reach.Access{Credentials: reach.Credentials{Secret: "deploy"}, SSHPrivateKey: key.Private, Trust: reach.NewTrust(nil, knownHosts)}
 }
 
 func TestSSHFetches(t *testing.T) {

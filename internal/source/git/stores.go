@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/source"
 )
 
@@ -66,7 +67,7 @@ type Stores struct {
 type Request struct {
 	// URL is an http, https or SSH address. A login in it is used if Access has none.
 	URL    string
-	Access source.Access
+	Access reach.Access
 	// Revision is HEAD (also if empty), a branch, a tag, a full ref, a SHA of at
 	// least 7 digits, or a semver range.
 	Revision string
@@ -78,7 +79,7 @@ type Request struct {
 	Verify *Policy
 	// Submodule says whether and how a submodule may be fetched, when the Tree is
 	// first read into it. It may be called from any goroutine. If nil, none may.
-	Submodule func(url string) (source.Access, error)
+	Submodule func(url string) (reach.Access, error)
 	// SubmoduleRules changes whenever Submodule might answer differently. It is part of the
 	// IDs of folders that may hold a submodule, so that nothing kept under such an ID gets round it.
 	SubmoduleRules string

@@ -9,7 +9,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/source/git"
 	"github.com/moorcd/moor/test/gitserver"
 )
@@ -28,14 +28,14 @@ func (f *fixture) other(name string) *fixture {
 	return &other
 }
 
-func (f *fixture) withSubmodules(rules string, allow func(url string) (source.Access, error)) git.Commit {
+func (f *fixture) withSubmodules(rules string, allow func(url string) (reach.Access, error)) git.Commit {
 	f.t.Helper()
 	request := f.now("main")
 	request.Submodule, request.SubmoduleRules = allow, rules
 	return f.wantCommit(request, f.git("rev-parse", "main"))
 }
 
-func anonymously(string) (source.Access, error) { return source.Access{}, nil }
+func anonymously(string) (reach.Access, error) { return reach.Access{}, nil }
 
 func wantSubmoduleError(t *testing.T, commit git.Commit, name, part string) {
 	t.Helper()
@@ -58,7 +58,7 @@ func TestSubmodules(t *testing.T) {
 		"a": "shop", "link": gitserver.Symlink("vendor/lib/deep/y"), "vendor/lib": gitserver.Submodule(pinned), "skipped": gitserver.Submodule(pinned),
 		".gitmodules": module("vendor/lib", "../team/lib.git") + module("skipped", "../absent.git") + "\tupdate = none\n",
 	})
-	loggedIn := func(url string) (access source.Access, _ error) {
+	loggedIn := func(url string) (access reach.Access, _ error) {
 		if url == lib.repo.URL {
 			access.Credentials = goodLogin
 		}
@@ -84,9 +84,9 @@ func TestSubmodules(t *testing.T) {
 		t.Errorf("the same submodules took %d requests again", count)
 	}
 	wantSubmoduleError(t, f.withSubmodules("anonymous", anonymously), "vendor/lib/x", "authentication required")
-	narrow := f.withSubmodules("narrow", func(url string) (source.Access, error) {
+	narrow := f.withSubmodules("narrow", func(url string) (reach.Access, error) {
 		if url == deep.repo.URL {
-			return source.Access{}, errors.New("not permitted")
+			return reach.Access{}, errors.New("not permitted")
 		}
 		return loggedIn(url)
 	})

@@ -49,11 +49,11 @@ var _ source.Tree = (*tree)(nil)
 
 func (t *tree) top() node { return node{t, entry{id: t.root, kind: folderEntry}} }
 
-// reach says how far a lookup goes with the last element of a name.
-type reach int
+// extent says how far a lookup goes with the last element of a name.
+type extent int
 
 const (
-	toEntry reach = iota
+	toEntry extent = iota
 	// toTarget follows a link.
 	toTarget
 	// toContent also enters a submodule.
@@ -61,7 +61,7 @@ const (
 )
 
 // lookup returns the node at name, under the last element of name.
-func (t *tree) lookup(op, name string, last reach) (node, error) {
+func (t *tree) lookup(op, name string, last extent) (node, error) {
 	if !fs.ValidPath(name) {
 		return node{}, pathError(op, name, fs.ErrInvalid)
 	}
@@ -96,7 +96,7 @@ func (t trail) enter() error {
 	return err
 }
 
-func (t *tree) walk(elements []string, last reach) (trail, error) {
+func (t *tree) walk(elements []string, last extent) (trail, error) {
 	at := trail{t.top()}
 	for links := 0; len(elements) > 0; {
 		element := elements[0]
@@ -175,7 +175,7 @@ func (t *tree) ReadDir(name string) ([]fs.DirEntry, error) {
 func (t *tree) Stat(name string) (fs.FileInfo, error)  { return t.stat("stat", name, toTarget) }
 func (t *tree) Lstat(name string) (fs.FileInfo, error) { return t.stat("lstat", name, toEntry) }
 
-func (t *tree) stat(op, name string, last reach) (fs.FileInfo, error) {
+func (t *tree) stat(op, name string, last extent) (fs.FileInfo, error) {
 	n, err := t.lookup(op, name, last)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"github.com/moorcd/moor/internal/source/git/signature"
+	"github.com/moorcd/moor/internal/signature"
 )
 
 // Policy says whose signatures a revision must have.

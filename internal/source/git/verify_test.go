@@ -4,8 +4,8 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/moorcd/moor/internal/signature"
 	"github.com/moorcd/moor/internal/source/git"
-	"github.com/moorcd/moor/internal/source/git/signature"
 	"github.com/moorcd/moor/test/gitserver"
 )
 

@@ -13,7 +13,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 )
 
 const (
@@ -29,14 +29,14 @@ type webEndpoint struct {
 	shared *shared
 	// url holds no login, and ends in no slash.
 	url    *url.URL
-	access source.Access
+	access reach.Access
 	// app, if set, makes the password.
 	app *installation
 	// inURL says that the login was written in the URL, and elsewhere that a redirect has cost it.
 	inURL, elsewhere bool
 }
 
-func (s *shared) newWebEndpoint(address string, access source.Access) (*webEndpoint, error) {
+func (s *shared) newWebEndpoint(address string, access reach.Access) (*webEndpoint, error) {
 	u, err := url.Parse(strings.TrimRight(address, "/"))
 	// The parser's error would quote the password.
 	if err != nil || u.Hostname() == "" {
@@ -59,8 +59,8 @@ func (s *shared) newWebEndpoint(address string, access source.Access) (*webEndpo
 }
 
 // transportOf shares connections among the logins that reach servers in the same way.
-func (s *shared) transportOf(access source.Access) (http.RoundTripper, error) {
-	access.Username, access.Password, access.BearerToken, access.GitHubApp = "", "", "", source.GitHubApp{}
+func (s *shared) transportOf(access reach.Access) (http.RoundTripper, error) {
+	access.Username, access.Password, access.BearerToken, access.GitHubApp = "", "", "", reach.GitHubApp{}
 	key := access.Digest()
 	if transport, known := s.transports.get(key); known {
 		return transport, nil
@@ -191,8 +191,8 @@ func (e *webEndpoint) follow(to *url.URL) (*webEndpoint, error) {
 	}
 	if !mayShareLogin(e.url, to) {
 		next.app, next.elsewhere = nil, true
-		next.access = source.Access{
-			Credentials: source.Credentials{Secret: e.access.Secret},
+		next.access = reach.Access{
+			Credentials: reach.Credentials{Secret: e.access.Secret},
 			Insecure:    e.access.Insecure, Proxy: e.access.Proxy, NoProxy: e.access.NoProxy, Trust: e.access.Trust,
 		}
 	}

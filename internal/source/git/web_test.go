@@ -12,14 +12,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/test/certs"
 	"github.com/moorcd/moor/test/gitserver"
 	"github.com/moorcd/moor/test/proxy"
 )
 
-func trusting(host string, ca *certs.CA) source.Access {
-	return source.Access{Credentials: source.Credentials{Secret: "shop"}, Trust: source.NewTrust(map[string]string{host: ca.Cert}, "")}
+func trusting(host string, ca *certs.CA) reach.Access {
+	return reach.Access{Credentials: reach.Credentials{Secret: "shop"}, Trust: reach.NewTrust(map[string]string{host: ca.Cert}, "")}
 }
 
 func TestServerCertificates(t *testing.T) {
@@ -27,10 +27,10 @@ func TestServerCertificates(t *testing.T) {
 	sha := f.commit(files{"a": "1"})
 	url := f.repo.At(gitserver.ServeTLS(t, f.server, ca.ServerConfig()))
 	f.wantCommit(f.via(url, trusting("127.0.0.1", ca)), sha)
-	f.wantCommit(f.via(url, source.Access{Insecure: true}), sha)
+	f.wantCommit(f.via(url, reach.Access{Insecure: true}), sha)
 	f.wantError(f.via(url, trusting("localhost", ca)), "unknown authority", "argocd-tls-certs-cm under the key 127.0.0.1")
 	f.wantError(f.via(url, trusting("127.0.0.1", certs.New(t))), "not signed by an authority that")
-	f.wantError(f.via(url, source.Access{Trust: source.NewTrust(map[string]string{"127.0.0.1": "junk"}, "")}), "holds no certificate")
+	f.wantError(f.via(url, reach.Access{Trust: reach.NewTrust(map[string]string{"127.0.0.1": "junk"}, "")}), "holds no certificate")
 	misnamed := f.repo.At(gitserver.ServeTLS(t, f.server, ca.ServerConfig("other.test")))
 	f.wantError(f.via(misnamed, trusting("127.0.0.1", ca)), "certificate is not valid")
 }
@@ -39,7 +39,7 @@ func TestClientCertificates(t *testing.T) {
 	f, ca := setUp(t), certs.New(t)
 	sha := f.commit(files{"a": "1"})
 	base := gitserver.ServeTLS(t, f.server, ca.MutualConfig())
-	with := func(pair certs.Pair) source.Access {
+	with := func(pair certs.Pair) reach.Access {
 		access := trusting("127.0.0.1", ca)
 		access.ClientCert, access.ClientKey = pair.Cert, pair.Key
 		return access
@@ -56,9 +56,9 @@ func TestProxies(t *testing.T) {
 	f, ca, proxyCA := setUp(t), certs.New(t), certs.New(t)
 	sha := f.commit(files{"a": "1"})
 	secure := strings.Replace(f.repo.At(gitserver.ServeTLS(t, f.server, ca.ServerConfig("git.test"))), "127.0.0.1", "git.test", 1)
-	access := source.Access{
-		Credentials: source.Credentials{Secret: "shop"},
-		Trust:       source.NewTrust(map[string]string{"git.test": ca.Cert, "127.0.0.1": proxyCA.Cert}, ""),
+	access := reach.Access{
+		Credentials: reach.Credentials{Secret: "shop"},
+		Trust:       reach.NewTrust(map[string]string{"git.test": ca.Cert, "127.0.0.1": proxyCA.Cert}, ""),
 	}
 	for _, through := range []*proxy.Proxy{proxy.Start(t), proxy.StartTLS(t, proxyCA.ServerConfig())} {
 		through.RequireAuth("ada", password)
@@ -89,7 +89,7 @@ func TestGitHubApp(t *testing.T) {
 	f.stores.SetClock(github.Now)
 	f.repo.Require(github.Admits)
 	access := trusting("127.0.0.1", ca)
-	access.GitHubApp = source.GitHubApp{
+	access.GitHubApp = reach.GitHubApp{
 		ID: gitserver.AppID, InstallationID: gitserver.InstallationID, PrivateKey: github.PrivateKey,
 		BaseURL: gitserver.ServeTLS(t, github, ca.ServerConfig()) + "/api/v3/",
 	}
@@ -113,12 +113,12 @@ func TestGitHubApp(t *testing.T) {
 			t.Errorf("%s: %d tokens were issued and %d refused, want %d and %d", step.what, len(issued), refused, step.issued, step.refused)
 		}
 	}
-	for want, spoil := range map[string]func(*source.Access){
-		"could not be decoded":      func(a *source.Access) { a.GitHubApp.ID = "1" },
-		"HTTP 404":                  func(a *source.Access) { a.GitHubApp.InstallationID = "1" },
-		"is not a number":           func(a *source.Access) { a.GitHubApp.InstallationID = "../1" },
-		"is not an RSA private key": func(a *source.Access) { a.GitHubApp.PrivateKey = password },
-		"unknown authority":         func(a *source.Access) { a.Trust = nil },
+	for want, spoil := range map[string]func(*reach.Access){
+		"could not be decoded":      func(a *reach.Access) { a.GitHubApp.ID = "1" },
+		"HTTP 404":                  func(a *reach.Access) { a.GitHubApp.InstallationID = "1" },
+		"is not a number":           func(a *reach.Access) { a.GitHubApp.InstallationID = "../1" },
+		"is not an RSA private key": func(a *reach.Access) { a.GitHubApp.PrivateKey = password },
+		"unknown authority":         func(a *reach.Access) { a.Trust = nil },
 	} {
 		spoilt := access
 		spoil(&spoilt)
@@ -137,8 +137,8 @@ func TestTokenReachesOnlyTheServer(t *testing.T) {
 	f.must(os.WriteFile(filepath.Join(bin, "git"), fmt.Appendf(nil, "#!/bin/sh\n{ echo \"$@\"; env; } >> '%s'\nexec '%s' \"$@\"\n", notes, git), 0o700))
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 
-	f.wantCommit(f.via(f.repo.URL, source.Access{BearerToken: password}), sha)
-	f.wantError(f.via(f.repo.URL, source.Access{BearerToken: password + "x"}), "authentication failed")
+	f.wantCommit(f.via(f.repo.URL, reach.Access{BearerToken: password}), sha)
+	f.wantError(f.via(f.repo.URL, reach.Access{BearerToken: password + "x"}), "authentication failed")
 	_, err = os.Stat(notes)
 	f.must(err)
 	f.must(filepath.WalkDir(f.stores.Dir, func(path string, _ fs.DirEntry, err error) error {
@@ -154,5 +154,5 @@ func TestTokenReachesOnlyTheServer(t *testing.T) {
 			_, _ = fmt.Fprintf(w, "001e# service=git-upload-pack\n0000%04x%s", len(echo)+4, echo)
 		})
 	})
-	f.wantError(f.via(f.repo.URL, source.Access{BearerToken: password}), "Bearer ***")
+	f.wantError(f.via(f.repo.URL, reach.Access{BearerToken: password}), "Bearer ***")
 }

@@ -10,17 +10,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 )
 
 // address is a URL, without a login in it, and the Access that is meant for its host.
 type address struct {
 	url    *url.URL
-	access source.Access
+	access reach.Access
 }
 
 // parseAddress uses a login in the URL if the Access has none.
-func parseAddress(text string, access source.Access) (address, error) {
+func parseAddress(text string, access reach.Access) (address, error) {
 	u, err := url.Parse(text)
 	switch {
 	case err != nil || u.Hostname() == "":
@@ -34,7 +34,7 @@ func parseAddress(text string, access source.Access) (address, error) {
 	}
 	if u.User != nil && access.IsZero() {
 		password, _ := u.User.Password()
-		access.Credentials = source.Credentials{Username: u.User.Username(), Password: password}
+		access.Credentials = reach.Credentials{Username: u.User.Username(), Password: password}
 	}
 	u.User, u.Fragment = nil, ""
 	return address{u, access}, nil
@@ -100,8 +100,8 @@ func (a address) get(ctx context.Context, target *url.URL, header http.Header) (
 }
 
 type login struct {
-	client *source.HomeClient
-	access source.Access
+	client *reach.HomeClient
+	access reach.Access
 }
 
 func (l login) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -119,7 +119,7 @@ func (l login) RoundTrip(request *http.Request) (*http.Response, error) {
 // lastBody takes its client's connections with it.
 type lastBody struct {
 	io.ReadCloser
-	client *source.HomeClient
+	client *reach.HomeClient
 }
 
 func (b lastBody) Close() error {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/source"
 	"github.com/moorcd/moor/internal/source/oci"
 )
@@ -44,7 +45,7 @@ type Request struct {
 	Chart   string
 	// Version is a version or a range. If empty, the highest that is no pre-release.
 	Version string
-	Access  source.Access
+	Access  reach.Access
 	// PassCredentials sends the login also to another host that the index names for the chart.
 	PassCredentials bool
 	// NotBefore is how fresh the answer must be. If zero, any earlier answer will do.

@@ -10,14 +10,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/test/certs"
 	"github.com/moorcd/moor/test/chartserver"
 )
 
 const password = "marker-password"
 
-var team = source.Access{Credentials: source.Credentials{Secret: "team", Username: "ci", Password: password}}
+var team = reach.Access{Credentials: reach.Credentials{Secret: "team", Username: "ci", Password: password}}
 
 func newCharts(t testing.TB) *Charts {
 	charts := &Charts{Dir: t.TempDir()}
@@ -175,8 +175,8 @@ func TestClientCertificate(t *testing.T) {
 	ca, charts := certs.New(t), newCharts(t)
 	server, other, plain := chartserver.Start(t, ca.MutualConfig()), chartserver.Start(t, ca.MutualConfig()), chartserver.Start(t, nil)
 	server.Publish("web", "1.0.0", nil)
-	access := source.Access{Trust: source.NewTrust(map[string]string{"127.0.0.1": ca.Cert}, "")}
-	expect(t, charts, Request{RepoURL: server.URL}, "unknown authority", source.TLSCertsConfigMap)
+	access := reach.Access{Trust: reach.NewTrust(map[string]string{"127.0.0.1": ca.Cert}, "")}
+	expect(t, charts, Request{RepoURL: server.URL}, "unknown authority", reach.TLSCertsConfigMap)
 	expect(t, charts, Request{RepoURL: server.URL, Access: access}, "cannot reach "+server.URL)
 	pair := ca.Client()
 	access.ClientCert, access.ClientKey = pair.Cert, pair.Key

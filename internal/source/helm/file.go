@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/source"
 )
 
@@ -31,7 +32,7 @@ type file struct {
 // File returns what is at an http or https address, such as a value file. It is as fresh
 // as notBefore, by the rule of Resolve. The caller must not change it. The error is
 // fs.ErrNotExist if the server has no such file. If maxBytes is zero, it is 32 MiB.
-func (c *Charts) File(ctx context.Context, url string, access source.Access, notBefore time.Time, maxBytes int64) ([]byte, error) {
+func (c *Charts) File(ctx context.Context, url string, access reach.Access, notBefore time.Time, maxBytes int64) ([]byte, error) {
 	var found file
 	at, err := parseAddress(url, access)
 	if err == nil {
@@ -41,7 +42,7 @@ func (c *Charts) File(ctx context.Context, url string, access source.Access, not
 			Ask: func(ctx context.Context, last file) (file, error) { return at.readFile(ctx, last, key.maxBytes) },
 		})
 	}
-	if errors.Is(err, source.ErrAbsent) {
+	if errors.Is(err, reach.ErrAbsent) {
 		err = noFile{err}
 	}
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/source"
 )
 
@@ -65,7 +66,7 @@ func (x *index) add(name string, e entry) {
 func (x *index) find(name, version string) (release, error) {
 	c := x.charts[name]
 	if c == nil {
-		return release{}, source.Absent("its index has no chart named %q", name)
+		return release{}, reach.Absent("its index has no chart named %q", name)
 	}
 	at, err := c.versions.Pick(version)
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/source"
 )
 
@@ -42,7 +43,7 @@ type manifestKey struct{ scope, reference string }
 type Request struct {
 	// URL is oci://host/repository. The scheme may be left out.
 	URL    string
-	Access source.Access
+	Access reach.Access
 	// Revision is a tag, a digest or a range of versions. If empty, the tag latest.
 	Revision string
 	// Chart asks for a Helm chart, by Helm's rules: Revision is a version, a range
@@ -158,7 +159,7 @@ func (l lookup) find(ctx context.Context) (name string, found content, err error
 		isRange = !isName || strings.ContainsAny(name, "xX") && source.Range(name) != nil
 	}
 	if isName {
-		if found, err = l.content(ctx, name, l.isPin(name)); !isRange || !errors.Is(err, source.ErrAbsent) {
+		if found, err = l.content(ctx, name, l.isPin(name)); !isRange || !errors.Is(err, reach.ErrAbsent) {
 			return name, found, err
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/test/certs"
 	"github.com/moorcd/moor/test/chartserver"
 	"github.com/moorcd/moor/test/registry"
@@ -28,9 +28,9 @@ func newRig(t *testing.T) *rig {
 	r := &rig{t: t, ca: certs.New(t), registries: &Registries{Dir: t.TempDir()}}
 	r.Registry = registry.Start(t, r.ca.ServerConfig())
 	t.Cleanup(r.registries.Close)
-	r.request = Request{URL: "oci://" + r.Host + "/team/web", Access: source.Access{
-		Credentials: source.Credentials{Secret: "team", Username: "ci", Password: password},
-		Trust:       source.NewTrust(map[string]string{"127.0.0.1": r.ca.Cert}, ""),
+	r.request = Request{URL: "oci://" + r.Host + "/team/web", Access: reach.Access{
+		Credentials: reach.Credentials{Secret: "team", Username: "ci", Password: password},
+		Trust:       reach.NewTrust(map[string]string{"127.0.0.1": r.ca.Cert}, ""),
 	}}
 	return r
 }
@@ -153,7 +153,7 @@ func TestLogins(t *testing.T) {
 			r.expect(digest, "got "+digest)
 			r.request.Access.Username, r.request.Access.Secret = "old", "stale"
 			r.expect(digest, "HTTP 401", "authentication failed with the credentials of Secret stale")
-			r.request.Access.Credentials = source.Credentials{}
+			r.request.Access.Credentials = reach.Credentials{}
 			r.expect(digest, "HTTP 401", "no repository Secret")
 
 			r.request.Access = right
@@ -167,7 +167,7 @@ func TestLogins(t *testing.T) {
 func TestAnonymousTokens(t *testing.T) {
 	r := newRig(t)
 	r.RequireToken("", "")
-	r.request.Access.Credentials = source.Credentials{}
+	r.request.Access.Credentials = reach.Credentials{}
 	r.expect("latest", "got "+r.Push("team/web", "latest", saying("public")))
 }
 
@@ -197,7 +197,7 @@ func TestLoginDoesNotFollowARedirect(t *testing.T) {
 func TestOnlyTheSecretTurnsOffTLS(t *testing.T) {
 	r := newRig(t)
 	r.request.Access.Trust = nil
-	r.expect("latest", "unknown authority", source.TLSCertsConfigMap)
+	r.expect("latest", "unknown authority", reach.TLSCertsConfigMap)
 
 	plain := registry.Start(t, nil)
 	plain.RequireToken("ci", password)

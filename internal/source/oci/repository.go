@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
-	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/reach"
 )
 
 const scheme = "oci://"
@@ -25,15 +25,15 @@ type repository struct {
 	url      *url.URL
 	path     string
 	registry name.Registry
-	access   source.Access
-	client   *source.HomeClient
+	access   reach.Access
+	client   *reach.HomeClient
 	// idle holds transports that have logged in. One serves one request at a time, since it is not safe for more.
 	idle chan http.RoundTripper
 }
 
 var pathPattern = regexp.MustCompile(`^[a-z0-9]+([._-]+[a-z0-9]+)*(/[a-z0-9]+([._-]+[a-z0-9]+)*)*$`)
 
-func newRepository(address string, access source.Access) (*repository, error) {
+func newRepository(address string, access reach.Access) (*repository, error) {
 	host, path, _ := strings.Cut(address, "/")
 	base := &url.URL{Scheme: "https"}
 	options := []name.Option{name.StrictValidation}

@@ -1,4 +1,4 @@
-package source
+package reach
 
 import (
 	"crypto/sha256"

@@ -1,4 +1,7 @@
-package source
+// Package reach says how a repository is reached: the login, the certificates
+// that are trusted and the proxy. Settings are parsed into it, and each kind of
+// source connects through it.
+package reach
 
 import (
 	"crypto/sha256"
