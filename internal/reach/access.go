@@ -119,8 +119,8 @@ func scrubLogin(text, username, password string) string {
 	return text
 }
 
-// origin names where a setting of the Access is to be changed.
-func (a Access) origin() string {
+// Origin names where a setting of the Access is to be changed.
+func (a Access) Origin() string {
 	if a.Secret == "" {
 		return "the repository's Secret"
 	}

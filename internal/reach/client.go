@@ -48,18 +48,21 @@ func (a Access) WithoutLogin() Access {
 	}
 }
 
-// IsHome reports whether a URL has the home's scheme, host and port. Moving from
-// plain HTTP to TLS on the usual ports stays at home.
-func (c *HomeClient) IsHome(u *url.URL) bool {
+// MayShareLogin reports whether a login for one web address may be sent to another: it has
+// the same scheme, host and port, or moves from plain HTTP to TLS on the usual ports.
+func MayShareLogin(from, to *url.URL) bool {
 	place := func(u *url.URL) string {
 		if u.Scheme == "http" {
 			return "http:" + cmp.Or(u.Port(), "80")
 		}
 		return u.Scheme + ":" + cmp.Or(u.Port(), "443")
 	}
-	return strings.EqualFold(u.Hostname(), c.home.Hostname()) &&
-		(place(u) == place(c.home) || place(u) == "https:443" && place(c.home) == "http:80")
+	return strings.EqualFold(from.Hostname(), to.Hostname()) &&
+		(place(to) == place(from) || place(from) == "http:80" && place(to) == "https:443")
 }
+
+// IsHome reports whether a URL may have the home's login.
+func (c *HomeClient) IsHome(u *url.URL) bool { return MayShareLogin(c.home, u) }
 
 // RoundTrip sends a request as it is. It adds no login.
 func (c *HomeClient) RoundTrip(request *http.Request) (*http.Response, error) {

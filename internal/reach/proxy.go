@@ -45,7 +45,7 @@ func (a Access) proxyFunc() (func(*url.URL) (*url.URL, error), error) {
 	}
 	proxy, err := parseProxy(a.Proxy)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", a.origin(), err)
+		return nil, fmt.Errorf("%s: %w", a.Origin(), err)
 	}
 	pick := (&httpproxy.Config{HTTPProxy: proxy.String(), HTTPSProxy: proxy.String(), NoProxy: a.NoProxy}).ProxyFunc()
 	return func(target *url.URL) (*url.URL, error) {
@@ -68,7 +68,7 @@ func excepted(list string, target *url.URL, ip netip.Addr) bool {
 
 func (a Access) proxyName(target *url.URL) string {
 	if proxy, err := parseProxy(a.Proxy); err == nil {
-		return "the proxy " + proxy.Host + " of " + a.origin()
+		return "the proxy " + proxy.Host + " of " + a.Origin()
 	}
 	if proxy, _ := httpproxy.FromEnvironment().ProxyFunc()(target); proxy != nil {
 		return "the proxy " + proxy.Host + " of " + strings.ToUpper(target.Scheme) + "_PROXY"

@@ -31,7 +31,7 @@ func (a Access) Transport() (http.RoundTripper, error) {
 	if a.ClientCert != "" || a.ClientKey != "" {
 		pair, err := tls.X509KeyPair([]byte(a.ClientCert), []byte(a.ClientKey))
 		if err != nil {
-			return nil, fmt.Errorf("%s: tlsClientCertData and tlsClientCertKey are not a certificate and its key in PEM", a.origin())
+			return nil, fmt.Errorf("%s: tlsClientCertData and tlsClientCertKey are not a certificate and its key in PEM", a.Origin())
 		}
 		t.certificate = pair
 	}
@@ -197,9 +197,9 @@ func (a Access) reason(target *url.URL, err error) string {
 	case errors.As(err, &invalid):
 		return "TLS: its certificate is not valid: " + strings.TrimPrefix(invalid.Err.Error(), "x509: ")
 	case errors.As(err, &certificateRefusal{}) && a.ClientCert == "":
-		return fmt.Sprintf("TLS: the server wants a client certificate; set tlsClientCertData and tlsClientCertKey in %s (%v)", a.origin(), err)
+		return fmt.Sprintf("TLS: the server wants a client certificate; set tlsClientCertData and tlsClientCertKey in %s (%v)", a.Origin(), err)
 	case errors.As(err, &certificateRefusal{}):
-		return fmt.Sprintf("TLS: the server refused the client certificate of %s (%v)", a.origin(), err)
+		return fmt.Sprintf("TLS: the server refused the client certificate of %s (%v)", a.Origin(), err)
 	}
 	return err.Error()
 }

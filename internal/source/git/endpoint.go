@@ -47,11 +47,3 @@ func causeOf(ctx context.Context, err error) error {
 	}
 	return err
 }
-
-// secretOf names where a login is to be changed.
-func secretOf(access reach.Access) string {
-	if access.Secret == "" {
-		return "the repository's Secret"
-	}
-	return "Secret " + access.Secret
-}

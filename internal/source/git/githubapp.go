@@ -79,7 +79,7 @@ func (i *installation) token(ctx context.Context) (string, error) {
 	case old != nil && i.shared.now().Before(old.lapse):
 		return old.value, nil
 	}
-	return "", fmt.Errorf("get a token for the GitHub App of %s: %w", secretOf(i.access), err)
+	return "", fmt.Errorf("get a token for the GitHub App of %s: %w", i.access.Origin(), err)
 }
 
 // revoked takes note that the server refused an Authorization header.
@@ -159,7 +159,7 @@ func (i *installation) call(ctx context.Context, method, path, proof string, ans
 	request.Header.Set("Accept", "application/vnd.github+json")
 	request.Header.Set("User-Agent", userAgent)
 	client := http.Client{Transport: transport, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
-		if len(earlier) > maxRedirects || !mayShareLogin(request.URL, next.URL) {
+		if len(earlier) > maxRedirects || !reach.MayShareLogin(request.URL, next.URL) {
 			return http.ErrUseLastResponse
 		}
 		return nil

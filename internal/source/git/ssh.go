@@ -51,9 +51,9 @@ func newSSHEndpoint(address string, access reach.Access) (*sshEndpoint, error) {
 	}
 	e.signer, err = ssh.ParsePrivateKey([]byte(access.SSHPrivateKey))
 	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
-		return nil, fmt.Errorf("%s: sshPrivateKey has a passphrase; give a key without one", secretOf(access))
+		return nil, fmt.Errorf("%s: sshPrivateKey has a passphrase; give a key without one", access.Origin())
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: sshPrivateKey is not a private key in OpenSSH's format or in PEM", secretOf(access))
+		return nil, fmt.Errorf("%s: sshPrivateKey is not a private key in OpenSSH's format or in PEM", access.Origin())
 	}
 	return e, nil
 }
@@ -116,7 +116,7 @@ func (e *sshEndpoint) explain(err error) error {
 		return e.access.Explain("ssh://"+e.address, err)
 	case e.signer != nil:
 		return fmt.Errorf("authentication failed: the server refused the SSH key of %s (%s) for the user %s",
-			secretOf(e.access), ssh.FingerprintSHA256(e.signer.PublicKey()), e.user)
+			e.access.Origin(), ssh.FingerprintSHA256(e.signer.PublicKey()), e.user)
 	case e.access.Secret != "":
 		return fmt.Errorf("authentication required, but Secret %s has no sshPrivateKey", e.access.Secret)
 	}

@@ -78,7 +78,8 @@ type Request struct {
 	// Verify, if set, is the signatures that the revision must have. Its submodules need none: it pins them.
 	Verify *Policy
 	// Submodule says whether and how a submodule may be fetched, when the Tree is
-	// first read into it. It may be called from any goroutine. If nil, none may.
+	// first read into it. It may be called from any goroutine. If nil, none may. If it gives
+	// neither a Secret nor a login, a submodule on its parent's server gets the parent's Access.
 	Submodule func(url string) (reach.Access, error)
 	// SubmoduleRules changes whenever Submodule might answer differently. It is part of the
 	// IDs of folders that may hold a submodule, so that nothing kept under such an ID gets round it.
@@ -202,7 +203,7 @@ func (s *Stores) remote(request Request) (*remote, error) {
 		if err != nil {
 			return nil, err
 		}
-		name, host := storeName(request.URL), serverPart.FindString(manifest.NormalizeRepoURL(request.URL))
+		name, host := storeName(request.URL), serverOf(request.URL)
 		if s.stores[name] == nil {
 			s.stores[name] = newStore(s.shared, name, host)
 		}

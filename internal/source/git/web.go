@@ -189,33 +189,10 @@ func (e *webEndpoint) follow(to *url.URL) (*webEndpoint, error) {
 	if next.url, err = url.Parse(base); err != nil {
 		return nil, errBadURL
 	}
-	if !mayShareLogin(e.url, to) {
-		next.app, next.elsewhere = nil, true
-		next.access = reach.Access{
-			Credentials: reach.Credentials{Secret: e.access.Secret},
-			Insecure:    e.access.Insecure, Proxy: e.access.Proxy, NoProxy: e.access.NoProxy, Trust: e.access.Trust,
-		}
+	if !reach.MayShareLogin(e.url, to) {
+		next.app, next.elsewhere, next.access = nil, true, e.access.WithoutLogin()
 	}
 	return &next, nil
-}
-
-// mayShareLogin reports whether a login for one URL may be sent to another: the
-// same server, or the same host's upgrade to TLS.
-func mayShareLogin(from, to *url.URL) bool {
-	if !strings.EqualFold(from.Hostname(), to.Hostname()) {
-		return false
-	}
-	if from.Scheme == to.Scheme {
-		return portOf(from) == portOf(to)
-	}
-	return to.Scheme == "https" && portOf(from) == "80" && portOf(to) == "443"
-}
-
-func portOf(u *url.URL) string {
-	if u.Scheme == "https" {
-		return cmp.Or(u.Port(), "443")
-	}
-	return cmp.Or(u.Port(), "80")
 }
 
 // login says what the endpoint logs in with.
