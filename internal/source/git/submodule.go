@@ -68,6 +68,10 @@ func (t *tree) fetchSubmodule(name string, commit plumbing.Hash) (node, error) {
 	if request.Access, err = request.Submodule(request.URL); err != nil {
 		return node{}, err
 	}
+	if request.Access.Secret == "" && !request.Access.HasLogin() && serverOf(request.URL) == serverOf(t.request.URL) {
+		// As in Argo CD, where one Secret commonly serves a repository and its submodules.
+		request.Access = t.request.Access
+	}
 	r, err := t.stores.remote(request)
 	var found *commitTree
 	if err == nil {
@@ -143,6 +147,11 @@ func (t *tree) declaration(name string) (*config.Subsection, error) {
 
 // serverPart matches all of a URL but its path.
 var serverPart = regexp.MustCompile(`^(?:[^/]*://[^/]*/?|(?:[^/:\[]|\[[^/\]]*\])*:/?)`)
+
+// serverOf returns the scheme, host and port of a URL, and the user of an SSH one, alike for all spellings.
+func serverOf(address string) string {
+	return serverPart.FindString(manifest.NormalizeRepoURL(address))
+}
 
 // submoduleURL resolves a URL that starts with ./ or ../ as Git does: the parent's URL counts as a folder.
 func submoduleURL(parent, address string) (string, error) {

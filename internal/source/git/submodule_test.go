@@ -100,6 +100,27 @@ func TestSubmodules(t *testing.T) {
 	}
 }
 
+func TestSubmoduleBorrowsTheLoginOnlyOnItsParentsServer(t *testing.T) {
+	f, away := setUp(t), setUp(t)
+	near, own := f.other("near"), f.other("own")
+	content := files{".gitmodules": module("near", near.repo.URL) + module("own", "../own.git") + module("away", away.repo.URL)}
+	for name, lib := range map[string]*fixture{"near": near, "own": own, "away": away} {
+		content[name] = gitserver.Submodule(lib.commit(files{"x": name}))
+		lib.repo.RequireAuth("git", password)
+	}
+	request := f.via(f.repo.URL, reach.Access{Credentials: goodLogin})
+	request.Submodule = func(url string) (access reach.Access, _ error) {
+		if url == own.repo.URL {
+			access.Secret = "own"
+		}
+		return access, nil
+	}
+	commit := f.wantCommit(request, f.commit(content))
+	f.wantFile(commit, "near/x", "near")
+	wantSubmoduleError(t, commit, "own/x", "Secret own has no password")
+	wantSubmoduleError(t, commit, "away/x", "authentication required")
+}
+
 func TestSubmodulesThatCannotBeHad(t *testing.T) {
 	f := setUp(t)
 	f.commit(files{"lib": gitserver.Submodule(strings.Repeat("1", 40))})
