@@ -56,7 +56,11 @@ func (in *Input) fetch(ctx context.Context, need wire.Need) (fetched, error) {
 	address := need.Args[0]
 	switch need.Kind {
 	case wire.Chart:
-		content, err := in.Remote.Chart(ctx, address, need.Args[1], need.Args[2])
+		get := in.Remote.Chart
+		if remote, ok := in.Remote.(DependencyRemote); ok && need.Args[3] != "" {
+			get = remote.Dependency
+		}
+		content, err := get(ctx, address, need.Args[1], need.Args[2])
 		if err != nil {
 			return fetched{}, err
 		}

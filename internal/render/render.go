@@ -87,6 +87,12 @@ type Remote interface {
 	File(ctx context.Context, url string) ([]byte, error)
 }
 
+// DependencyRemote is a Remote with rules of its own for the charts that a Chart.yaml names.
+type DependencyRemote interface {
+	Remote
+	Dependency(ctx context.Context, repoURL, name, version string) (Content, error)
+}
+
 // App is the Application that a source belongs to.
 type App struct {
 	// Name has no namespace prefix. It is the default Helm release name.

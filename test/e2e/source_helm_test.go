@@ -191,14 +191,24 @@ func TestSourceHelmDependencies(t *testing.T) {
 }
 
 func TestSourceHelmDependenciesOutsideTheProject(t *testing.T) {
-	s, public := begin(t), chartserver.Start(t, nil)
+	s, public, private := begin(t), chartserver.Start(t, nil), chartserver.Start(t, nil)
 	public.Publish("web", "1.0.0", nil)
+	private.Publish("web", "2.0.0", nil)
+	private.RequireAuth("ada", chartPassword)
+	s.chartSecret("helm", "type: helm, url: '"+private.URL+"', username: ada, password: "+chartPassword)
 	s.add(project("spec: {sourceRepos: [_repo_]}"))
-	s.propose(dependingOn("name: web, version: 1.0.0, repository: '"+public.URL+"'"), ownProject)
+	s.deploy(dependingOn("name: web, version: 1.0.0, repository: '"+public.URL+"'"), ownProject)
+	s.has("ConfigMap/web", value, "1.0.0 default")
+
+	s.edit("AppProject/_control_/_name_", "spec: {sourceRepos: ['*', '!"+public.URL+"']}")
 	s.comesToSay(public.URL, "not permitted in project _name_")
-	s.check(public.Requests("") == 0, "the repository was asked")
-	s.edit("AppProject/_control_/_name_", "spec: {sourceRepos: [_repo_, '"+public.URL+"']}")
+
+	s.edit("AppProject/_control_/_name_", "spec: {sourceRepos: [_repo_]}")
 	s.comesTo("ConfigMap/web", "1.0.0 default")
+	s.commit(dependingOn("name: web, version: 2.0.0, repository: '" + private.URL + "'"))
+	s.comesToSay("401", "no Secret was used", "not permitted in project _name_")
+	s.edit("AppProject/_control_/_name_", "spec: {sourceRepos: [_repo_, '"+private.URL+"']}")
+	s.comesTo("ConfigMap/web", "2.0.0 default")
 }
 
 func TestSourceHelmRepositoryThatIsDown(t *testing.T) {

@@ -60,6 +60,8 @@ type remote struct {
 	notBefore time.Time
 }
 
+var _ render.DependencyRemote = remote{}
+
 func (r remote) chart(ctx context.Context, request helm.Request) (render.Content, error) {
 	request.NotBefore, request.Fresh, request.MaxBytes = r.notBefore, r.subject.refreshesHard(), r.subject.Settings.Limits.ArtifactBytes
 	found, err := r.sources.Charts.Resolve(ctx, request)
@@ -80,6 +82,25 @@ func (r remote) Chart(ctx context.Context, repoURL, name, version string) (rende
 	}
 	content, err := r.chart(ctx, helm.Request{RepoURL: repoURL, Chart: name, Version: version, Access: chartAccess(r.subject, repoURL, name)})
 	return content, asFetchError(err)
+}
+
+// Dependency is Chart for what a Chart.yaml depends on. As in Argo CD, a repository that
+// sourceRepos merely do not list is still asked, though with no Secret. One that they deny is not.
+func (r remote) Dependency(ctx context.Context, repoURL, name, version string) (render.Content, error) {
+	address, err := r.addressOf(repoURL)
+	if err != nil {
+		return render.Content{}, SpecError{err}
+	}
+	unlisted := r.permit(address)
+	if unlisted == nil || address != repoURL || r.denies(address) {
+		return r.Chart(ctx, repoURL, name, version)
+	}
+	anonymous := reach.Access{Trust: r.subject.Repositories.Trust}
+	content, err := r.chart(ctx, helm.Request{RepoURL: address, Chart: name, Version: version, Access: anonymous})
+	if err != nil {
+		return content, FetchError{fmt.Errorf("%w; no Secret was used, since %w", err, unlisted)}
+	}
+	return content, nil
 }
 
 // Git gets a commit from a repository that the project permits.

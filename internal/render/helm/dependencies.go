@@ -106,7 +106,7 @@ func (r *release) dependency(root *chart.Chart, d *chart.Dependency, place strin
 	case d.Repository == "":
 		err = errors.New("it has no repository and is not in charts/")
 	default:
-		files, refusal := r.job.Chart(place, d.Repository, d.Name, d.Version)
+		files, refusal := r.job.Dependency(place, d.Repository, d.Name, d.Version)
 		if refusal != nil {
 			return nil, refusal
 		}

@@ -13,8 +13,17 @@ import (
 
 // Chart returns the files of a chart in a Helm repository or a registry. With no version it is the latest.
 func (j *Job) Chart(place, repository, name, version string) (Files, error) {
+	return j.chart(place, repository, name, version, "")
+}
+
+// Dependency is Chart for one that a Chart.yaml names.
+func (j *Job) Dependency(place, repository, name, version string) (Files, error) {
+	return j.chart(place, repository, name, version, "dependency")
+}
+
+func (j *Job) chart(place, repository, name, version, role string) (Files, error) {
 	label := strings.TrimSuffix(ShortURL(repository), "/") + "/" + name
-	return j.open(wire.Chart, place, label, version, wire.Args{repository, name, cmp.Or(version, "*")})
+	return j.open(wire.Chart, place, label, version, wire.Args{repository, name, cmp.Or(version, "*"), role})
 }
 
 // Repository returns the files of a Git repository at a revision.

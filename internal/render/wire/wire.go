@@ -76,7 +76,7 @@ const (
 	ValuesSchemes
 	// Decrypt asks whether the app has keys: Yes. Given the Data of the SOPS file Name, it also asks for the plain Data.
 	Decrypt
-	// Chart asks that Ref be a chart. Args are its repository, name and version.
+	// Chart asks that Ref be a chart. Args are its repository, name, version and, for a dependency, any text.
 	Chart
 	// Repository asks that Ref be a commit. Args are its URL and revision.
 	Repository
