@@ -27,9 +27,10 @@ const (
 
 // Secret is as much of a Kubernetes Secret as settings need.
 type Secret struct {
-	Name   string
-	Labels map[string]string
-	Data   map[string][]byte
+	Name        string
+	Labels      map[string]string
+	Annotations map[string]string
+	Data        map[string][]byte
 }
 
 // Repository is how to reach a repository. Printing or logging it shows no login.
