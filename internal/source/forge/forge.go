@@ -1,0 +1,76 @@
+// Package forge asks Git hosts for their pull requests and repositories.
+//
+// What is missing from an answer gets deleted from a cluster. So a list is
+// either whole or an error, and never a shorter list.
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/reach"
+)
+
+// Hosts keeps what outlives one question: connections, tokens of GitHub Apps, answers
+// that a host may confirm, and rate limits. The zero value is ready to use, and it is
+// safe for concurrent use.
+type Hosts struct{}
+
+// Access is what one ApplicationSet may use to reach a host. A function that is nil refuses, except for Allowed.
+type Access struct {
+	// Secret reads a key of a Secret in the ApplicationSet's namespace, for tokenRef and its like.
+	Secret func(ctx context.Context, name, key string) (string, error)
+	// ConfigMap reads a ConfigMap in the ApplicationSet's namespace, for caRef.
+	ConfigMap func(ctx context.Context, name string) (map[string]string, error)
+	// GitHubApp reads the data of a Secret in the control namespace, for appSecretName.
+	GitHubApp func(ctx context.Context, name string) (map[string][]byte, error)
+	// Allowed judges a generator's api field as it was typed, before any Secret is read.
+	// It is not asked about a host's default address.
+	Allowed func(api string) error
+	// Trust may be nil, which leaves the system's authorities.
+	Trust *reach.Trust
+	// Proxy, if set, stands in for the environment's proxies, and NoProxy for its exceptions.
+	Proxy, NoProxy string
+}
+
+// PullRequest is a pull request, or a merge request of GitLab.
+type PullRequest struct {
+	Number               int64
+	Title, Author        string
+	Branch, TargetBranch string
+	HeadSHA              string
+	Labels               []string
+}
+
+// Repository is one branch of a repository.
+type Repository struct {
+	Organization, Name string
+	// ID is an int64, or a string at Bitbucket Cloud and Azure DevOps.
+	ID          any
+	URL         string
+	Branch, SHA string
+	Labels      []string
+}
+
+// RateLimitError says that a host wants no request with this login before Until, and will get none.
+type RateLimitError struct {
+	Host  string
+	Until time.Time
+}
+
+func (e *RateLimitError) Error() string {
+	return fmt.Sprintf("the rate limit of %s is used up until %s", e.Host, e.Until.UTC().Format(time.RFC3339))
+}
+
+// PullRequests lists the pull requests that pass a generator's labels and filters.
+func (h *Hosts) PullRequests(context.Context, *argo.PullRequestGenerator, Access) ([]PullRequest, error) {
+	return nil, errors.New("no Git host is supported yet")
+}
+
+// Repositories lists the branches that pass a generator's filters.
+func (h *Hosts) Repositories(context.Context, *argo.SCMProviderGenerator, Access) ([]Repository, error) {
+	return nil, errors.New("no Git host is supported yet")
+}
