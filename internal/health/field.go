@@ -44,6 +44,17 @@ func (f field) numberOr(absent int64) int64 {
 	return as[int64](f, "a number")
 }
 
+// word reads an enumeration, which may be written as a name, a number or a boolean.
+func (f field) word() string {
+	switch value := f.value.(type) {
+	case bool:
+		return strconv.FormatBool(value)
+	case int, int64, float64:
+		return strconv.FormatInt(f.number(), 10)
+	}
+	return f.text()
+}
+
 func (f field) time() time.Time {
 	parsed, err := time.Parse(time.RFC3339, f.text())
 	if err != nil && f.present() {

@@ -18,18 +18,19 @@ type Status struct {
 	Message string
 }
 
-// Of judges a decoded object by the built-in rules. Any object that is being deleted is Progressing; otherwise a kind
-// without a rule has no health. A field of the wrong type makes the result Unknown.
+// Of judges a decoded object by the rules for Kubernetes' own kinds and for well-known operators. Any object that is
+// being deleted is Progressing; otherwise a kind without a rule has no health. A field of the wrong type makes the
+// result Unknown.
 func Of(body map[string]any) Status {
 	if beingDeleted(body) {
 		return progressing("Being deleted")
 	}
-	rule := ruleFor(kindOf(body))
-	if rule == nil {
+	judge := ruleFor(kindOf(body))
+	if judge == nil {
 		return Status{}
 	}
 	var problem string
-	status := rule(field{value: body, problem: &problem})
+	status := judge(field{value: body, problem: &problem})
 	if problem != "" {
 		return unknown(problem)
 	}
@@ -75,8 +76,6 @@ func ruleFor(kind schema.GroupKind) func(field) Status {
 		return job
 	case "batch/CronJob":
 		return cronJob
-	case "argoproj.io/Workflow":
-		return workflow
 	case "/Service":
 		return service
 	case "networking.k8s.io/Ingress", "extensions/Ingress":
@@ -92,7 +91,7 @@ func ruleFor(kind schema.GroupKind) func(field) Status {
 	case "apiextensions.k8s.io/CustomResourceDefinition":
 		return definition
 	}
-	return nil
+	return operatorRule(kind)
 }
 
 func kindOf(body map[string]any) schema.GroupKind {

@@ -34,16 +34,3 @@ func cronJob(o field) Status {
 	}
 	return healthy("")
 }
-
-func workflow(o field) Status {
-	message := o.at("status.message").text()
-	switch o.at("status.phase").text() {
-	case "", "Pending", "Running":
-		return progressing(message)
-	case "Succeeded":
-		return healthy(message)
-	case "Failed", "Error":
-		return degraded(message)
-	}
-	return unknown(message)
-}

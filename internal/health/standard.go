@@ -67,8 +67,8 @@ func ownKind(kind schema.GroupKind) bool {
 }
 
 // outdated reports whether a status or condition says that it describes an earlier generation of the object.
-func outdated(o, report field) bool {
-	generation, observed := o.at("metadata.generation").number(), report.key("observedGeneration")
+func outdated(o, statement field) bool {
+	generation, observed := o.at("metadata.generation").number(), statement.key("observedGeneration")
 	if text, quoted := observed.value.(string); quoted {
 		// Some controllers quote the number; others put a hash there.
 		number, err := strconv.ParseInt(text, 10, 64)
@@ -77,14 +77,14 @@ func outdated(o, report field) bool {
 	return observed.numberOr(generation) < generation
 }
 
-// first returns the first condition that matches and has not been superseded.
-func (all conditions) first(matches func(condition) bool) condition {
+// first returns the first condition that is wanted and has not been superseded.
+func (all conditions) first(wanted func(condition) bool) condition {
 	last := map[string]int{}
 	for i, c := range all {
 		last[c.name] = i
 	}
 	for i, c := range all {
-		if last[c.name] == i && matches(c) {
+		if last[c.name] == i && wanted(c) {
 			return c
 		}
 	}

@@ -38,7 +38,7 @@ kind: Application
 cases:
 - [a kind of Argo CD, "", "", {status: {health: {status: Degraded}, conditions: [{type: Ready, status: "True"}]}}]
 ---
-apiVersion: cluster.x-k8s.io/v1beta1
-kind: Machine
+apiVersion: snapshot.storage.k8s.io/v1
+kind: VolumeSnapshot
 cases:
 - [a custom resource under k8s.io, Healthy, "", {status: {conditions: [{type: Ready, status: "True"}]}}]
