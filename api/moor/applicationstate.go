@@ -24,10 +24,25 @@ type ApplicationStateList struct {
 	Items           []ApplicationState `json:"items"`
 }
 
-// ApplicationStateSpec is written by Moor alone.
+// ApplicationStateSpec is written by Moor's controller and commands.
 type ApplicationStateSpec struct {
+	// Pause is set while Moor is to change nothing for the app.
+	Pause *Pause `json:"pause,omitempty"`
 	// DeletionHold is set while deletions wait for approval.
 	DeletionHold *DeletionHold `json:"deletionHold,omitempty"`
+}
+
+// Pause keeps Moor from writing to an app's destination. Its status is still reported.
+type Pause struct {
+	// Reason is shown on the app.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	Reason string `json:"reason"`
+	// By is the user who asked for it.
+	// +kubebuilder:validation:MaxLength=1024
+	By string `json:"by,omitempty"`
+	// Until, if set, is when it ends by itself.
+	Until *metav1.Time `json:"until,omitempty"`
 }
 
 // DeletionHold records what a person is asked to approve, so that an approval covers nothing else.

@@ -20,6 +20,7 @@ import (
 
 	"github.com/moorcd/moor/internal/controller"
 	"github.com/moorcd/moor/internal/controller/application"
+	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/render/plugin"
 	"github.com/moorcd/moor/internal/server"
@@ -100,23 +101,26 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	defer func() { _ = release() }()
 	sources := pipeline.NewSources(o.dataDir, o.pluginDir)
 	defer sources.Close()
-	apps, err := application.New(config, o.namespace, sources, log)
+	plane, err := control.New(config, o.namespace, log)
 	if err != nil {
 		return err
 	}
-	if err := apps.Check(ctx); err != nil {
+	if err := plane.Check(ctx); err != nil {
 		return err
 	}
+	apps := application.New(plane, sources, log)
+	defer apps.Close()
 	listener, err := o.listener(ctx)
 	if err != nil {
 		return err
 	}
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
-	handler := &server.Server{Refresher: apps, WebhookSecret: apps.WebhookSecret, WebhookBytes: apps.WebhookBytes, Ready: apps.Ready, Log: log}
+	handler := &server.Server{Refresher: apps, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes, Ready: plane.Ready, Log: log}
 
+	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, apps.Lead) })
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { apps.Watch(ctx); return nil })
-	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, apps.Lead) })
+	group.Go(func() error { plane.Run(ctx); return nil })
+	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, lead) })
 	group.Go(func() error { return serve(ctx, listener, handler.Handler(), log) })
 	return group.Wait()
 }

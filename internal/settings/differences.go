@@ -19,8 +19,8 @@ const (
 
 // IgnoreDifferences returns the rules that hold for every app, in a fixed order.
 // Group and Kind are globs, as in an Application. Appending to the result is safe.
-func (s *Settings) IgnoreDifferences() []argo.ResourceIgnoreDifferences {
-	return slices.Clip(s.ignoreDifferences)
+func (c *Customizations) IgnoreDifferences() []argo.ResourceIgnoreDifferences {
+	return slices.Clip(c.ignoreDifferences)
 }
 
 type ignoredFields struct {

@@ -64,7 +64,9 @@ type Repositories struct {
 	// Each list is in the order of the Secrets' names. The maps are keyed by address.
 	exact, prefixes map[scope][]*declared
 	named           map[scope]*declared
-	digest          [32]byte
+	// scoped holds, for each project, the URLs of the repositories that belong to it.
+	scoped map[string][]string
+	digest [32]byte
 }
 
 type scope struct{ key, project string }
@@ -86,7 +88,7 @@ var (
 
 // ParseRepositories reads the repository and repo-creds Secrets among secrets.
 func ParseRepositories(secrets []Secret) Repositories {
-	r := Repositories{exact: map[scope][]*declared{}, prefixes: map[scope][]*declared{}, named: map[scope]*declared{}}
+	r := Repositories{exact: map[scope][]*declared{}, prefixes: map[scope][]*declared{}, named: map[scope]*declared{}, scoped: map[string][]string{}}
 	sum := sha256.New()
 	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b Secret) int { return cmp.Compare(a.Name, b.Name) }) {
 		role := secret.Labels[SecretTypeLabel]
@@ -101,6 +103,7 @@ func ParseRepositories(secrets []Secret) Repositories {
 			continue
 		}
 		r.exact[key] = append(r.exact[key], d)
+		r.scoped[key.project] = append(r.scoped[key.project], d.URL)
 		if name := (scope{secret.text("name"), key.project}); name.key != "" && (r.named[name] == nil || r.named[name].kind == "git") {
 			r.named[name] = d
 		}
@@ -108,6 +111,9 @@ func ParseRepositories(secrets []Secret) Repositories {
 	sum.Sum(r.digest[:0])
 	return r
 }
+
+// ScopedTo returns the URLs of the repository Secrets that name a project.
+func (r Repositories) ScopedTo(project string) []string { return r.scoped[project] }
 
 // Digest changes whenever Access might answer differently.
 func (r Repositories) Digest() [32]byte {

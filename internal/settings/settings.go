@@ -5,14 +5,12 @@ package settings
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/signature"
 )
@@ -20,10 +18,11 @@ import (
 // The ConfigMaps in the control namespace that hold settings.
 const (
 	ArgoCDConfigMap = "argocd-cm"
+	ParamsConfigMap = "argocd-cmd-params-cm"
 	MoorConfigMap   = "moor-cm"
 )
 
-// Settings are the values of both ConfigMaps. Nobody changes them after Parse.
+// Settings are the values of all three ConfigMaps. Nobody changes them after Parse.
 type Settings struct {
 	// Reconciliation is the time between two polls of an app's sources. Zero turns polling off.
 	Reconciliation time.Duration
@@ -38,9 +37,22 @@ type Settings struct {
 	ValuesFileSchemes []string
 	// AllowedSigners name the SSH keys that projects may accept signatures from.
 	AllowedSigners signature.AllowedSigners
+	// ApplicationNamespaces may hold Applications, beside the control namespace.
+	ApplicationNamespaces Namespaces
+	ApplicationSets       ApplicationSets
+	// Impersonation makes syncs use the service accounts that projects name. Unless
+	// ImpersonationOptional is set too, an app for which none is named cannot sync.
+	Impersonation, ImpersonationOptional bool
+	// InClusterEnabled lets apps deploy to the cluster that Moor runs against.
+	InClusterEnabled bool
+	// RespectRBAC says that kinds which Moor may not list are to be passed over.
+	RespectRBAC bool
+	Customizations
+	// Unread lists, for each of Argo CD's ConfigMaps, the keys that are set and that Moor does not read.
+	Unread map[string][]string
 
 	exclusions, inclusions []filter
-	ignoreDifferences      []argo.ResourceIgnoreDifferences
+	globalProjects         []globalProject
 }
 
 // Limits keep one app or request from starving the others. All are positive.
@@ -80,21 +92,25 @@ func Defaults() *Settings {
 		},
 		MassDeletion:      MassDeletion{Objects: 10, Percent: 50},
 		ValuesFileSchemes: []string{"https", "http"},
+		ApplicationSets:   defaultApplicationSets(),
+		InClusterEnabled:  true,
 		exclusions:        defaultExclusions(),
 	}
 }
 
-// Parse reads the data of argocd-cm and moor-cm, either of which may be nil. The
-// error names the ConfigMap and key of every bad value. An unknown key is an
-// error in moor-cm only, since argocd-cm is also read by other programs.
-func Parse(argocdCM, moorCM map[string]string) (*Settings, error) {
+// Parse reads the data of argocd-cm, argocd-cmd-params-cm and moor-cm, any of which may
+// be nil. The error names the ConfigMap and key of every bad value. An unknown key is
+// an error in moor-cm only, since the others are also read by other programs.
+func Parse(argocdCM, paramsCM, moorCM map[string]string) (*Settings, error) {
 	s := Defaults()
-	argocd, moor := newReader(ArgoCDConfigMap, argocdCM), newReader(MoorConfigMap, moorCM)
+	argocd, params, moor := newReader(ArgoCDConfigMap, argocdCM), newReader(ParamsConfigMap, paramsCM), newReader(MoorConfigMap, moorCM)
 	s.readArgoCD(argocd)
+	s.readParams(params)
 	s.readMoor(moor)
-	if err := errors.Join(append(argocd.errs, moor.errs...)...); err != nil {
+	if err := errors.Join(slices.Concat(argocd.errs, params.errs, moor.errs)...); err != nil {
 		return nil, err
 	}
+	s.Unread = map[string][]string{ArgoCDConfigMap: argocd.unread(), ParamsConfigMap: params.unread()}
 	return s, nil
 }
 
@@ -107,16 +123,29 @@ func (s *Settings) readArgoCD(r *reader) {
 	read(r, "application.instanceLabelKey", &s.Tracking.LabelKey, labelKey)
 	read(r, "installationID", &s.Tracking.InstallationID, text)
 	read(r, "kustomize.buildOptions", &s.KustomizeBuildOptions, text)
-	if schemes, set := r.data["helm.valuesFileSchemes"]; set {
-		s.ValuesFileSchemes = strings.Fields(strings.ReplaceAll(schemes, ",", " "))
+	if _, replaced := r.data["helm.valuesFileSchemes"]; replaced {
+		s.ValuesFileSchemes = nil
 	}
+	read(r, "helm.valuesFileSchemes", &s.ValuesFileSchemes, list)
 	read(r, "webhook.maxPayloadSizeMB", &s.Limits.WebhookBytes, mebibytes)
 	if _, replaced := r.data["resource.exclusions"]; replaced {
 		s.exclusions = nil
 	}
 	read(r, "resource.exclusions", &s.exclusions, filters)
 	read(r, "resource.inclusions", &s.inclusions, filters)
-	s.ignoreDifferences = readIgnoreDifferences(r)
+	enforced := true
+	read(r, "application.sync.impersonation.enabled", &s.Impersonation, boolean)
+	read(r, "application.sync.impersonation.enforced", &enforced, boolean)
+	s.ImpersonationOptional = !enforced
+	read(r, "cluster.inClusterEnabled", &s.InClusterEnabled, boolean)
+	read(r, "resource.respectRBAC", &s.RespectRBAC, respectRBAC)
+	read(r, "globalProjects", &s.globalProjects, globalProjects)
+	s.Customizations = readCustomizations(r)
+}
+
+func (s *Settings) readParams(r *reader) {
+	read(r, "application.namespaces", &s.ApplicationNamespaces, namespaceList)
+	s.ApplicationSets.read(r)
 }
 
 func (s *Settings) readMoor(r *reader) {
@@ -130,11 +159,16 @@ func (s *Settings) readMoor(r *reader) {
 	read(r, "git.allowedSigners", &s.AllowedSigners, signature.ParseAllowedSigners)
 	read(r, "massDeletion.objects", &s.MassDeletion.Objects, between(0, maxCount))
 	read(r, "massDeletion.percent", &s.MassDeletion.Percent, percent)
-	for _, key := range slices.Sorted(maps.Keys(r.data)) {
-		if !slices.Contains(r.known, key) {
-			r.fail(key, fmt.Errorf("unknown key; the keys are %s", strings.Join(r.known, ", ")))
-		}
+	for _, key := range r.unread() {
+		r.fail(key, fmt.Errorf("unknown key; the keys are %s", strings.Join(r.known, ", ")))
 	}
+}
+
+func respectRBAC(value string) (bool, error) {
+	if value != "normal" && value != "strict" {
+		return false, fmt.Errorf("%q is not normal or strict", value)
+	}
+	return true, nil
 }
 
 func trackingMethod(value string) (manifest.TrackingMethod, error) {

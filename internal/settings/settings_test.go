@@ -17,7 +17,7 @@ type data = map[string]string
 
 func mustParse(t *testing.T, argocd, moor data) *Settings {
 	t.Helper()
-	s, err := Parse(argocd, moor)
+	s, err := Parse(argocd, nil, moor)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,7 +25,7 @@ func mustParse(t *testing.T, argocd, moor data) *Settings {
 }
 
 func TestParse(t *testing.T) {
-	exported := cmpopts.IgnoreUnexported(Settings{})
+	exported := cmp.Options{cmpopts.IgnoreUnexported(Settings{}), cmpopts.IgnoreFields(Settings{}, "Customizations", "Unread")}
 	if diff := cmp.Diff(Defaults(), mustParse(t, nil, data{"limits.objects": " "}), exported); diff != "" {
 		t.Error(diff)
 	}
@@ -44,6 +44,7 @@ func TestParse(t *testing.T) {
 			FileBytes: 1 << 20, OutputBytes: 2e6, Objects: 5, StoreBytes: 3 << 29, ArtifactBytes: 1024,
 			RenderTime: 10 * time.Second, RenderMemory: 4096, WebhookBytes: 2 << 20,
 		},
+		ApplicationSets: defaultApplicationSets(), InClusterEnabled: true,
 		MassDeletion: MassDeletion{Percent: 25}, KustomizeBuildOptions: "--enable-helm", ValuesFileSchemes: []string{"https", "secrets"},
 	}
 	if diff := cmp.Diff(want, got, exported); diff != "" {
@@ -83,7 +84,7 @@ func TestParseErrors(t *testing.T) {
 		{"moor-cm", "massDeletion.percent", "101", "from 0 to 100"},
 	} {
 		all := map[string]data{test.configMap: {test.key: test.value}}
-		_, err := Parse(all["argocd-cm"], all["moor-cm"])
+		_, err := Parse(all["argocd-cm"], all["argocd-cmd-params-cm"], all["moor-cm"])
 		if err == nil || !strings.HasPrefix(err.Error(), "ConfigMap "+test.configMap+": "+test.key+": ") || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s = %q: got %v, want %q", test.key, test.value, err, test.want)
 		}

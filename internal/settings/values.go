@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,6 +34,11 @@ func (r *reader) fail(key string, err error) {
 	r.errs = append(r.errs, fmt.Errorf("ConfigMap %s: %s: %w", r.name, key, err))
 }
 
+// unread returns the keys that have not been asked for.
+func (r *reader) unread() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.data)), func(key string) bool { return slices.Contains(r.known, key) })
+}
+
 // read parses a key's value into a setting. An absent or blank key leaves the setting alone.
 func read[T any](r *reader, key string, setting *T, parse func(string) (T, error)) {
 	r.known = append(r.known, key)
@@ -52,6 +59,19 @@ func read[T any](r *reader, key string, setting *T, parse func(string) (T, error
 }
 
 func text(value string) (string, error) { return strings.TrimSpace(value), nil }
+
+func boolean(value string) (bool, error) {
+	on, err := strconv.ParseBool(value)
+	if err != nil {
+		return false, fmt.Errorf("%q is not true or false", value)
+	}
+	return on, nil
+}
+
+// list reads words that commas or spaces keep apart.
+func list(value string) ([]string, error) {
+	return strings.Fields(strings.ReplaceAll(value, ",", " ")), nil
+}
 
 func duration(value string) (time.Duration, error) {
 	if number, inDays := strings.CutSuffix(value, "d"); inDays {

@@ -13,11 +13,10 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 )
@@ -31,18 +30,14 @@ const (
 	slotPatience = 500 * time.Millisecond
 )
 
-// Controller reconciles the Applications of a control namespace.
+// Controller reconciles the Applications of a control plane.
 type Controller struct {
-	config    *rest.Config
-	namespace string
-	sources   *pipeline.Sources
-	log       *slog.Logger
+	plane   *control.Plane
+	sources *pipeline.Sources
+	log     *slog.Logger
+	store   *store
 
-	store    *store
-	events   *recorder
-	apps     cache.SharedIndexInformer
-	projects cache.SharedIndexInformer
-	setup    *setup
+	destinations *destinations
 
 	queue   priorityqueue.PriorityQueue[types.NamespacedName]
 	slots   chan struct{}
@@ -54,84 +49,45 @@ type Controller struct {
 	states map[types.NamespacedName]*state
 	// contenders are the apps that render an object which another app holds.
 	contenders map[types.NamespacedName]bool
-	local      *destination
-	// term ends with this process's leadership.
-	term context.Context
 }
 
-// New returns a controller that has made no request yet.
-func New(config *rest.Config, namespace string, sources *pipeline.Sources, log *slog.Logger) (*Controller, error) {
-	store, err := newStore(config)
-	if err != nil {
-		return nil, err
-	}
+// New returns a controller that has made no request yet. It must be made before the plane runs.
+func New(plane *control.Plane, sources *pipeline.Sources, log *slog.Logger) *Controller {
 	c := &Controller{
-		config: config, namespace: namespace, sources: sources, log: log, store: store,
-		events: newRecorder(store.core, log), slots: make(chan struct{}, workers),
-		queue:  priorityqueue.New[types.NamespacedName](""),
+		plane: plane, sources: sources, log: log, store: &store{plane.Argo, plane.Moor},
+		slots: make(chan struct{}, workers), queue: priorityqueue.New[types.NamespacedName](""),
 		states: map[types.NamespacedName]*state{}, contenders: map[types.NamespacedName]bool{},
-		apps:     store.informer("applications", namespace, &argo.Application{}),
-		projects: store.informer("appprojects", namespace, &argo.AppProject{}),
 	}
+	c.destinations = newDestinations(c)
 	c.polled.Store(&time.Time{})
-	c.setup = newSetup(store.core, namespace, log, c.setupChanged)
-	return c, c.listen()
+	c.listen()
+	return c
 }
 
-// Check says what the cluster lacks for the controller to work, or nil.
-func (c *Controller) Check(ctx context.Context) error {
-	return c.store.checkInstalled(ctx, c.namespace)
-}
+// Close frees the queue. No term may be running.
+func (c *Controller) Close() { c.queue.ShutDown() }
 
-// Watch keeps the view of the control namespace current until ctx ends. Standbys run it too.
-func (c *Controller) Watch(ctx context.Context) {
-	var group sync.WaitGroup
-	group.Go(func() { c.apps.RunWithContext(ctx) })
-	group.Go(func() { c.projects.RunWithContext(ctx) })
-	group.Go(func() { c.setup.run(ctx) })
-	group.Wait()
-	c.queue.ShutDown()
-}
-
-// Ready says why the controller cannot work yet, or nil.
-func (c *Controller) Ready() error {
-	if !c.apps.HasSynced() || !c.projects.HasSynced() {
-		return errors.New("the Applications and AppProjects have not been listed yet")
-	}
-	return c.setup.ready()
-}
-
-// Lead reconciles until ctx ends, and returns when the last reconcile has. It is called once for each term.
+// Lead reconciles until ctx ends, and returns when the last reconcile has. It is called
+// once for each term, with the plane ready.
 func (c *Controller) Lead(ctx context.Context) {
 	// The key of no app wakes the loop below.
 	defer context.AfterFunc(ctx, func() { c.wake(urgent, types.NamespacedName{}) })()
-	for c.Ready() != nil {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
 	c.sources.Renderer.Warm()
-	if err := c.store.ensureDefaultProject(ctx, c.namespace, c.projects); err != nil {
-		c.log.Error("cannot create the default project", "error", err)
-	}
 	now := time.Now()
 	c.polled.Store(&now)
 	c.mu.Lock()
 	// Another replica may have led since the last term.
-	c.term, c.local = ctx, nil
 	for _, st := range c.states {
 		st.hold, st.holdLoaded = nil, false
 	}
 	c.mu.Unlock()
+	c.destinations.begin(ctx)
 	c.leading.Store(true)
 	defer c.leading.Store(false)
 	c.wakeAll(normal, nil)
 
 	var group sync.WaitGroup
 	defer group.Wait()
-	group.Go(func() { c.events.run(ctx) })
 	group.Go(func() { c.poll(ctx) })
 	for {
 		c.slots <- struct{}{}
@@ -152,7 +108,7 @@ func (c *Controller) Lead(ctx context.Context) {
 
 // Reconciles reports whether an app is this process's to reconcile, while it leads.
 func (c *Controller) Reconciles(app *argo.Application) bool {
-	return app.Namespace == c.namespace && !isTrue(app.Annotations[skipReconcile])
+	return c.plane.Apps.Covers(app.Namespace) && !isTrue(app.Annotations[skipReconcile])
 }
 
 func (c *Controller) work(ctx context.Context, key types.NamespacedName) {
@@ -198,7 +154,7 @@ func (c *Controller) aside(f func()) {
 }
 
 func (c *Controller) instance(app *argo.Application) string {
-	return manifest.InstanceName(app.Namespace, app.Name, c.namespace)
+	return manifest.InstanceName(app.Namespace, app.Name, c.plane.Namespace)
 }
 
 // backoff doubles first n times, up to a limit.

@@ -184,10 +184,8 @@ func (c *Controller) forget(ctx context.Context, st *state) {
 			}
 		}
 	}
+	c.destinations.forget(c.instance(app))
 	c.mu.Lock()
-	if c.local != nil {
-		c.local.Cluster.Follow(c.instance(app), nil)
-	}
 	delete(c.contenders, keyOf(app))
 	c.mu.Unlock()
 	c.sources.Forget(c.instance(app))

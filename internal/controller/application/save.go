@@ -10,6 +10,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // save stores the app, if it has changed or must be proved unchanged. A change
@@ -45,7 +47,7 @@ func (r *run) save(fence bool) error {
 
 func (r *run) saved(written *argo.Application) {
 	for _, h := range happenings(r.stored, written) {
-		r.c.events.record(written, h)
+		r.c.plane.Events.Record(manifest.ApplicationKind.WithVersion(argo.GroupVersion.Version), written, control.Event{Reason: h.reason, Message: h.message, Warning: h.warning})
 	}
 	if r.refreshed {
 		// Setting the annotation again while it is there leaves no trace, so a

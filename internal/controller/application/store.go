@@ -8,114 +8,23 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/controller/control"
 )
-
-// statusManager writes Moor's own resources. It is not the manager of applies, or
-// a parent app would take a child's status for fields that it had set itself.
-const statusManager = "moor"
 
 // errStale says that the Application changed in a way that voids what was decided from it.
 var errStale = errors.New("the Application has changed")
 
-// store reads and writes Moor's own resources in the control namespace.
+// store reads and writes Moor's own resources.
 type store struct {
-	argo, moor, core *rest.RESTClient
-}
-
-func newStore(config *rest.Config) (*store, error) {
-	scheme := runtime.NewScheme()
-	if err := errors.Join(argo.AddToScheme(scheme), moor.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
-		return nil, err
-	}
-	httpClient, err := rest.HTTPClientFor(config)
-	if err != nil {
-		return nil, fmt.Errorf("client for the cluster: %w", err)
-	}
-	client := func(apiPath string, gv schema.GroupVersion) (*rest.RESTClient, error) {
-		c := rest.CopyConfig(config)
-		c.APIPath, c.GroupVersion, c.NegotiatedSerializer = apiPath, &gv, serializer.NewCodecFactory(scheme).WithoutConversion()
-		return rest.RESTClientForConfigAndClient(c, httpClient)
-	}
-	var s store
-	var errs [3]error
-	s.argo, errs[0] = client("/apis", argo.GroupVersion)
-	s.moor, errs[1] = client("/apis", moor.GroupVersion)
-	s.core, errs[2] = client("/api", corev1.SchemeGroupVersion)
-	return &s, errors.Join(errs[:]...)
-}
-
-func newInformer(client rest.Interface, resource, namespace string, example runtime.Object, transform cache.TransformFunc) cache.SharedIndexInformer {
-	informer := cache.NewSharedIndexInformer(cache.NewListWatchFromClient(client, resource, namespace, fields.Everything()), example, 0, nil)
-	// It fails only on an informer that has started.
-	_ = informer.SetTransform(transform)
-	return informer
-}
-
-func (s *store) informer(resource, namespace string, example runtime.Object) cache.SharedIndexInformer {
-	return newInformer(s.argo, resource, namespace, example, func(object any) (any, error) {
-		if o, ok := object.(metav1.Object); ok {
-			o.SetManagedFields(nil)
-		}
-		return object, nil
-	})
-}
-
-// checkInstalled turns the usual reasons why nothing would happen into an error at start.
-func (s *store) checkInstalled(ctx context.Context, namespace string) error {
-	for _, resource := range []string{"applications", "appprojects"} {
-		err := s.argo.Get().Namespace(namespace).Resource(resource).Param("limit", "1").Do(ctx).Error()
-		if apierrors.IsNotFound(err) {
-			return fmt.Errorf("the cluster has no CRD %s.%s; install it with: moor install --crds-only --print | kubectl apply --server-side -f -",
-				resource, argo.GroupVersion.Group)
-		}
-		if err != nil && ctx.Err() == nil {
-			return fmt.Errorf("list %s in namespace %s: %w", resource, namespace, err)
-		}
-	}
-	if err := s.core.Get().Resource("namespaces").Name(namespace).Do(ctx).Error(); apierrors.IsNotFound(err) {
-		return fmt.Errorf("the control namespace %s does not exist; create it with: kubectl create namespace %s", namespace, namespace)
-	}
-	return nil
-}
-
-// ensureDefaultProject creates the project that allows everything, and makes it known without waiting for the watch.
-func (s *store) ensureDefaultProject(ctx context.Context, namespace string, projects cache.SharedIndexInformer) error {
-	known := func() bool {
-		_, ok, _ := projects.GetStore().GetByKey(namespace + "/" + argo.DefaultAppProjectName)
-		return ok
-	}
-	if known() {
-		return nil
-	}
-	project := &argo.AppProject{
-		ObjectMeta: metav1.ObjectMeta{Name: argo.DefaultAppProjectName},
-		Spec: argo.AppProjectSpec{
-			SourceRepos:              []string{"*"},
-			Destinations:             []argo.ApplicationDestination{{Server: "*", Namespace: "*"}},
-			ClusterResourceWhitelist: []argo.ClusterResourceRestrictionItem{{Group: "*", Kind: "*"}},
-		},
-	}
-	err := s.argo.Post().Namespace(namespace).Resource("appprojects").Param("fieldManager", statusManager).Body(project).Do(ctx).Error()
-	if err != nil && !apierrors.IsAlreadyExists(err) {
-		return err
-	}
-	return wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, 10*time.Second, true, func(context.Context) (bool, error) { return known(), nil })
+	argo, moor *rest.RESTClient
 }
 
 func (s *store) get(ctx context.Context, key types.NamespacedName) (*argo.Application, error) {
@@ -173,7 +82,7 @@ func (s *store) patch(ctx context.Context, base *argo.Application, ops []patchOp
 	}
 	var app argo.Application
 	err = s.argo.Patch(types.JSONPatchType).Namespace(base.Namespace).Resource("applications").Name(base.Name).
-		Param("fieldManager", statusManager).Body(body).Do(ctx).Into(&app)
+		Param("fieldManager", control.FieldManager).Body(body).Do(ctx).Into(&app)
 	app.ManagedFields = nil
 	return &app, err
 }
@@ -185,7 +94,7 @@ func (s *store) requestRefresh(ctx context.Context, app *argo.Application) error
 	}
 	body := fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}}}`, argo.AnnotationKeyRefresh, argo.RefreshTypeNormal)
 	err := s.argo.Patch(types.MergePatchType).Namespace(app.Namespace).Resource("applications").Name(app.Name).
-		Param("fieldManager", statusManager).Body([]byte(body)).Do(ctx).Error()
+		Param("fieldManager", control.FieldManager).Body([]byte(body)).Do(ctx).Error()
 	if err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("refresh app %s: %w", app.Name, err)
 	}
@@ -222,7 +131,7 @@ func (s *store) saveHold(ctx context.Context, app *argo.Application, hold *moor.
 	}
 	state.OwnerReferences = []metav1.OwnerReference{{APIVersion: argo.GroupVersion.String(), Kind: "Application", Name: app.Name, UID: app.UID}}
 	state.Spec.DeletionHold = hold
-	if err := request.Param("fieldManager", statusManager).Body(state).Do(ctx).Error(); err != nil && !apierrors.IsNotFound(err) {
+	if err := request.Param("fieldManager", control.FieldManager).Body(state).Do(ctx).Error(); err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("write ApplicationState %s: %w", app.Name, err)
 	}
 	return nil

@@ -2,27 +2,16 @@ package application
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/apply"
 	"github.com/moorcd/moor/internal/controller/pipeline"
-	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/manifest"
 )
-
-// destination is a cluster under one identity, with the tracking that its cache was built for.
-type destination struct {
-	pipeline.Destination
-	tracking manifest.Tracking
-	stop     context.CancelFunc
-}
 
 func projectName(app *argo.Application) string {
 	return cmp.Or(app.Spec.Project, argo.DefaultAppProjectName)
@@ -30,64 +19,19 @@ func projectName(app *argo.Application) string {
 
 // subject looks up all that an app refers to.
 func (c *Controller) subject(app *argo.Application) (*pipeline.Subject, error) {
-	current, _ := c.setup.watch()
+	current := c.plane.Current()
 	s := &pipeline.Subject{
-		App: app, Instance: c.instance(app), Settings: current.settings, Repositories: current.repositories,
+		App: app, Instance: c.instance(app), Settings: current.Settings, Repositories: current.Repositories,
 		Memo: &c.stateOf(keyOf(app)).memo,
 	}
 	var err error
-	if s.Destination, err = c.destination(app.Spec.Destination, current.settings.Tracking); err != nil {
-		return nil, err
+	if s.Project, err = c.plane.ProjectFor(projectName(app), app.Namespace); err != nil {
+		return nil, pipeline.InvalidSpec("spec.project: %w", err)
 	}
-	object, _, _ := c.projects.GetStore().GetByKey(c.namespace + "/" + projectName(app))
-	if s.Project, _ = object.(*argo.AppProject); s.Project == nil {
-		return nil, pipeline.InvalidSpec("spec.project: the project %s does not exist in namespace %s", projectName(app), c.namespace)
+	if s.Destination, err = c.destinations.of(s, current); err != nil {
+		return nil, err
 	}
 	return s, nil
-}
-
-func (c *Controller) destination(d argo.ApplicationDestination, tracking manifest.Tracking) (*pipeline.Destination, error) {
-	switch server := strings.TrimSuffix(d.Server, "/"); {
-	case d.Server != "" && d.Name != "":
-		return nil, pipeline.InvalidSpec("spec.destination has both server and name; keep one")
-	case d.Server == "" && d.Name == "":
-		return nil, pipeline.InvalidSpec("spec.destination needs a server or a name")
-	case d.Name != "" && d.Name != argo.KubernetesInClusterName:
-		return nil, pipeline.InvalidSpec("spec.destination.name: there is no cluster %q. Remote clusters are not supported yet; the local one is %s",
-			d.Name, argo.KubernetesInClusterName)
-	case d.Server != "" && server != argo.KubernetesInternalAPIServerAddr:
-		return nil, pipeline.InvalidSpec("spec.destination.server: there is no cluster %s. Remote clusters are not supported yet; the local one is %s",
-			manifest.RedactURL(d.Server), argo.KubernetesInternalAPIServerAddr)
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.local != nil && c.local.tracking == tracking {
-		return &c.local.Destination, nil
-	}
-	local := &destination{tracking: tracking}
-	local.Server, local.Name = argo.KubernetesInternalAPIServerAddr, argo.KubernetesInClusterName
-	ctx, stop := context.WithCancel(c.term)
-	local.stop = stop
-	var err error
-	local.Cluster, err = live.Connect(ctx, c.config, live.Options{
-		Tracking: tracking, Changed: c.objectChanged,
-		Excluded: func(kind schema.GroupKind) bool {
-			current, _ := c.setup.watch()
-			return current.settings.Excluded(kind, local.Server)
-		},
-	})
-	if err == nil {
-		local.Writer, err = apply.New(c.config, local.Cluster)
-	}
-	if err != nil {
-		stop()
-		return nil, err
-	}
-	if c.local != nil {
-		c.local.stop()
-	}
-	c.local = local
-	return &local.Destination, nil
 }
 
 // peers shows the pipeline the other apps.
@@ -105,7 +49,7 @@ func (p peers) Subject(instance string) (*pipeline.Subject, error) {
 // Others implements pipeline.Peers.
 func (p peers) Others(s *pipeline.Subject, written []*manifest.Live) []*pipeline.Subject {
 	apps := map[types.NamespacedName]*argo.Application{}
-	for _, app := range p.c.allApps() {
+	for _, app := range p.c.plane.Apps.List() {
 		apps[keyOf(app)] = app
 	}
 	for _, object := range written {
@@ -121,7 +65,7 @@ func (p peers) Others(s *pipeline.Subject, written []*manifest.Live) []*pipeline
 			continue
 		}
 		// An app without a project or a destination may have nothing.
-		if other, err := p.c.subject(app); err == nil && other.Destination == s.Destination {
+		if other, err := p.c.subject(app); err == nil && other.Destination.Cluster == s.Destination.Cluster {
 			others = append(others, other)
 		}
 	}

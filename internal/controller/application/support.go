@@ -19,8 +19,6 @@ func unenforced(project *argo.AppProject) error {
 		set   bool
 	}{
 		{"syncWindows", len(spec.SyncWindows) > 0},
-		{"destinationServiceAccounts", len(spec.DestinationServiceAccounts) > 0},
-		{"permitOnlyProjectScopedClusters", spec.PermitOnlyProjectScopedClusters},
 	} {
 		if limit.set {
 			return pipeline.InvalidSpec("project %s sets spec.%s, which is not supported yet. Moor changes nothing that it might forbid", project.Name, limit.field)
@@ -45,6 +43,26 @@ func checkSpec(s *pipeline.Subject) error {
 	return unenforced(s.Project)
 }
 
+// settingsWarning is the condition of every app while a ConfigMap has a bad value.
+const settingsWarning = "SettingsWarning"
+
+// conditions returns what there is to say of an app's configuration.
+func (r *run) conditions() []argo.ApplicationCondition {
+	var conditions []argo.ApplicationCondition
+	if problem := r.c.plane.Current().Problem; problem != nil {
+		conditions = append(conditions, argo.ApplicationCondition{Type: settingsWarning, Message: "The last good settings are in use. " + problem.Error()})
+	}
+	if r.pass == nil {
+		return conditions
+	}
+	for _, name := range r.pass.Settings.GlobalProjectsOf(r.pass.Project) {
+		if r.c.plane.Project(name) == nil {
+			conditions = append(conditions, argo.ApplicationCondition{Type: settingsWarning, Message: "The global project " + name + " does not exist"})
+		}
+	}
+	return append(conditions, ignoredFields(r.pass.Subject)...)
+}
+
 // ignoredFields names all that is set for an app and has no effect.
 func ignoredFields(s *pipeline.Subject) []argo.ApplicationCondition {
 	var conditions []argo.ApplicationCondition
@@ -60,8 +78,6 @@ func ignoredFields(s *pipeline.Subject) []argo.ApplicationCondition {
 		"spec.syncPolicy.managedNamespaceMetadata has no effect without the sync option CreateNamespace=true")
 	warn(s.App.Annotations[pipeline.Rotate] != "" && !strings.EqualFold(s.App.Annotations[pipeline.KeepGenerated], "true"),
 		"annotation %s has no effect without %s", pipeline.Rotate, pipeline.KeepGenerated)
-	warn(s.Project.Spec.OrphanedResources != nil, "project %s: spec.orphanedResources"+noEffect, s.Project.Name)
-	warn(len(s.Project.Spec.SourceNamespaces) > 0, "project %s: spec.sourceNamespaces"+noEffect, s.Project.Name)
 	warn(len(s.Project.Spec.Roles) > 0, "project %s: spec.roles"+noEffect, s.Project.Name)
 	for _, name := range slices.Sorted(maps.Keys(s.App.Annotations)) {
 		warn(strings.HasPrefix(name, "notifications.argoproj.io/subscri"), "annotation %s"+noEffect, name)

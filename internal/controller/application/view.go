@@ -248,11 +248,8 @@ func (r *run) report() {
 	} else if spec.Source != nil {
 		status.Sync.ComparedTo.Source = *spec.Source
 	}
-	status.ControllerNamespace, status.ResourceHealthSource = r.c.namespace, argo.ResourceHealthLocationInline
-	var conditions []argo.ApplicationCondition
-	if r.pass != nil {
-		conditions = ignoredFields(r.pass.Subject)
-	}
+	status.ControllerNamespace, status.ResourceHealthSource = r.c.plane.Namespace, argo.ResourceHealthLocationInline
+	conditions := r.conditions()
 	if d := v.desired; d != nil {
 		status.SourceType, status.SourceTypes = "", nil
 		if spec.HasMultipleSources() {

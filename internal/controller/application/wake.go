@@ -1,6 +1,7 @@
 package application
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -11,10 +12,11 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/source"
 )
 
@@ -38,29 +40,14 @@ func (c *Controller) keyOfInstance(instance string) types.NamespacedName {
 	if namespace, name, ok := strings.Cut(instance, "_"); ok {
 		return types.NamespacedName{Namespace: namespace, Name: name}
 	}
-	return types.NamespacedName{Namespace: c.namespace, Name: instance}
+	return types.NamespacedName{Namespace: c.plane.Namespace, Name: instance}
 }
 
-func (c *Controller) app(key types.NamespacedName) *argo.Application {
-	object, _, _ := c.apps.GetStore().GetByKey(key.String())
-	app, _ := object.(*argo.Application)
-	return app
-}
-
-func (c *Controller) allApps() []*argo.Application {
-	objects := c.apps.GetStore().List()
-	apps := make([]*argo.Application, 0, len(objects))
-	for _, object := range objects {
-		if app, ok := object.(*argo.Application); ok {
-			apps = append(apps, app)
-		}
-	}
-	return apps
-}
+func (c *Controller) app(key types.NamespacedName) *argo.Application { return c.plane.Apps.Get(key) }
 
 func (c *Controller) wakeAll(priority int, which func(*argo.Application) bool) {
 	var keys []types.NamespacedName
-	for _, app := range c.allApps() {
+	for _, app := range c.plane.Apps.List() {
 		if which == nil || which(app) {
 			keys = append(keys, keyOf(app))
 		}
@@ -86,31 +73,21 @@ func (c *Controller) wakeContenders(except types.NamespacedName) {
 	}
 }
 
-func (c *Controller) listen() error {
-	_, errApps := c.apps.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(object any) { c.appChanged(nil, object) },
-		UpdateFunc: c.appChanged,
-		DeleteFunc: func(object any) {
-			if name, err := cache.DeletionHandlingObjectToName(object); err == nil {
-				c.wake(normal, name.AsNamespacedName())
-			}
-		},
+func (c *Controller) listen() {
+	c.plane.Apps.OnChange(c.appChanged)
+	c.plane.OnChange(c.setupChanged)
+	c.plane.OnProjectChange(func(affected func(project string) bool) {
+		c.wakeAll(normal, func(app *argo.Application) bool { return affected(projectName(app)) })
 	})
-	projectChanged := func(object any) {
-		if name, err := cache.DeletionHandlingObjectToName(object); err == nil {
-			c.wakeAll(normal, func(app *argo.Application) bool { return projectName(app) == name.Name })
-		}
-	}
-	_, errProjects := c.projects.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc: projectChanged, UpdateFunc: func(_, object any) { projectChanged(object) }, DeleteFunc: projectChanged,
+	c.plane.States.OnChange(func(before, after *moor.ApplicationState) {
+		state := cmp.Or(after, before)
+		c.wake(urgent, types.NamespacedName{Namespace: state.Namespace, Name: state.Name})
 	})
-	return errors.Join(errApps, errProjects)
 }
 
-func (c *Controller) appChanged(before, after any) {
-	old, _ := before.(*argo.Application)
-	app, ok := after.(*argo.Application)
-	if !ok {
+func (c *Controller) appChanged(old, app *argo.Application) {
+	if app == nil {
+		c.wake(normal, keyOf(old))
 		return
 	}
 	st, priority := c.stateOf(keyOf(app)), normal
@@ -137,18 +114,18 @@ func refreshOf(app *argo.Application) string {
 	return app.Annotations[argo.AnnotationKeyRefresh]
 }
 
-func (c *Controller) setupChanged(current *snapshot) {
-	c.sources.Git.SetMaxStoreBytes(current.settings.Limits.StoreBytes)
+func (c *Controller) setupChanged(current *control.Snapshot) {
+	c.sources.Git.SetMaxStoreBytes(current.Settings.Limits.StoreBytes)
 	c.wakeAll(routine, nil)
 }
 
 // poll wakes all apps at once, so that each repository is asked once however many apps it has.
 func (c *Controller) poll(ctx context.Context) {
 	for {
-		current, changed := c.setup.watch()
+		current, changed := c.plane.Watch()
 		var due <-chan time.Time
-		if interval := current.settings.Reconciliation; interval > 0 {
-			interval += rand.N(current.settings.ReconciliationJitter + 1)
+		if interval := current.Settings.Reconciliation; interval > 0 {
+			interval += rand.N(current.Settings.ReconciliationJitter + 1)
 			due = time.After(time.Until(c.polled.Load().Add(interval)))
 		}
 		select {
@@ -167,7 +144,7 @@ func (c *Controller) Pushed(ctx context.Context, push source.Push) error {
 	now := time.Now()
 	var touched, others []types.NamespacedName
 	var failures error
-	for _, app := range c.allApps() {
+	for _, app := range c.plane.Apps.List() {
 		sources := slices.DeleteFunc(slices.Clone(app.Spec.AllSources()), func(s argo.ApplicationSource) bool {
 			return !push.Concerns(s.RepoURL, s.TargetRevision)
 		})

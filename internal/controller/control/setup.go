@@ -1,4 +1,4 @@
-package application
+package control
 
 import (
 	"context"
@@ -20,17 +20,15 @@ import (
 	"github.com/moorcd/moor/internal/signature"
 )
 
-const (
-	argoCDSecret = "argocd-secret"
-	// webhookPrefix starts the keys of argoCDSecret that webhooks are checked with.
-	webhookPrefix = "webhook."
-)
+const argoCDSecret = "argocd-secret"
 
-// snapshot is the configuration at one moment.
-type snapshot struct {
-	settings       *settings.Settings
-	repositories   settings.Repositories
-	webhookSecrets map[string][]byte
+// Snapshot is the configuration at one moment. Nobody changes it.
+type Snapshot struct {
+	Settings *settings.Settings
+	// Problem, if set, is why Settings are not those of the ConfigMaps, but the last good ones.
+	Problem      error
+	Repositories settings.Repositories
+	Clusters     settings.Clusters
 }
 
 // setup follows the ConfigMaps and Secrets of the control namespace.
@@ -38,19 +36,19 @@ type setup struct {
 	namespace           string
 	log                 *slog.Logger
 	configMaps, secrets cache.SharedIndexInformer
-	notify              func(*snapshot)
 
-	mu      sync.Mutex
-	current *snapshot
+	mu        sync.Mutex
+	current   *Snapshot
+	listeners []func(*Snapshot)
 	// problem is why the ConfigMaps could not be read the last time.
 	problem error
 	changed chan struct{}
 	// data and access are what current was parsed from.
-	data   [2]map[string]string
+	data   [3]map[string]string
 	access accessData
 }
 
-// accessData is all that says how repositories are reached, and who is trusted.
+// accessData is all that says how repositories and clusters are reached, and who is trusted.
 type accessData struct {
 	secrets                           []settings.Secret
 	certificates, knownHosts, gpgKeys map[string]string
@@ -63,12 +61,12 @@ func (a accessData) parse() settings.Repositories {
 	return repositories
 }
 
-func newSetup(core rest.Interface, namespace string, log *slog.Logger, notify func(*snapshot)) *setup {
+func newSetup(core rest.Interface, namespace string, log *slog.Logger) *setup {
 	return &setup{
-		namespace: namespace, log: log, notify: notify, changed: make(chan struct{}),
+		namespace: namespace, log: log, changed: make(chan struct{}),
 		problem:    errors.New("the settings have not been read yet"),
-		configMaps: newInformer(core, "configmaps", namespace, &corev1.ConfigMap{}, dropUnusedData),
-		secrets:    newInformer(core, "secrets", namespace, &corev1.Secret{}, dropUnusedData),
+		configMaps: newInformer(listWatch(core, "configmaps", namespace), &corev1.ConfigMap{}, dropUnusedData),
+		secrets:    newInformer(listWatch(core, "secrets", namespace), &corev1.Secret{}, dropUnusedData),
 	}
 }
 
@@ -77,7 +75,8 @@ func dropUnusedData(object any) (any, error) {
 	switch o := object.(type) {
 	case *corev1.ConfigMap:
 		switch o.Name {
-		case settings.ArgoCDConfigMap, settings.MoorConfigMap, reach.TLSCertsConfigMap, reach.KnownHostsConfigMap, signature.KeysConfigMap:
+		case settings.ArgoCDConfigMap, settings.ParamsConfigMap, settings.MoorConfigMap,
+			reach.TLSCertsConfigMap, reach.KnownHostsConfigMap, signature.KeysConfigMap:
 		default:
 			return &corev1.ConfigMap{ObjectMeta: identity(o.ObjectMeta)}, nil
 		}
@@ -114,8 +113,9 @@ func (s *setup) run(ctx context.Context) {
 		return
 	}
 	for {
-		if next := s.reload(); next != nil {
-			s.notify(next)
+		next, listeners := s.reload()
+		for _, listener := range listeners {
+			listener(next)
 		}
 		select {
 		case <-ctx.Done():
@@ -125,41 +125,38 @@ func (s *setup) run(ctx context.Context) {
 	}
 }
 
-// reload returns the new snapshot if apps must be looked at again. A bad value
+// reload returns the snapshot and, if it is new, who must hear of it. A bad value
 // keeps the last good settings. Without any, nothing runs: the defaults could
 // name another tracking method, and so other objects as the apps' own.
-func (s *setup) reload() *snapshot {
-	data, access := [2]map[string]string{s.configMap(settings.ArgoCDConfigMap), s.configMap(settings.MoorConfigMap)}, s.readAccess()
+func (s *setup) reload() (*Snapshot, []func(*Snapshot)) {
+	data := [3]map[string]string{s.configMap(settings.ArgoCDConfigMap), s.configMap(settings.ParamsConfigMap), s.configMap(settings.MoorConfigMap)}
+	access := s.readAccess()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	next := snapshot{webhookSecrets: s.readWebhookSecrets()}
+	var next Snapshot
 	if s.current != nil {
-		next.settings, next.repositories = s.current.settings, s.current.repositories
+		next = *s.current
 	}
-	sameAccess := s.current != nil && reflect.DeepEqual(access, s.access)
+	sameAccess, sameData := s.current != nil && reflect.DeepEqual(access, s.access), s.current != nil && reflect.DeepEqual(data, s.data)
 	if !sameAccess {
-		next.repositories = access.parse()
+		next.Repositories, next.Clusters = access.parse(), settings.ParseClusters(access.secrets)
 	}
-	if s.current == nil || !reflect.DeepEqual(data, s.data) {
-		parsed, err := settings.Parse(data[0], data[1])
-		if s.data, s.problem = data, err; err != nil {
+	if !sameData {
+		parsed, err := settings.Parse(data[0], data[1], data[2])
+		if s.data, s.problem, next.Problem = data, err, err; err != nil {
 			s.log.Error("the settings are not valid, and are not used", "error", err)
 		} else {
-			next.settings = parsed
+			next.Settings = parsed
 		}
 	}
-	if next.settings == nil {
-		return nil
+	if next.Settings == nil || sameAccess && sameData {
+		return s.current, nil
 	}
-	same := sameAccess && s.current.settings == next.settings
 	s.current, s.access = &next, access
-	if same {
-		return nil
-	}
 	close(s.changed)
 	s.changed = make(chan struct{})
-	return &next
+	return s.current, s.listeners
 }
 
 func (s *setup) configMap(name string) map[string]string {
@@ -182,21 +179,11 @@ func (s *setup) readAccess() accessData {
 	}
 	for _, object := range s.secrets.GetStore().List() {
 		if secret := object.(*corev1.Secret); secret.Labels[settings.SecretTypeLabel] != "" {
-			access.secrets = append(access.secrets, settings.Secret{Name: secret.Name, Labels: secret.Labels, Data: secret.Data})
+			access.secrets = append(access.secrets, settings.Secret{Name: secret.Name, Labels: secret.Labels, Annotations: secret.Annotations, Data: secret.Data})
 		}
 	}
 	slices.SortFunc(access.secrets, func(a, b settings.Secret) int { return strings.Compare(a.Name, b.Name) })
 	return access
-}
-
-func (s *setup) readWebhookSecrets() map[string][]byte {
-	secrets := map[string][]byte{}
-	for key, value := range s.secret(argoCDSecret) {
-		if strings.HasPrefix(key, webhookPrefix) {
-			secrets[key] = s.follow(value)
-		}
-	}
-	return secrets
 }
 
 // follow resolves a value of the form $key or $secret:key. One that leads nowhere stands as it is written.
@@ -223,24 +210,8 @@ func (s *setup) ready() error {
 }
 
 // watch returns the snapshot, which is nil until ready, and a channel that is closed when it changes.
-func (s *setup) watch() (*snapshot, <-chan struct{}) {
+func (s *setup) watch() (*Snapshot, <-chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.current, s.changed
-}
-
-// WebhookSecret returns the value of a key such as webhook.github.secret, if it is set.
-func (c *Controller) WebhookSecret(key string) []byte {
-	if current, _ := c.setup.watch(); current != nil {
-		return current.webhookSecrets[key]
-	}
-	return nil
-}
-
-// WebhookBytes returns the limit on a webhook's body.
-func (c *Controller) WebhookBytes() int64 {
-	if current, _ := c.setup.watch(); current != nil {
-		return current.settings.Limits.WebhookBytes
-	}
-	return settings.Defaults().Limits.WebhookBytes
 }

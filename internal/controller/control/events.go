@@ -1,0 +1,86 @@
+package control
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/flowcontrol"
+)
+
+const (
+	// Events are paced, so that a mass sync does not compete with its own announcements.
+	eventsPerSecond = 25
+	eventBurst      = 100
+	eventBacklog    = 4096
+	maxEventMessage = 1024
+)
+
+// Event is a change that people want to hear of.
+type Event struct {
+	Reason, Message string
+	Warning         bool
+}
+
+// Recorder writes Kubernetes Events in the background, while this process leads.
+// Past its backlog it drops them; the log has them all.
+type Recorder struct {
+	client  rest.Interface
+	log     *slog.Logger
+	pending chan *corev1.Event
+}
+
+func newRecorder(client rest.Interface, log *slog.Logger) *Recorder {
+	return &Recorder{client: client, log: log, pending: make(chan *corev1.Event, eventBacklog)}
+}
+
+// Record logs what has happened to an object, and queues an Event for it.
+func (r *Recorder) Record(kind schema.GroupVersionKind, object metav1.Object, e Event) {
+	level, severity := slog.LevelInfo, corev1.EventTypeNormal
+	if e.Warning {
+		level, severity = slog.LevelWarn, corev1.EventTypeWarning
+	}
+	namespace, name, now := object.GetNamespace(), object.GetName(), metav1.Now()
+	r.log.Log(context.Background(), level, "changed", "kind", kind.Kind, "name", namespace+"/"+name, "reason", e.Reason, "message", e.Message)
+	event := &corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprintf("%s.%x", strings.TrimRight(name[:min(len(name), 230)], ".-"), now.UnixNano())},
+		InvolvedObject: corev1.ObjectReference{
+			APIVersion: kind.GroupVersion().String(), Kind: kind.Kind,
+			Namespace: namespace, Name: name, UID: object.GetUID(), ResourceVersion: object.GetResourceVersion(),
+		},
+		Source: corev1.EventSource{Component: "moor"}, Type: severity, Reason: e.Reason, Message: Shorten(e.Message, maxEventMessage),
+		FirstTimestamp: now, LastTimestamp: now, Count: 1,
+	}
+	select {
+	case r.pending <- event:
+	default:
+	}
+}
+
+func (r *Recorder) run(ctx context.Context) {
+	pace := flowcontrol.NewTokenBucketRateLimiter(eventsPerSecond, eventBurst)
+	for pace.Wait(ctx) == nil {
+		select {
+		case <-ctx.Done():
+		case event := <-r.pending:
+			err := r.client.Post().Namespace(event.Namespace).Resource("events").Timeout(30 * time.Second).Body(event).Do(ctx).Error()
+			if err != nil && ctx.Err() == nil {
+				r.log.Warn("cannot record an Event", "name", event.InvolvedObject.Name, "error", err)
+			}
+		}
+	}
+}
+
+// Shorten cuts a message to a number of bytes.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
+}

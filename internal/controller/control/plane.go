@@ -1,0 +1,174 @@
+// Package control is the view of the control plane that all controllers share:
+// the settings, the projects and the Applications, kept current by watches.
+package control
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/settings"
+)
+
+// FieldManager writes Moor's own resources. It is not the manager of applies, or
+// a parent app would take a child's status for fields that it had set itself.
+const FieldManager = "moor"
+
+// Plane is the cluster and namespace that Moor runs against. Only Lead writes.
+type Plane struct {
+	Config           *rest.Config
+	Namespace        string
+	Argo, Moor, Core *rest.RESTClient
+	Apps             *Watched[*argo.Application]
+	States           *Watched[*moor.ApplicationState]
+	Events           *Recorder
+
+	log      *slog.Logger
+	setup    *setup
+	projects *projects
+	watches  []watch
+}
+
+type watch interface {
+	run(ctx context.Context)
+	ready() error
+}
+
+// New returns a plane that has made no request yet.
+func New(config *rest.Config, namespace string, log *slog.Logger) (*Plane, error) {
+	p := &Plane{Config: config, Namespace: namespace, log: log}
+	if err := p.connect(); err != nil {
+		return nil, fmt.Errorf("client for the cluster: %w", err)
+	}
+	p.setup, p.Events = newSetup(p.Core, namespace, log), newRecorder(p.Core, log)
+	p.watches = []watch{p.setup}
+	ofApps := func(s *settings.Settings) settings.Namespaces { return s.ApplicationNamespaces }
+	p.Apps = NewWatched(p, p.Argo, "applications", &argo.Application{}, WatchOptions{Namespaces: ofApps})
+	p.States = NewWatched(p, p.Moor, "applicationstates", &moor.ApplicationState{}, WatchOptions{Namespaces: ofApps, Optional: true})
+	p.projects = newProjects(p)
+	return p, nil
+}
+
+func (p *Plane) connect() error {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(argo.AddToScheme(scheme), moor.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
+		return err
+	}
+	httpClient, err := rest.HTTPClientFor(p.Config)
+	if err != nil {
+		return err
+	}
+	client := func(apiPath string, gv schema.GroupVersion) (*rest.RESTClient, error) {
+		c := rest.CopyConfig(p.Config)
+		c.APIPath, c.GroupVersion, c.NegotiatedSerializer = apiPath, &gv, serializer.NewCodecFactory(scheme).WithoutConversion()
+		return rest.RESTClientForConfigAndClient(c, httpClient)
+	}
+	var errs [3]error
+	p.Argo, errs[0] = client("/apis", argo.GroupVersion)
+	p.Moor, errs[1] = client("/apis", moor.GroupVersion)
+	p.Core, errs[2] = client("/api", corev1.SchemeGroupVersion)
+	return errors.Join(errs[:]...)
+}
+
+// InstallCRDs is the command that installs the CRDs which a cluster lacks.
+const InstallCRDs = "moor install --crds-only --print | kubectl apply --server-side -f -"
+
+// Check turns the usual reasons why nothing would happen into an error at start.
+func (p *Plane) Check(ctx context.Context) error {
+	for _, resource := range []string{"applications", "appprojects"} {
+		err := p.Argo.Get().Namespace(p.Namespace).Resource(resource).Param("limit", "1").Do(ctx).Error()
+		if apierrors.IsNotFound(err) {
+			return fmt.Errorf("the cluster has no CRD %s.%s; install it with: %s", resource, argo.GroupVersion.Group, InstallCRDs)
+		}
+		if err != nil && ctx.Err() == nil {
+			return fmt.Errorf("list %s in namespace %s: %w", resource, p.Namespace, err)
+		}
+	}
+	if err := p.Core.Get().Resource("namespaces").Name(p.Namespace).Do(ctx).Error(); apierrors.IsNotFound(err) {
+		return fmt.Errorf("the control namespace %s does not exist; create it with: kubectl create namespace %[1]s", p.Namespace)
+	}
+	return nil
+}
+
+// Run keeps the view current until ctx ends. Standbys run it too.
+func (p *Plane) Run(ctx context.Context) {
+	var group sync.WaitGroup
+	for _, w := range p.watches {
+		group.Go(func() { w.run(ctx) })
+	}
+	group.Wait()
+}
+
+// Ready says why the view is not whole yet, or nil.
+func (p *Plane) Ready() error {
+	for _, w := range p.watches {
+		if err := w.ready(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Await returns once the view is whole, or says why it is not when ctx ends.
+func (p *Plane) Await(ctx context.Context) error {
+	err := wait.PollUntilContextCancel(ctx, 10*time.Millisecond, true, func(context.Context) (bool, error) { return p.Ready() == nil, nil })
+	return cmp.Or(p.Ready(), err)
+}
+
+// Lead runs the controllers for one term, once the view is whole and the default project exists.
+func (p *Plane) Lead(term context.Context, controllers ...func(context.Context)) {
+	if p.Await(term) != nil {
+		return
+	}
+	if err := p.projects.ensureDefault(term); err != nil {
+		p.log.Error("cannot create the default project", "error", err)
+	}
+	var group sync.WaitGroup
+	for _, lead := range append(controllers, p.Events.run) {
+		group.Go(func() { lead(term) })
+	}
+	group.Wait()
+}
+
+// Current returns the configuration, which is nil until the plane is ready.
+func (p *Plane) Current() *Snapshot {
+	current, _ := p.setup.watch()
+	return current
+}
+
+// Watch is Current with a channel that is closed when that changes.
+func (p *Plane) Watch() (*Snapshot, <-chan struct{}) { return p.setup.watch() }
+
+// OnChange has a function called with each new configuration. It must not block.
+func (p *Plane) OnChange(listener func(*Snapshot)) {
+	p.setup.mu.Lock()
+	defer p.setup.mu.Unlock()
+	p.setup.listeners = append(p.setup.listeners, listener)
+}
+
+// WebhookSecret returns the value of a key of argocd-secret such as webhook.github.secret, if it is set.
+func (p *Plane) WebhookSecret(key string) []byte {
+	return p.setup.follow(p.setup.secret(argoCDSecret)[key])
+}
+
+// WebhookBytes returns the limit on a webhook's body.
+func (p *Plane) WebhookBytes() int64 {
+	if current := p.Current(); current != nil {
+		return current.Settings.Limits.WebhookBytes
+	}
+	return settings.Defaults().Limits.WebhookBytes
+}

@@ -1,0 +1,251 @@
+package control
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/moorcd/moor/internal/settings"
+)
+
+// Object is a pointer to a resource of the control plane.
+type Object interface {
+	comparable
+	metav1.Object
+	runtime.Object
+}
+
+// WatchOptions say where a kind is looked for.
+type WatchOptions struct {
+	// Namespaces, if set, returns those that count beside the control namespace.
+	Namespaces func(*settings.Settings) settings.Namespaces
+	// Optional makes a kind whose CRD is absent one with no objects. It is found within a minute of its installation.
+	Optional bool
+}
+
+// Watched holds the objects of one kind. Nobody changes those that it returns.
+type Watched[T Object] struct {
+	plane    *Plane
+	client   rest.Interface
+	resource string
+	example  T
+	options  WatchOptions
+
+	// home follows the control namespace. Only while the settings name others does abroad
+	// follow all the rest, so that Moor needs no cluster-wide right until then.
+	home   cache.SharedIndexInformer
+	abroad atomic.Pointer[abroad]
+
+	listeners []func(before, after T)
+	// listed stays set once all has been listed, so that a change of the settings stops nothing.
+	listed, absent atomic.Bool
+	failure        atomic.Pointer[error]
+}
+
+type abroad struct {
+	informer   cache.SharedIndexInformer
+	stop       context.CancelFunc
+	namespaces settings.Namespaces
+}
+
+// NewWatched adds a kind to a plane that does not run yet.
+func NewWatched[T Object](plane *Plane, client rest.Interface, resource string, example T, options WatchOptions) *Watched[T] {
+	w := &Watched[T]{plane: plane, client: client, resource: resource, example: example, options: options}
+	w.home = w.informer(listWatch(client, resource, plane.Namespace))
+	plane.watches = append(plane.watches, w)
+	return w
+}
+
+// OnChange, called before the plane runs, has a function told of each change. An
+// object that has just come has no before, one that has gone no after. It must not block.
+func (w *Watched[T]) OnChange(listener func(before, after T)) {
+	w.listeners = append(w.listeners, listener)
+}
+
+// Covers reports whether the objects of a namespace count.
+func (w *Watched[T]) Covers(namespace string) bool { return w.storeOf(namespace) != nil }
+
+// Absent reports whether the CRD of an optional kind was missing at the last look.
+func (w *Watched[T]) Absent() bool { return w.absent.Load() }
+
+func (w *Watched[T]) storeOf(namespace string) cache.Store {
+	if namespace == w.plane.Namespace {
+		return w.home.GetStore()
+	}
+	if a := w.abroad.Load(); a != nil && a.namespaces.Match(namespace) {
+		return a.informer.GetStore()
+	}
+	return nil
+}
+
+// Get returns an object, or nil.
+func (w *Watched[T]) Get(key types.NamespacedName) (found T) {
+	if store := w.storeOf(key.Namespace); store != nil {
+		object, _, _ := store.GetByKey(key.String())
+		found, _ = object.(T)
+	}
+	return found
+}
+
+// List returns all objects, in no order.
+func (w *Watched[T]) List() []T {
+	objects := objectsOf[T](w.home)
+	if a := w.abroad.Load(); a != nil {
+		for _, object := range objectsOf[T](a.informer) {
+			if a.namespaces.Match(object.GetNamespace()) {
+				objects = append(objects, object)
+			}
+		}
+	}
+	return objects
+}
+
+func objectsOf[T Object](informer cache.SharedIndexInformer) []T {
+	stored := informer.GetStore().List()
+	objects := make([]T, 0, len(stored))
+	for _, item := range stored {
+		if object, ok := item.(T); ok {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+func listWatch(client rest.Interface, resource, namespace string) *cache.ListWatch {
+	return cache.NewListWatchFromClient(client, resource, namespace, fields.Everything())
+}
+
+func newInformer(source *cache.ListWatch, example runtime.Object, transform cache.TransformFunc) cache.SharedIndexInformer {
+	informer := cache.NewSharedIndexInformer(source, example, 0, nil)
+	// It fails only on an informer that has started.
+	_ = informer.SetTransform(transform)
+	return informer
+}
+
+func (w *Watched[T]) informer(source *cache.ListWatch) cache.SharedIndexInformer {
+	list := source.ListWithContextFunc
+	source.ListWithContextFunc = func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		objects, err := list(ctx, options)
+		if w.absent.Store(w.excuses(err)); w.excuses(err) {
+			return &metav1.List{}, nil
+		}
+		return objects, err
+	}
+	informer := newInformer(source, w.example, func(object any) (any, error) {
+		if o, ok := object.(metav1.Object); ok {
+			w.absent.Store(false)
+			o.SetManagedFields(nil)
+		}
+		return object, nil
+	})
+	// These fail only on an informer that has started.
+	_ = informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
+		if !w.excuses(err) {
+			w.failure.Store(&err)
+			cache.DefaultWatchErrorHandler(ctx, r, err)
+		}
+	})
+	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc: func(object any) { w.changed(nil, object) }, UpdateFunc: w.changed,
+		DeleteFunc: func(object any) {
+			if last, ok := object.(cache.DeletedFinalStateUnknown); ok {
+				object = last.Obj
+			}
+			w.changed(object, nil)
+		},
+	})
+	return informer
+}
+
+func (w *Watched[T]) excuses(err error) bool { return w.options.Optional && apierrors.IsNotFound(err) }
+
+func (w *Watched[T]) changed(before, after any) {
+	old, had := before.(T)
+	object, has := after.(T)
+	if has && w.Covers(object.GetNamespace()) || had && w.Covers(old.GetNamespace()) {
+		w.tell(old, object)
+	}
+}
+
+func (w *Watched[T]) tell(before, after T) {
+	for _, listener := range w.listeners {
+		listener(before, after)
+	}
+}
+
+func (w *Watched[T]) run(ctx context.Context) {
+	var group sync.WaitGroup
+	defer group.Wait()
+	group.Go(func() { w.home.RunWithContext(ctx) })
+	for w.options.Namespaces != nil {
+		current, changed := w.plane.Watch()
+		if current != nil {
+			w.cover(ctx, &group, w.options.Namespaces(current.Settings))
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-changed:
+		}
+	}
+}
+
+// cover moves to other namespaces. The objects that this brings in or leaves out come and go for the listeners.
+func (w *Watched[T]) cover(ctx context.Context, group *sync.WaitGroup, namespaces settings.Namespaces) {
+	last := w.abroad.Load()
+	switch {
+	case last == nil && len(namespaces) == 0:
+		return
+	case last == nil:
+		others := fields.OneTermNotEqualSelector("metadata.namespace", w.plane.Namespace)
+		informer := w.informer(cache.NewListWatchFromClient(w.client, w.resource, metav1.NamespaceAll, others))
+		watching, stop := context.WithCancel(ctx)
+		w.abroad.Store(&abroad{informer, stop, namespaces})
+		group.Go(func() { informer.RunWithContext(watching) })
+		return
+	case len(namespaces) == 0:
+		w.abroad.Store(nil)
+		last.stop()
+	default:
+		w.abroad.Store(&abroad{last.informer, last.stop, namespaces})
+	}
+	var none T
+	for _, object := range objectsOf[T](last.informer) {
+		switch was, is := last.namespaces.Match(object.GetNamespace()), namespaces.Match(object.GetNamespace()); {
+		case was && !is:
+			w.tell(object, none)
+		case is && !was:
+			w.tell(none, object)
+		}
+	}
+}
+
+// Current reports whether all namespaces that the settings name have been listed.
+func (w *Watched[T]) Current() bool {
+	current := w.plane.Current()
+	if current == nil || !w.home.HasSynced() {
+		return false
+	}
+	a := w.abroad.Load()
+	return w.options.Namespaces == nil || len(w.options.Namespaces(current.Settings)) == 0 || a != nil && a.informer.HasSynced()
+}
+
+func (w *Watched[T]) ready() error {
+	if w.listed.Load() || w.Current() {
+		w.listed.Store(true)
+		return nil
+	}
+	if failure := w.failure.Load(); failure != nil {
+		return fmt.Errorf("the %s cannot be listed: %w", w.resource, *failure)
+	}
+	return fmt.Errorf("the %s have not been listed yet", w.resource)
+}
