@@ -46,7 +46,7 @@ func (p pushes) split() ([]source.Push, error) {
 }
 
 // decode tells JSON from a form by the body, since curl labels both as a form.
-func decode(body []byte, event any) error {
+func decode(body []byte, kind string, event any) error {
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		form, err := url.ParseQuery(string(body))
 		if err != nil || !form.Has("payload") {
@@ -55,7 +55,7 @@ func decode(body []byte, event any) error {
 		body = []byte(form.Get("payload"))
 	}
 	if err := json.Unmarshal(body, event); err != nil {
-		return fmt.Errorf("the payload is not a push event: %w", err)
+		return fmt.Errorf("the payload is not a %s event: %w", kind, err)
 	}
 	return nil
 }
@@ -72,7 +72,7 @@ func parseGitHub(body []byte) (pushes, error) {
 			DefaultBranch string `json:"default_branch"`
 		}
 	}
-	err := decode(body, &event)
+	err := decode(body, "push", &event)
 	r := event.Repository
 	return pushes{[]string{r.HTMLURL, r.CloneURL, r.SSHURL}, []string{event.Ref}, r.DefaultBranch, event.Commits}, err
 }
@@ -88,7 +88,7 @@ func parseGitLab(body []byte) (pushes, error) {
 			DefaultBranch string `json:"default_branch"`
 		}
 	}
-	err := decode(body, &event)
+	err := decode(body, "push", &event)
 	p := event.Project
 	return pushes{[]string{p.WebURL, p.HTTPURL, p.SSHURL}, []string{event.Ref}, p.DefaultBranch, event.Commits}, err
 }
@@ -101,7 +101,7 @@ func parseBitbucketCloud(body []byte) (pushes, error) {
 		Push       struct{ Changes []struct{ New, Old ref } }
 		Repository struct{ Links struct{ HTML link } }
 	}
-	err := decode(body, &event)
+	err := decode(body, "push", &event)
 	p := pushes{urls: []string{event.Repository.Links.HTML.Href}}
 	for _, change := range event.Push.Changes {
 		// A deleted ref has only an old state.
@@ -124,7 +124,7 @@ func parseBitbucketServer(body []byte) (pushes, error) {
 		}
 		Repository struct{ Links struct{ Clone []link } }
 	}
-	err := decode(body, &event)
+	err := decode(body, "push", &event)
 	var p pushes
 	for _, clone := range event.Repository.Links.Clone {
 		p.urls = append(p.urls, clone.Href)
@@ -142,7 +142,7 @@ func parseAzureDevOps(body []byte) (pushes, error) {
 			Repository struct{ RemoteURL, SSHURL, DefaultBranch string }
 		}
 	}
-	err := decode(body, &event)
+	err := decode(body, "push", &event)
 	r := event.Resource.Repository
 	p := pushes{urls: []string{r.RemoteURL, r.SSHURL}, defaultBranch: r.DefaultBranch}
 	for _, update := range event.Resource.RefUpdates {

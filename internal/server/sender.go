@@ -19,10 +19,10 @@ type sender struct {
 	verify func(d delivery) error
 	// event returns the name of what happened.
 	event func(d delivery) string
-	// pushes and ping are such names.
-	pushes []string
-	ping   string
-	parse  func(body []byte) (pushes, error)
+	// pushes, reviews and ping are such names.
+	pushes, reviews []string
+	ping            string
+	parse           func(body []byte) (pushes, error)
 }
 
 // delivery is one webhook.
@@ -38,25 +38,31 @@ func senderOf(header http.Header) (sender, bool) {
 	has := func(name string) bool { return header.Get(name) != "" }
 	switch {
 	case has("X-Vss-Activityid"), has("X-Vss-Subscriptionid"):
-		return sender{verify: verifyAzureDevOps, event: azureDevOpsEvent, pushes: []string{"git.push"}, parse: parseAzureDevOps}, true
+		return sender{verify: verifyAzureDevOps, event: azureDevOpsEvent, pushes: []string{"git.push"}, reviews: azureDevOpsReviews, parse: parseAzureDevOps}, true
 	case has("X-Gitea-Event"), has("X-Gogs-Event"):
 		return sender{
 			verify: signedWith("webhook.gogs.secret", "X-Gitea-Signature", "X-Gogs-Signature"),
-			event:  fromHeader("X-Gitea-Event", "X-Gogs-Event"), pushes: []string{"push"}, parse: parseGitHub,
+			event:  fromHeader("X-Gitea-Event", "X-Gogs-Event"), pushes: []string{"push"}, reviews: giteaReviews, parse: parseGitHub,
 		}, true
 	case has("X-GitHub-Event"):
 		return sender{
 			verify: signedWith("webhook.github.secret", "X-Hub-Signature-256"),
-			event:  fromHeader("X-GitHub-Event"), pushes: []string{"push"}, ping: "ping", parse: parseGitHub,
+			event:  fromHeader("X-GitHub-Event"), pushes: []string{"push"}, reviews: gitHubReviews, ping: "ping", parse: parseGitHub,
 		}, true
 	case has("X-Gitlab-Event"):
-		return sender{verify: verifyGitLab, event: gitLabEvent, pushes: []string{"Push Hook", "Tag Push Hook", "push", "tag_push"}, parse: parseGitLab}, true
-	case has("X-Hook-UUID"), header.Get("X-Event-Key") == "repo:push":
-		return sender{verify: verifyBitbucketCloud, event: fromHeader("X-Event-Key"), pushes: []string{"repo:push"}, parse: parseBitbucketCloud}, true
+		return sender{
+			verify: verifyGitLab, event: gitLabEvent,
+			pushes: []string{"Push Hook", "Tag Push Hook", "push", "tag_push"}, reviews: gitLabReviews, parse: parseGitLab,
+		}, true
+	case has("X-Hook-UUID"), header.Get("X-Event-Key") == "repo:push", strings.HasPrefix(header.Get("X-Event-Key"), "pullrequest:"):
+		return sender{
+			verify: verifyBitbucketCloud, event: fromHeader("X-Event-Key"),
+			pushes: []string{"repo:push"}, reviews: bitbucketCloudReviews, parse: parseBitbucketCloud,
+		}, true
 	case has("X-Event-Key"):
 		return sender{
 			verify: verifyBitbucketServer, event: fromHeader("X-Event-Key"),
-			pushes: []string{"repo:refs_changed", "mirror:repo_synchronized"}, ping: bitbucketPing, parse: parseBitbucketServer,
+			pushes: []string{"repo:refs_changed", "mirror:repo_synchronized"}, reviews: bitbucketServerReviews, ping: bitbucketPing, parse: parseBitbucketServer,
 		}, true
 	}
 	return sender{}, false
@@ -76,17 +82,18 @@ func fromHeader(names ...string) func(delivery) string {
 func gitLabEvent(d delivery) string {
 	var event struct {
 		Name string `json:"event_name"`
+		Kind string `json:"object_kind"`
 	}
-	if name := d.Header.Get("X-Gitlab-Event"); name != "System Hook" || decode(d.body, &event) != nil {
+	if name := d.Header.Get("X-Gitlab-Event"); name != "System Hook" || decode(d.body, "known", &event) != nil {
 		return name
 	}
-	return event.Name
+	return cmp.Or(event.Name, event.Kind)
 }
 
 // azureDevOpsEvent takes a body that cannot be read for a push, so that parsing it says why.
 func azureDevOpsEvent(d delivery) string {
 	var event struct{ EventType string }
-	if decode(d.body, &event) != nil {
+	if decode(d.body, "known", &event) != nil {
 		return "git.push"
 	}
 	return event.EventType

@@ -18,11 +18,20 @@ type Refresher interface {
 	Pushed(ctx context.Context, push source.Push) error
 }
 
+// SetRefresher is told of pushes and of pull requests.
+type SetRefresher interface {
+	Refresher
+	// Reviewed has the ApplicationSets that list a repository's pull requests do so again. It should not wait for them.
+	Reviewed(ctx context.Context, review source.Review) error
+}
+
 // Server answers HTTP requests. Its functions are called for each request, so
 // that settings can change while it runs.
 type Server struct {
 	// Refresher must be set.
 	Refresher Refresher
+	// Sets refreshes ApplicationSets. If nil, pull request events are ignored.
+	Sets SetRefresher
 	// WebhookSecret returns the value of a key such as webhook.github.secret. If it
 	// is nil or returns nothing, the webhooks that the key is for need no secret.
 	WebhookSecret func(key string) []byte

@@ -20,7 +20,7 @@ const (
 	bodyTimeout    = 30 * time.Second
 )
 
-// webhook receives word of pushes from Git hosts.
+// webhook receives word of pushes and pull requests from Git hosts.
 type webhook struct {
 	server *Server
 	log    *slog.Logger
@@ -92,11 +92,19 @@ func (h *webhook) act(from sender, d delivery) answer {
 	if err := from.verify(d); err != nil {
 		return answer{http.StatusUnauthorized, err.Error()}
 	}
-	if event := from.event(d); event != "" && event == from.ping {
+	switch event := from.event(d); {
+	case event != "" && event == from.ping:
 		return answer{http.StatusOK, "pong"}
-	} else if !slices.Contains(from.pushes, event) {
-		return answer{http.StatusOK, fmt.Sprintf("ignored the %.40q event; only push events refresh apps", event)}
+	case slices.Contains(from.pushes, event):
+		return h.push(from, d)
+	case slices.Contains(from.reviews, event) && h.server.Sets != nil:
+		return h.review(d)
+	default:
+		return answer{http.StatusOK, fmt.Sprintf("ignored the %.40q event; only pushes and pull requests refresh anything", event)}
 	}
+}
+
+func (h *webhook) push(from sender, d delivery) answer {
 	parsed, err := from.parse(d.body)
 	if err != nil {
 		return answer{http.StatusBadRequest, err.Error()}
@@ -106,11 +114,30 @@ func (h *webhook) act(from sender, d delivery) answer {
 		return answer{http.StatusBadRequest, err.Error()}
 	}
 	for _, push := range all {
-		if err := h.server.Refresher.Pushed(d.Context(), push); err != nil {
-			// The sender may be anyone, so the cause stays in the log.
-			h.log.ErrorContext(d.Context(), "Could not refresh apps after a push", "error", err)
-			return answer{http.StatusServiceUnavailable, "the apps could not be refreshed; Moor's log says why"}
+		err = errors.Join(err, h.server.Refresher.Pushed(d.Context(), push))
+		if h.server.Sets != nil {
+			err = errors.Join(err, h.server.Sets.Pushed(d.Context(), push))
 		}
+	}
+	return h.refreshed(d, err)
+}
+
+func (h *webhook) review(d delivery) answer {
+	review, matters, err := parseReview(d.body)
+	switch {
+	case err != nil:
+		return answer{http.StatusBadRequest, err.Error()}
+	case !matters:
+		return answer{http.StatusOK, "ignored the event; it changes nothing that a generator reads"}
+	}
+	return h.refreshed(d, h.server.Sets.Reviewed(d.Context(), review))
+}
+
+func (h *webhook) refreshed(d delivery, err error) answer {
+	if err != nil {
+		// The sender may be anyone, so the cause stays in the log.
+		h.log.ErrorContext(d.Context(), "Could not refresh apps after a webhook", "error", err)
+		return answer{http.StatusServiceUnavailable, "the apps could not be refreshed; Moor's log says why"}
 	}
 	return answer{http.StatusOK, "ok"}
 }
