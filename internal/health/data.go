@@ -19,12 +19,12 @@ var cloudNativePG = family{
 		// The primary takes no writes.
 		ifState("phase", degraded, "Failing over", "Switchover*", "Primary instance is being restarted*", "Upgrading Postgres major*"),
 		// A person has to act.
-		ifState("phase", degraded, "Waiting for user action", "Unable to*", "*cannot*", "*invalid*", "*unrecoverable*"),
+		ifState("phase", degraded, "Waiting for user action", "Unable to*", "*cannot*", "*[Ii]nvalid*", "*unrecoverable*"),
 		ifState("phase", progressing, "Setting up*", "Creating*", "Waiting*", "Promoting*", "Applying*", "*[Uu]pgrad*"),
 		awaiting("Ready"), ifState("phase", healthy, "Cluster in healthy state"), ifState("phase", unknown, "*"), stillWaiting,
 	)},
 	{"postgresql.cnpg.io", "Backup", firstOf(
-		ifState("phase", healthy, "completed"), ifState("phase", degraded, "failed", "walArchivingFailing", "*invalid*"),
+		ifState("phase", healthy, "completed"), ifState("phase", degraded, "failed", "walArchivingFailing", "*[Ii]nvalid*"),
 		ifState("phase", progressing, "*"), stillWaiting,
 	)},
 	{"postgresql.cnpg.io", "Database Publication Subscription", applied},

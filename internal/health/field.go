@@ -64,6 +64,10 @@ func (f field) time() time.Time {
 }
 
 func (f field) items() []field {
+	if empty, ok := f.value.(map[string]any); ok && len(empty) == 0 {
+		// An empty list that has passed through Lua comes back as an empty map.
+		return nil
+	}
 	var items []field
 	for i, value := range as[[]any](f, "a list") {
 		items = append(items, field{value, f.path + "[" + strconv.Itoa(i) + "]", f.problem})

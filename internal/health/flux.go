@@ -16,8 +16,8 @@ var (
 
 	// Flux leaves status.observedGeneration behind while it retries, so only a condition's own says if a failure is old.
 	fluxObject = firstOf(
-		fluxSuspended, ifTrue("Stalled", degraded), ifTrue("FetchFailed", degraded), ifFailing("Ready"),
-		// Older controllers make Ready false, not unknown, while they work.
+		fluxSuspended, ifTrue("Stalled", degraded), ifTrue("FetchFailed", degraded),
+		// Older controllers make Ready false, not unknown, during a first attempt. A retry has another reason.
 		ifFalse("Ready", progressing, "Progressing"),
 		ifTrue("Reconciling", progressing, "NewGeneration", "Scanning", "AccessingRepository", "ApplyingPolicy"),
 		ifFalse("Ready", degraded), needs("Ready"),

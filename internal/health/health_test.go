@@ -62,7 +62,7 @@ func TestRules(t *testing.T) {
 }
 
 func TestFloatsCountAsWholeNumbers(t *testing.T) {
-	for _, e := range examples(t, "builtin.yaml", "conditions.yaml") {
+	for _, e := range append(examples(t, "builtin.yaml", "conditions.yaml"), operatorExamples(t)...) {
 		data, err := json.Marshal(e.body)
 		if err != nil {
 			t.Fatal(err)

@@ -13,10 +13,16 @@ import (
 //
 // A rule holds up waves, so a row must not cover kinds that never get a status. And since Degraded fails a sync, a
 // state that every new object passes through is Progressing, unless Argo CD calls it Degraded too.
-type family []struct {
+type family []row
+
+type row struct {
 	// group is a pattern; kinds are patterns separated by spaces.
 	group, kinds string
 	judge        rule
+}
+
+func (r row) covers(kind schema.GroupKind) bool {
+	return matches(kind.Group, r.group) && matches(kind.Kind, strings.Fields(r.kinds)...)
 }
 
 var operators = slices.Concat(
@@ -33,20 +39,18 @@ func operatorRule(kind schema.GroupKind) func(field) Status {
 	if !strings.Contains(kind.Group, ".") {
 		return nil
 	}
-	for _, row := range operators {
-		if !matches(kind.Group, row.group) || !matches(kind.Kind, strings.Fields(row.kinds)...) {
-			continue
-		}
-		return func(o field) Status {
-			r := reportAt(o, o.key("status"))
-			status := row.judge(r)
-			if status.Code == argo.HealthStatusHealthy && r.behind() {
-				return progressing(notObserved)
-			}
-			return status
-		}
+	i := slices.IndexFunc(operators, func(r row) bool { return r.covers(kind) })
+	if i < 0 {
+		return nil
 	}
-	return nil
+	return func(o field) Status {
+		r := reportAt(o, o.key("status"))
+		status := operators[i].judge(r)
+		if status.Code == argo.HealthStatusHealthy && r.behind() {
+			return progressing(notObserved)
+		}
+		return status
+	}
 }
 
 // These rules are shared by several operators.
