@@ -39,7 +39,8 @@ spec:
           metadata:
             type: object
           spec:
-            description: ApplicationStateSpec is written by Moor alone.
+            description: ApplicationStateSpec is written by Moor's controller and
+              commands.
             properties:
               deletionHold:
                 description: DeletionHold is set while deletions wait for approval.
@@ -82,6 +83,26 @@ spec:
                 required:
                 - for
                 - listedAt
+                type: object
+              pause:
+                description: Pause is set while Moor is to change nothing for the
+                  app.
+                properties:
+                  by:
+                    description: By is the user who asked for it.
+                    maxLength: 1024
+                    type: string
+                  reason:
+                    description: Reason is shown on the app.
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                  until:
+                    description: Until, if set, is when it ends by itself.
+                    format: date-time
+                    type: string
+                required:
+                - reason
                 type: object
             type: object
         type: object
