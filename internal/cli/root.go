@@ -46,6 +46,7 @@ func newRoot(streams Streams) *cobra.Command {
 	})
 	root.AddCommand(
 		newRunCommand(streams),
+		newAppCommand(streams),
 		newHealthCommand(streams),
 		newInstallCommand(streams),
 		newRenderCommand(streams),

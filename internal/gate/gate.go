@@ -4,6 +4,7 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -30,6 +31,8 @@ type Rules struct {
 	Occupants map[string]map[string]manifest.Key
 	// Doubt, if set, is why Moor cannot tell whether another app takes over what the plan removes.
 	Doubt string
+	// Closed, if set, is why nothing may be written now: a pause, a sync window or a dependency.
+	Closed string
 	// Approved are the objects whose deletion a person has approved.
 	Approved map[types.UID]bool
 }
@@ -51,6 +54,8 @@ type Decision struct {
 	Held []Objection
 	// Guarded are all deletions that need approval, whether they have it or not.
 	Guarded []*plan.Step
+	// Closed is why all steps wait, whatever is approved.
+	Closed string
 	// whole says that the hold stops the plan from its first step.
 	whole bool
 	steps map[*plan.Step]bool
@@ -58,7 +63,7 @@ type Decision struct {
 
 // Check judges a plan.
 func Check(p *plan.Plan, rules Rules) Decision {
-	d := Decision{steps: make(map[*plan.Step]bool, len(p.Steps))}
+	d := Decision{Closed: rules.Closed, steps: make(map[*plan.Step]bool, len(p.Steps))}
 	var badSource error
 	for _, url := range rules.Sources {
 		if rules.Project != nil {
@@ -170,7 +175,7 @@ func (d Decision) Permit(steps []*plan.Step) (Permit, error) {
 	if len(d.Denied) > 0 {
 		return Permit{}, fmt.Errorf("%s: %s", d.Denied[0].Step.Describe(), d.Denied[0].Reason)
 	}
-	if reason := d.Holding(steps); reason != "" {
+	if reason := cmp.Or(d.Closed, d.Holding(steps)); reason != "" {
 		return Permit{}, errors.New(reason)
 	}
 	for _, s := range steps {

@@ -38,6 +38,7 @@ type Controller struct {
 	store   *store
 
 	destinations *destinations
+	dependents   dependents
 
 	queue   priorityqueue.PriorityQueue[types.NamespacedName]
 	slots   chan struct{}
@@ -54,10 +55,11 @@ type Controller struct {
 // New returns a controller that has made no request yet. It must be made before the plane runs.
 func New(plane *control.Plane, sources *pipeline.Sources, log *slog.Logger) *Controller {
 	c := &Controller{
-		plane: plane, sources: sources, log: log, store: &store{plane.Argo, plane.Moor},
+		plane: plane, sources: sources, log: log, store: &store{plane.Argo},
 		slots: make(chan struct{}, workers), queue: priorityqueue.New[types.NamespacedName](""),
 		states: map[types.NamespacedName]*state{}, contenders: map[types.NamespacedName]bool{},
 	}
+	c.dependents.naming = map[types.NamespacedName]map[types.NamespacedName]bool{}
 	c.destinations = newDestinations(c)
 	c.polled.Store(&time.Time{})
 	c.listen()
@@ -79,6 +81,7 @@ func (c *Controller) Lead(ctx context.Context) {
 	// Another replica may have led since the last term.
 	for _, st := range c.states {
 		st.hold, st.holdLoaded = nil, false
+		st.standing.Store(nil)
 	}
 	c.mu.Unlock()
 	c.destinations.begin(ctx)

@@ -73,6 +73,7 @@ func (r *run) finalize() error {
 	var stop *waiting
 	var err error
 	for _, stage := range []func() (*waiting, error){
+		r.awaitLeave,
 		func() (*waiting, error) { return r.deleteHooks(argo.HookTypePreDelete) },
 		r.cascade,
 		func() (*waiting, error) { return r.deleteHooks(argo.HookTypePostDelete) },
@@ -91,7 +92,7 @@ func (r *run) finalize() error {
 	}
 	status := &r.app.Status
 	conditions := slices.DeleteFunc(slices.Clone(status.Conditions), func(c argo.ApplicationCondition) bool {
-		return c.Type == argo.ApplicationConditionDeletionError
+		return slices.Contains([]string{argo.ApplicationConditionDeletionError, conditionPaused, conditionWaiting}, c.Type)
 	})
 	if stop != nil && stop.trouble {
 		conditions = append(conditions, argo.ApplicationCondition{Type: argo.ApplicationConditionDeletionError, Message: stop.message})
@@ -111,17 +112,21 @@ func (r *run) finalize() error {
 	return r.save(false)
 }
 
-// usable says why nothing can be done for the app in its destination, or nil.
-func (r *run) usable() error {
-	if r.invalid != nil {
-		return r.invalid
+// awaitLeave keeps a deletion that would touch the cluster from beginning too early.
+func (r *run) awaitLeave() (*waiting, error) {
+	if !r.has(cascadeFinalizers...) && !r.has(argo.PreDeleteFinalizerName, argo.PostDeleteFinalizerName) {
+		return nil, nil
 	}
-	return unenforced(r.pass.Project)
+	if pause := r.paused(); pause != "" {
+		return &waiting{pause, true}, nil
+	}
+	return r.awaitDependents(), nil
 }
 
 // carryOut advances one stage. Its progress is read off the cluster each time, so none is stored.
 func (r *run) carryOut(e *pipeline.Execution) (*waiting, error) {
 	e.Results, e.Approve, e.Fence = plan.NewResults(nil), r.approve, func() error { return r.save(true) }
+	e.Closed = r.paused
 	if err := r.follow(); err != nil {
 		return nil, err
 	}
@@ -147,8 +152,8 @@ func (r *run) deleteHooks(phase argo.HookType) (*waiting, error) {
 	if !r.has(finalizer, finalizer+cleanupSuffix) {
 		return nil, nil
 	}
-	if err := r.usable(); err != nil {
-		return nil, err
+	if r.invalid != nil {
+		return nil, r.invalid
 	}
 	if r.has(finalizer) {
 		if stop, err := r.runDeleteHooks(phase, attempt); stop != nil || err != nil {
@@ -232,8 +237,8 @@ func (r *run) cascade() (*waiting, error) {
 	if !r.has(cascadeFinalizers...) {
 		return nil, nil
 	}
-	if err := r.usable(); err != nil {
-		return nil, err
+	if r.invalid != nil {
+		return nil, r.invalid
 	}
 	if !r.takeSweep(true) {
 		return &waiting{message: "waiting for the list of the app's objects"}, nil

@@ -57,14 +57,17 @@ func (r *run) displace() {
 	state, desired := r.app.Status.OperationState, r.view.desired
 	if policy := automated(r.app); policy != nil && state.FinishedAt != nil && state.Phase == argo.OperationRunning && !superseded(r.app, state, desired) {
 		drifted := mendable(r.view.items, r.app, isSet(policy.Prune))
-		d := healOthers(r.app, automaticOperation(r.app, desired), drifted, &r.st.heals, time.Now())
+		d := r.unlessBarred(func(backoffs *heals) autoSync {
+			return healOthers(r.app, automaticOperation(r.app, desired), drifted, backoffs, time.Now())
+		})
 		if r.again(d.wait); d.operation != nil {
 			r.finish(argo.OperationFailed, displaced)
 			r.app.Operation = cmp.Or(r.app.Operation, d.operation)
 		}
 		return
 	}
-	if !superseded(r.app, state, desired) || plan.NewResults(state.SyncResult.Resources).HookRunning() {
+	if !superseded(r.app, state, desired) || plan.NewResults(state.SyncResult.Resources).HookRunning() ||
+		!r.mayBegin(automaticOperation(r.app, desired)) {
 		return
 	}
 	r.finish(argo.OperationFailed, displaced)

@@ -12,13 +12,11 @@ import (
 func (r *run) approve(guarded []*plan.Step) (gate.Approval, error) {
 	st := r.st
 	if !st.holdLoaded {
-		companion, err := r.c.store.companion(r.ctx, r.app)
+		hold, err := r.c.plane.Hold(r.ctx, r.app)
 		if err != nil {
 			return gate.Approval{}, err
 		}
-		if st.holdLoaded = true; companion != nil {
-			st.hold = companion.Spec.DeletionHold
-		}
+		st.hold, st.holdLoaded = hold, true
 	}
 	// A list counts only for the operation or deletion that made it.
 	hold := st.hold
@@ -28,7 +26,7 @@ func (r *run) approve(guarded []*plan.Step) (gate.Approval, error) {
 	approval := gate.Approve(hold, guarded, r.stored.Annotations[manifest.DeletionApproved], time.Now())
 	if approval.Hold != st.hold {
 		approval.Hold.For = r.holdScope()
-		if err := r.c.store.saveHold(r.ctx, r.app, approval.Hold); err != nil {
+		if err := r.c.plane.SaveHold(r.ctx, r.app, approval.Hold); err != nil {
 			return gate.Approval{}, err
 		}
 		st.hold = approval.Hold
@@ -48,7 +46,7 @@ func (r *run) releaseHold() {
 	if r.st.hold == nil || r.st.hold.For != recordOf(r.app.Status.OperationState).id {
 		return
 	}
-	if err := r.c.store.saveHold(r.ctx, r.app, nil); err != nil {
+	if err := r.c.plane.SaveHold(r.ctx, r.app, nil); err != nil {
 		r.c.log.Warn("cannot clear the list of held deletions", "app", keyOf(r.app).String(), "error", err)
 	}
 	r.st.hold = nil

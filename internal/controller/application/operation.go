@@ -187,6 +187,7 @@ func (r *run) execution() (*pipeline.Execution, error) {
 		options.PruneWaves = rec.waves()
 		return plan.Sync(items, options)
 	}
+	e.Closed = func() string { return r.barrier(&state.Operation, state.StartedAt.Time, e.Results.Wrote()) }
 	e.Fence = func() error {
 		state.SyncResult.Resources, state.Message = e.Results.List, "one or more tasks are running"
 		return r.save(true)
@@ -207,7 +208,7 @@ func (r *run) advance(e *pipeline.Execution) (wrote bool, err error) {
 	if !progress.Ended {
 		state.Message = shorten(progress.Message, maxMessage)
 		r.again(progress.Retry)
-		if !e.Results.HookRunning() && r.view.current() && superseded(r.app, state, r.view.desired) {
+		if !e.Results.HookRunning() && r.view.current() && r.barred == "" && superseded(r.app, state, r.view.desired) {
 			r.again(time.Millisecond)
 		}
 		return progress.Wrote, nil

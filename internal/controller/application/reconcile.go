@@ -35,6 +35,10 @@ type run struct {
 	refreshed bool
 	// notice is a SyncError or DeletionError to report.
 	notice *argo.ApplicationCondition
+	// barred is why an automatic sync has not begun.
+	barred string
+	// asOf is how fresh the view of Git must be.
+	asOf time.Time
 	// after is when to look again even if nothing happens.
 	after time.Duration
 }
@@ -76,14 +80,15 @@ func (c *Controller) newRun(ctx context.Context, st *state, stored *argo.Applica
 		// The apps of one repository retry at about the same time, and share the attempt.
 		st.refetch = later(st.refetch, st.retryAt.Add(-backoff(time.Second/2, st.blind, 30*time.Second)))
 	}
+	asked, rediscover, _ := st.wishes()
+	polled := *c.polled.Load()
+	r.asOf = later(later(asked, st.refetch), polled)
 	subject, err := c.subject(stored)
 	if r.invalid = err; err == nil {
 		r.additions, _ = subject.Additions()
-		asked, rediscover, _ := st.wishes()
-		polled := *c.polled.Load()
 		r.pass = &pipeline.Pass{
 			Subject: subject, Sources: c.sources, Peers: peers{c}, Wait: c.aside,
-			FetchedSince: later(later(asked, st.refetch), polled), CatalogSince: later(rediscover, polled),
+			FetchedSince: r.asOf, CatalogSince: later(rediscover, polled),
 		}
 	}
 	return r
@@ -121,6 +126,7 @@ func (r *run) converge() error {
 	if err := r.save(false); err != nil {
 		return err
 	}
+	r.publish()
 	if r.view.items != nil {
 		r.st.memo.Collect()
 	}
@@ -137,7 +143,7 @@ func (r *run) choose() {
 	case running(r.app):
 		r.displace()
 	case r.app.Operation == nil:
-		d := decide(r.app, v.desired, v.items, &r.st.heals, time.Now())
+		d := r.unlessBarred(func(backoffs *heals) autoSync { return decide(r.app, v.desired, v.items, backoffs, time.Now()) })
 		r.app.Operation = d.operation
 		r.again(d.wait)
 		if d.refusal != "" {
@@ -153,6 +159,8 @@ func (r *run) again(delay time.Duration) {
 	}
 }
 
+func (r *run) againAt(t time.Time) { r.again(max(time.Until(t), time.Millisecond)) }
+
 // tidy does what is left when an operation has ended: it lets go of hooks, and
 // deletes the configuration that old pods no longer need.
 func (r *run) tidy() error {
@@ -163,7 +171,7 @@ func (r *run) tidy() error {
 	if err := r.pass.Carry(r.ctx, plan.Cleanup(items, "", plan.Abandoned), items); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(items, (*plan.Item).Deferred) {
+	if !slices.ContainsFunc(items, (*plan.Item).Deferred) || r.closed(false, time.Time{}) != "" {
 		return nil
 	}
 	waiting, err := r.pass.PruneOverdue(r.ctx, items, r.policyOptions())
@@ -191,6 +199,8 @@ func (c *Controller) forget(ctx context.Context, st *state) {
 	c.sources.Forget(c.instance(app))
 	c.wakeContenders(keyOf(app))
 	st.latest, st.swept, st.heals, st.hold, st.holdLoaded, st.fetched = nil, nil, nil, nil, false, time.Time{}
+	st.wantedSince = time.Time{}
+	st.standing.Store(nil)
 	st.memo.Reset()
 }
 

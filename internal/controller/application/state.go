@@ -3,6 +3,7 @@ package application
 import (
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,6 +19,9 @@ import (
 // state is what the controller remembers of an app between reconciles. All of it can be lost.
 type state struct {
 	memo pipeline.Memo
+
+	// standing is read by the apps that depend on this one.
+	standing atomic.Pointer[standing]
 
 	// mu guards what events write.
 	mu sync.Mutex
@@ -44,6 +48,9 @@ type state struct {
 	againAsked string
 	// unserved is the last output that had a kind which the cluster lacks.
 	unserved manifest.Digest
+	// wanted identifies what the app is to sync once its dependencies are ready, and wantedSince is when it found that.
+	wanted      string
+	wantedSince time.Time
 	// failures counts reconciles in a row that failed, and blind those that could not compare.
 	failures, blind int
 	heals           heals
@@ -67,7 +74,7 @@ func (c *Controller) stateOf(key types.NamespacedName) *state {
 func (s *state) ask(now time.Time, kinds bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.asked = now; kinds {
+	if s.asked = later(s.asked, now); kinds {
 		s.rediscover = now
 	}
 }

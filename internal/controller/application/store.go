@@ -10,21 +10,19 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/control"
 )
 
 // errStale says that the Application changed in a way that voids what was decided from it.
 var errStale = errors.New("the Application has changed")
 
-// store reads and writes Moor's own resources.
+// store reads and writes Applications.
 type store struct {
-	argo, moor *rest.RESTClient
+	argo *rest.RESTClient
 }
 
 func (s *store) get(ctx context.Context, key types.NamespacedName) (*argo.Application, error) {
@@ -97,42 +95,6 @@ func (s *store) requestRefresh(ctx context.Context, app *argo.Application) error
 		Param("fieldManager", control.FieldManager).Body([]byte(body)).Do(ctx).Error()
 	if err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("refresh app %s: %w", app.Name, err)
-	}
-	return nil
-}
-
-// companion returns an app's ApplicationState, or nil. One that an earlier app of the name left says nothing.
-func (s *store) companion(ctx context.Context, app *argo.Application) (*moor.ApplicationState, error) {
-	var state moor.ApplicationState
-	err := s.moor.Get().Namespace(app.Namespace).Resource("applicationstates").Name(app.Name).Do(ctx).Into(&state)
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read ApplicationState %s: %w", app.Name, err)
-	}
-	if !slices.ContainsFunc(state.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == app.UID }) {
-		state.Spec = moor.ApplicationStateSpec{}
-	}
-	return &state, nil
-}
-
-// saveHold stores the deletions that wait. On a cluster with only Argo CD's CRDs
-// it stores nothing, and a restart then asks for the approval again.
-func (s *store) saveHold(ctx context.Context, app *argo.Application, hold *moor.DeletionHold) error {
-	state, err := s.companion(ctx, app)
-	if err != nil || state == nil && hold == nil {
-		return err
-	}
-	request := s.moor.Put().Namespace(app.Namespace).Resource("applicationstates").Name(app.Name)
-	if state == nil {
-		state = &moor.ApplicationState{ObjectMeta: metav1.ObjectMeta{Name: app.Name}}
-		request = s.moor.Post().Namespace(app.Namespace).Resource("applicationstates")
-	}
-	state.OwnerReferences = []metav1.OwnerReference{{APIVersion: argo.GroupVersion.String(), Kind: "Application", Name: app.Name, UID: app.UID}}
-	state.Spec.DeletionHold = hold
-	if err := request.Param("fieldManager", control.FieldManager).Body(state).Do(ctx).Error(); err != nil && !apierrors.IsNotFound(err) {
-		return fmt.Errorf("write ApplicationState %s: %w", app.Name, err)
 	}
 	return nil
 }

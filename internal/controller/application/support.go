@@ -11,22 +11,6 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 )
 
-// unenforced names a limit of a project that Moor cannot keep yet. To go on without it would be to break it.
-func unenforced(project *argo.AppProject) error {
-	spec := &project.Spec
-	for _, limit := range []struct {
-		field string
-		set   bool
-	}{
-		{"syncWindows", len(spec.SyncWindows) > 0},
-	} {
-		if limit.set {
-			return pipeline.InvalidSpec("project %s sets spec.%s, which is not supported yet. Moor changes nothing that it might forbid", project.Name, limit.field)
-		}
-	}
-	return nil
-}
-
 // checkSpec says why an app cannot be synced as it is written, or nil.
 func checkSpec(s *pipeline.Subject) error {
 	if s.App.Spec.SourceHydrator != nil {
@@ -40,7 +24,7 @@ func checkSpec(s *pipeline.Subject) error {
 			return pipeline.InvalidSpec("spec.syncPolicy.%w", err)
 		}
 	}
-	return unenforced(s.Project)
+	return nil
 }
 
 // settingsWarning is the condition of every app while a ConfigMap has a bad value.
@@ -48,7 +32,7 @@ const settingsWarning = "SettingsWarning"
 
 // conditions returns what there is to say of an app's configuration.
 func (r *run) conditions() []argo.ApplicationCondition {
-	var conditions []argo.ApplicationCondition
+	conditions := r.barrierConditions()
 	if problem := r.c.plane.Current().Problem; problem != nil {
 		conditions = append(conditions, argo.ApplicationCondition{Type: settingsWarning, Message: "The last good settings are in use. " + problem.Error()})
 	}
@@ -95,7 +79,7 @@ func ignoredFields(s *pipeline.Subject) []argo.ApplicationCondition {
 const awaitConditions = "moorcd.io/await-conditions"
 
 // appAnnotations are Moor's annotations that an Application may carry.
-var appAnnotations = append([]string{awaitConditions, manifest.HookAttempt}, additionAnnotations...)
+var appAnnotations = append([]string{awaitConditions, dependsOn, manifest.HookAttempt}, additionAnnotations...)
 
 // additionAnnotations decide what is written, and so count as part of the spec.
 var additionAnnotations = []string{

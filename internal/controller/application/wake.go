@@ -74,6 +74,7 @@ func (c *Controller) wakeContenders(except types.NamespacedName) {
 }
 
 func (c *Controller) listen() {
+	c.plane.Apps.OnChange(c.relationsChanged)
 	c.plane.Apps.OnChange(c.appChanged)
 	c.plane.OnChange(c.setupChanged)
 	c.plane.OnProjectChange(func(affected func(project string) bool) {

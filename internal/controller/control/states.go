@@ -1,30 +1,112 @@
 package control
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
 )
 
+const states = "applicationstates"
+
+var errNoStates = errors.New("the cluster has no CRD " + states + ".moorcd.io; install it with: " + InstallCRDs)
+
+// specFor returns what a state says about an app. One that an earlier app of the name left says
+// nothing. One with no owner holds only a pause, which is for any app of the name.
+func specFor(state *moor.ApplicationState, app *argo.Application) moor.ApplicationStateSpec {
+	switch {
+	case state == nil:
+	case len(state.OwnerReferences) == 0:
+		return moor.ApplicationStateSpec{Pause: state.Spec.Pause}
+	case slices.ContainsFunc(state.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == app.UID }):
+		return state.Spec
+	}
+	return moor.ApplicationStateSpec{}
+}
+
+func inForce(pause *moor.Pause) bool {
+	return pause != nil && (pause.Until == nil || time.Now().Before(pause.Until.Time))
+}
+
 // Paused returns the pause that an app is in, or nil.
 func (p *Plane) Paused(app *argo.Application) *moor.Pause {
-	state := p.States.Get(types.NamespacedName{Namespace: app.Namespace, Name: app.Name})
-	if state == nil || !belongs(state, app) {
-		return nil
-	}
-	if pause := state.Spec.Pause; pause != nil && (pause.Until == nil || time.Now().Before(pause.Until.Time)) {
+	if pause := specFor(p.States.Get(types.NamespacedName{Namespace: app.Namespace, Name: app.Name}), app).Pause; inForce(pause) {
 		return pause
 	}
 	return nil
 }
 
-// belongs reports whether a state is an app's, and not left by an earlier one of the name. One that a person wrote has no owner.
-func belongs(state *moor.ApplicationState, app *argo.Application) bool {
-	return len(state.OwnerReferences) == 0 ||
-		slices.ContainsFunc(state.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == app.UID })
+// SetPause pauses an app or, with nil, resumes it. It returns the pause that was in force, and needs no running plane.
+func (p *Plane) SetPause(ctx context.Context, app *argo.Application, pause *moor.Pause) (before *moor.Pause, err error) {
+	err = p.changeState(ctx, app, func(spec *moor.ApplicationStateSpec) { before, spec.Pause = spec.Pause, pause })
+	if !inForce(before) {
+		before = nil
+	}
+	return before, err
+}
+
+// Hold reads which of an app's deletions wait for approval.
+func (p *Plane) Hold(ctx context.Context, app *argo.Application) (*moor.DeletionHold, error) {
+	state, err := p.readState(ctx, app)
+	return specFor(state, app).DeletionHold, err
+}
+
+// SaveHold stores the deletions that wait. On a cluster with only Argo CD's CRDs
+// it stores nothing, and a restart then asks for the approval again.
+func (p *Plane) SaveHold(ctx context.Context, app *argo.Application, hold *moor.DeletionHold) error {
+	if err := p.changeState(ctx, app, func(spec *moor.ApplicationStateSpec) { spec.DeletionHold = hold }); !errors.Is(err, errNoStates) {
+		return err
+	}
+	return nil
+}
+
+func (p *Plane) readState(ctx context.Context, app *argo.Application) (*moor.ApplicationState, error) {
+	var state moor.ApplicationState
+	err := p.Moor.Get().Namespace(app.Namespace).Resource(states).Name(app.Name).Do(ctx).Into(&state)
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("read ApplicationState %s: %w", app.Name, err)
+	}
+	return &state, nil
+}
+
+func (p *Plane) changeState(ctx context.Context, app *argo.Application, change func(*moor.ApplicationStateSpec)) error {
+	raced := func(err error) bool {
+		return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err)
+	}
+	return retry.OnError(retry.DefaultRetry, raced, func() error {
+		state, err := p.readState(ctx, app)
+		if err != nil {
+			return err
+		}
+		spec, isNew := specFor(state, app), state == nil
+		if change(&spec); isNew && spec == (moor.ApplicationStateSpec{}) {
+			return nil
+		}
+		request := p.Moor.Put().Namespace(app.Namespace).Resource(states).Name(app.Name)
+		if isNew {
+			state, request = &moor.ApplicationState{ObjectMeta: metav1.ObjectMeta{Name: app.Name}}, p.Moor.Post().Namespace(app.Namespace).Resource(states)
+		}
+		// With an owner, a pause would be collected as soon as a parent deletes the app in the foreground.
+		if state.Spec, state.OwnerReferences = spec, nil; !inForce(spec.Pause) {
+			state.OwnerReferences = []metav1.OwnerReference{{APIVersion: argo.GroupVersion.String(), Kind: "Application", Name: app.Name, UID: app.UID}}
+		}
+		switch err := request.Param("fieldManager", FieldManager).Body(state).Do(ctx).Error(); {
+		case isNew && apierrors.IsNotFound(err):
+			return errNoStates
+		case err != nil:
+			return fmt.Errorf("write ApplicationState %s: %w", app.Name, err)
+		}
+		return nil
+	})
 }

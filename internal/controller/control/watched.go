@@ -42,7 +42,7 @@ type Watched[T Object] struct {
 
 	// home follows the control namespace. Only while the settings name others does abroad
 	// follow all the rest, so that Moor needs no cluster-wide right until then.
-	home   cache.SharedIndexInformer
+	home   *informer
 	abroad atomic.Pointer[abroad]
 
 	listeners []func(before, after T)
@@ -51,8 +51,16 @@ type Watched[T Object] struct {
 	failure        atomic.Pointer[error]
 }
 
+// informer counts as synced only when the listeners have heard of all that it first listed.
+type informer struct {
+	cache.SharedIndexInformer
+	told cache.ResourceEventHandlerRegistration
+}
+
+func (i *informer) HasSynced() bool { return i.told.HasSynced() }
+
 type abroad struct {
-	informer   cache.SharedIndexInformer
+	informer   *informer
 	stop       context.CancelFunc
 	namespaces settings.Namespaces
 }
@@ -131,7 +139,7 @@ func newInformer(source *cache.ListWatch, example runtime.Object, transform cach
 	return informer
 }
 
-func (w *Watched[T]) informer(source *cache.ListWatch) cache.SharedIndexInformer {
+func (w *Watched[T]) informer(source *cache.ListWatch) *informer {
 	list := source.ListWithContextFunc
 	source.ListWithContextFunc = func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		objects, err := list(ctx, options)
@@ -140,7 +148,7 @@ func (w *Watched[T]) informer(source *cache.ListWatch) cache.SharedIndexInformer
 		}
 		return objects, err
 	}
-	informer := newInformer(source, w.example, func(object any) (any, error) {
+	shared := newInformer(source, w.example, func(object any) (any, error) {
 		if o, ok := object.(metav1.Object); ok {
 			w.absent.Store(false)
 			o.SetManagedFields(nil)
@@ -148,13 +156,13 @@ func (w *Watched[T]) informer(source *cache.ListWatch) cache.SharedIndexInformer
 		return object, nil
 	})
 	// These fail only on an informer that has started.
-	_ = informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
+	_ = shared.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
 		if !w.excuses(err) {
 			w.failure.Store(&err)
 			cache.DefaultWatchErrorHandler(ctx, r, err)
 		}
 	})
-	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+	told, _ := shared.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc: func(object any) { w.changed(nil, object) }, UpdateFunc: w.changed,
 		DeleteFunc: func(object any) {
 			if last, ok := object.(cache.DeletedFinalStateUnknown); ok {
@@ -163,7 +171,7 @@ func (w *Watched[T]) informer(source *cache.ListWatch) cache.SharedIndexInformer
 			w.changed(object, nil)
 		},
 	})
-	return informer
+	return &informer{shared, told}
 }
 
 func (w *Watched[T]) excuses(err error) bool { return w.options.Optional && apierrors.IsNotFound(err) }

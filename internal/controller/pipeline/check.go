@@ -18,7 +18,10 @@ func (p *Pass) plan(ctx context.Context, e *Execution) (items []*plan.Item, pl *
 	}
 	rules := e.Rules
 	rules.Limits, rules.App = p.Limits(), p.Instance
-	if e.Removes != nil {
+	if e.Closed != nil && !e.DryRun {
+		rules.Closed = e.Closed()
+	}
+	if e.Removes != nil && rules.Closed == "" {
 		going := slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool { return item.Live == nil || item.Live.Deleting || !e.Removes(item) })
 		rules.Doubt = p.findHeirs(ctx, going, items)
 		if err := p.findUsers(ctx, going, items, e.Options); err != nil {
@@ -26,9 +29,11 @@ func (p *Pass) plan(ctx context.Context, e *Execution) (items []*plan.Item, pl *
 		}
 	}
 	pl = e.Plan(items)
-	rules.Occupants = p.occupants(ctx, pl)
+	if rules.Closed == "" {
+		rules.Occupants = p.occupants(ctx, pl)
+	}
 	decision = gate.Check(pl, rules)
-	if len(decision.Held) > 0 && len(decision.Denied) == 0 && !e.DryRun && e.Approve != nil {
+	if len(decision.Held) > 0 && len(decision.Denied) == 0 && decision.Closed == "" && !e.DryRun && e.Approve != nil {
 		approval, err := e.Approve(decision.Guarded)
 		if err != nil {
 			return nil, nil, decision, "", err

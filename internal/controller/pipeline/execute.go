@@ -38,6 +38,8 @@ type Execution struct {
 	// Fence is called before each wave. It must store Results, and fail if the
 	// attempt is no longer this process's to carry on.
 	Fence func() error
+	// Closed, if set, is asked before each wave why nothing may be written now.
+	Closed func() string
 	// Approve says which of the deletions that need approval have it.
 	Approve func(guarded []*plan.Step) (gate.Approval, error)
 
@@ -52,7 +54,7 @@ type Progress struct {
 	Outcome plan.Outcome
 	// Message says what the attempt waits for, or why it failed.
 	Message string
-	// Held says that it waits for approval.
+	// Held says that it waits for approval, or because it is closed.
 	Held bool
 	// Retry, if set, is when to go on even if no watch reports anything.
 	Retry time.Duration
@@ -80,6 +82,9 @@ func (p *Pass) step(ctx context.Context, e *Execution) (progress Progress, again
 	}
 	if refused := e.refuse(pl, decision); refused {
 		return Progress{Ended: true, Outcome: plan.Failed, Message: pl.Failures(e.Results)}, false, nil
+	}
+	if decision.Closed != "" {
+		return Progress{Held: true, Message: decision.Closed}, false, nil
 	}
 	fresh := !e.Results.Wrote()
 	// Next is asked of a copy first: nothing is noted before the preflight has passed.

@@ -1,0 +1,98 @@
+package application
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/gate"
+)
+
+// Types of the conditions that say why an app is left as it is.
+const (
+	conditionPaused = "Paused"
+	// conditionWaiting is given to an app whose automatic sync would have begun by now.
+	conditionWaiting = "SyncWaiting"
+)
+
+// paused says that the app is paused and why, or "". It has the app looked at again when the pause ends.
+func (r *run) paused() string {
+	pause := r.c.plane.Paused(r.stored)
+	if pause == nil {
+		return ""
+	}
+	text := "paused"
+	if pause.By != "" {
+		text += " by " + pause.By
+	}
+	if pause.Until != nil {
+		text += " until " + pause.Until.UTC().Format(time.RFC3339)
+		r.againAt(pause.Until.Time)
+	}
+	return text + ": " + pause.Reason
+}
+
+func (r *run) windows() gate.Windows {
+	return r.pass.Limits().Windows(r.app.Name, r.app.Spec.Destination.Namespace)
+}
+
+// closed says why nothing may be written for the app now, or "". started is when the sync in question began, if it has.
+func (r *run) closed(manual bool, started time.Time) string {
+	if reason := r.paused(); reason != "" {
+		return reason
+	}
+	windows, now := r.windows(), time.Now()
+	reason := windows.Closed(now, started, manual)
+	if change := windows.Change(now); reason != "" && !change.IsZero() {
+		r.againAt(change)
+	}
+	return reason
+}
+
+// barrier says why an operation may not write now, or "". One that has written waits for no
+// dependency, and neither does a self-heal, which only puts back what was there.
+func (r *run) barrier(operation *argo.Operation, started time.Time, wrote bool) string {
+	automatic := operation.InitiatedBy.Automated
+	if reason := r.closed(!automatic, started); reason != "" {
+		return reason
+	}
+	if wrote || automatic && len(operation.Sync.Resources) > 0 {
+		return ""
+	}
+	return r.awaitDependencies()
+}
+
+// mayBegin reports whether an automatic operation can start now, and notes why not.
+func (r *run) mayBegin(operation *argo.Operation) bool {
+	r.barred = r.barrier(operation, time.Time{}, false)
+	return r.barred == ""
+}
+
+// unlessBarred takes the operation out of a decision if it cannot start now. A heal that is not begun does not back off.
+func (r *run) unlessBarred(decision func(*heals) autoSync) autoSync {
+	backoffs := r.st.heals.clone()
+	d := decision(&r.st.heals)
+	if d.operation != nil && !r.mayBegin(d.operation) {
+		d.operation, r.st.heals = nil, backoffs
+	}
+	return d
+}
+
+// barrierConditions shows a pause, a waiting sync and what would keep any sync waiting for ever.
+func (r *run) barrierConditions() []argo.ApplicationCondition {
+	var conditions []argo.ApplicationCondition
+	if pause := r.paused(); pause != "" {
+		conditions = append(conditions, argo.ApplicationCondition{Type: conditionPaused, Message: "The app is " + pause})
+	} else if r.barred != "" {
+		conditions = append(conditions, argo.ApplicationCondition{Type: conditionWaiting, Message: "The automatic sync is " + r.barred})
+	}
+	if _, err := r.c.graph().needs(keyOf(r.app)); err != nil {
+		conditions = append(conditions, argo.ApplicationCondition{Type: conditionDependency, Message: err.Error()})
+	}
+	if r.pass != nil {
+		if err := r.windows().Fault(); err != nil {
+			conditions = append(conditions, argo.ApplicationCondition{Type: argo.ApplicationConditionSyncError, Message: fmt.Sprintf("No sync can run: %s", err)})
+		}
+	}
+	return conditions
+}
