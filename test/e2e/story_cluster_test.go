@@ -38,6 +38,7 @@ type kindInfo struct {
 
 var kinds = map[string]kindInfo{
 	"Application":                  {"argoproj.io/v1alpha1", "applications", "_control_"},
+	"ApplicationState":             {"moorcd.io/v1alpha1", "applicationstates", "_control_"},
 	"AppProject":                   {"argoproj.io/v1alpha1", "appprojects", "_control_"},
 	"ClusterRole":                  {"rbac.authorization.k8s.io/v1", "clusterroles", ""},
 	"ConfigMap":                    {"v1", "configmaps", "_name_"},

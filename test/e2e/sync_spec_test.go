@@ -32,10 +32,10 @@ func TestSyncRefusesASpecItCannotFollow(t *testing.T) {
 
 func TestSyncNamesFieldsItDoesNotActOn(t *testing.T) {
 	s := begin(t)
-	s.add(project("spec: {orphanedResources: {warn: true}}"))
+	s.add(project("spec: {roles: [{name: ci}]}"))
 	s.deploy(app(configMap("a")), ownProject)
-	s.reports("UnsupportedFieldWarning", "orphanedResources")
-	s.edit("AppProject/_name_", "spec: {orphanedResources: null}")
+	s.reports("UnsupportedFieldWarning", "roles")
+	s.edit("AppProject/_name_", "spec: {roles: null}")
 	s.refresh()
 	s.reportsNothing()
 }

@@ -3,6 +3,7 @@ package application
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -40,6 +41,9 @@ type peers struct{ c *Controller }
 // Subject implements pipeline.Peers.
 func (p peers) Subject(instance string) (*pipeline.Subject, error) {
 	app := p.c.app(p.c.keyOfInstance(instance))
+	if app == nil && !p.c.plane.Apps.Current() {
+		return nil, errors.New("the Applications of other namespaces have not been listed yet")
+	}
 	if app == nil || app.DeletionTimestamp != nil {
 		return nil, nil
 	}
