@@ -27,8 +27,12 @@ func (p place) awsProfiles(chosen string) (map[string]awsProfile, string, error)
 	inHome := func(name string) string { return filepath.Join(cmp.Or(p.variable("HOME"), "/"), ".aws", name) }
 	config, credentials := cmp.Or(p.variable("AWS_CONFIG_FILE"), inHome("config")), cmp.Or(p.variable("AWS_SHARED_CREDENTIALS_FILE"), inHome("credentials"))
 	profiles := map[string]awsProfile{}
-	if err := errors.Join(readProfiles(profiles, config), readProfiles(profiles, credentials)); err != nil {
-		return nil, "", err
+	for _, path := range []string{config, credentials} {
+		// A pod's user often may not look into the image's home folder.
+		err := readProfiles(profiles, path)
+		if closedHome := errors.Is(err, fs.ErrPermission) && filepath.Dir(path) == inHome(""); err != nil && !closedHome {
+			return nil, "", err
+		}
 	}
 	name := cmp.Or(chosen, p.variable("AWS_PROFILE", "AWS_DEFAULT_PROFILE"))
 	switch {
