@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -24,12 +25,18 @@ func Main(args []string, streams Streams) int {
 	defer stop()
 	root := newRoot(streams)
 	root.SetArgs(args)
-	if err := root.ExecuteContext(ctx); err != nil {
+	switch err := root.ExecuteContext(ctx); {
+	case errors.Is(err, errDifferences):
+		return 2
+	case err != nil:
 		_, _ = fmt.Fprintln(streams.Err, "moor:", err)
 		return 1
 	}
 	return 0
 }
+
+// errDifferences ends a command that has worked, and has printed the differences that it found.
+var errDifferences = errors.New("there are differences")
 
 func newRoot(streams Streams) *cobra.Command {
 	root := &cobra.Command{
@@ -49,6 +56,7 @@ func newRoot(streams Streams) *cobra.Command {
 		newAppCommand(streams),
 		newHealthCommand(streams),
 		newInstallCommand(streams),
+		newMigrateCommand(streams),
 		newRenderCommand(streams),
 		newPluginServerCommand(streams),
 		newRenderChildCommand(),

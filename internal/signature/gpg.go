@@ -43,6 +43,9 @@ func NewKeyring(entries map[string]string) *Keyring {
 	return k
 }
 
+// Unreadable names the entries that hold no key.
+func (k *Keyring) Unreadable() []string { return k.unreadable }
+
 func (k *Keyring) sum() (digest [32]byte) {
 	if k != nil {
 		digest = k.digest

@@ -149,17 +149,26 @@ func (p *projects) ensureDefault(ctx context.Context) error {
 	if p.own(argo.DefaultAppProjectName) != nil {
 		return nil
 	}
-	project := &argo.AppProject{
-		ObjectMeta: metav1.ObjectMeta{Name: argo.DefaultAppProjectName},
+	err := p.plane.Argo.Post().Namespace(p.plane.Namespace).Resource("appprojects").Param("fieldManager", FieldManager).Body(p.defaultProject()).Do(ctx).Error()
+	if err != nil && !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	return wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, 10*time.Second, true, known)
+}
+
+func (p *projects) defaultProject() *argo.AppProject {
+	return &argo.AppProject{
+		ObjectMeta: metav1.ObjectMeta{Namespace: p.plane.Namespace, Name: argo.DefaultAppProjectName},
 		Spec: argo.AppProjectSpec{
 			SourceRepos:              []string{"*"},
 			Destinations:             []argo.ApplicationDestination{{Server: "*", Namespace: "*"}},
 			ClusterResourceWhitelist: []argo.ClusterResourceRestrictionItem{{Group: "*", Kind: "*"}},
 		},
 	}
-	err := p.plane.Argo.Post().Namespace(p.plane.Namespace).Resource("appprojects").Param("fieldManager", FieldManager).Body(project).Do(ctx).Error()
-	if err != nil && !apierrors.IsAlreadyExists(err) {
-		return err
-	}
-	return wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, 10*time.Second, true, known)
+}
+
+// AssumeDefaultProject makes a plane that will never lead see the project that a leader
+// would create. It reports whether that was missing.
+func (p *Plane) AssumeDefaultProject() bool {
+	return p.projects.own(argo.DefaultAppProjectName) == nil && p.projects.stored.home.GetStore().Add(p.projects.defaultProject()) == nil
 }

@@ -1,0 +1,89 @@
+package application
+
+import (
+	"context"
+	"sync"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+)
+
+// Inspection is what the first reconcile of an app would find, and begin.
+type Inspection struct {
+	// Stored is the app as it is, and Status what the controller would make of its status.
+	Stored *argo.Application
+	Status argo.ApplicationStatus
+	// Skipped says that the controller would leave the app alone.
+	Skipped bool
+	// Rendered says that the app's sources gave its objects. Err is why there is no preview.
+	Rendered bool
+	Err      error
+	// Operation is the sync that would run at once: an automatic one, or one that is under way or asked for.
+	Operation *argo.Operation
+	// Preview is of a full sync that prunes, whatever the app's policy. It is empty for an app that is being deleted.
+	pipeline.Preview
+}
+
+// Inspect looks at every app as a new leader would, and writes nothing. It calls found
+// for each, from several goroutines. The plane must be ready, and no term may be running.
+func (c *Controller) Inspect(ctx context.Context, found func(*Inspection)) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	c.destinations.begin(ctx)
+	apps := c.plane.Apps.List()
+	for _, app := range apps {
+		// States that are older than the first sweep can all use that one.
+		c.stateOf(keyOf(app))
+	}
+	var group sync.WaitGroup
+	defer group.Wait()
+	for _, app := range apps {
+		c.slots <- struct{}{}
+		group.Go(func() {
+			defer func() { <-c.slots }()
+			found(c.inspect(ctx, app))
+		})
+	}
+}
+
+func (c *Controller) inspect(ctx context.Context, app *argo.Application) *Inspection {
+	in := &Inspection{Stored: app, Skipped: !c.Reconciles(app)}
+	if in.Skipped || app.DeletionTimestamp != nil {
+		return in
+	}
+	r := c.newRun(ctx, c.stateOf(keyOf(app)), app)
+	if r.pass != nil {
+		// A reconcile comes back when the sweep is there. This is the only look, so it waits.
+		_, _, since := r.st.wishes()
+		if _, in.Err = r.pass.Sweep(ctx, since); in.Err != nil {
+			return in
+		}
+	}
+	r.look(false)
+	r.report()
+	r.choose()
+	r.report()
+	in.Status, in.Operation = *r.app.Status.DeepCopy(), r.app.Operation
+	if in.Rendered, in.Err = r.view.desired != nil, r.view.err; in.Err == nil {
+		in.Preview, in.Err = r.preview()
+	}
+	return in
+}
+
+// preview plans a full sync of the view, with pruning. It leaves the run's app fit for nothing else.
+func (r *run) preview() (pipeline.Preview, error) {
+	r.app.Operation = &argo.Operation{
+		Sync:        &argo.SyncOperation{Prune: true, DryRun: true, SyncOptions: argo.SyncOptions(r.pass.SyncOptions())},
+		InitiatedBy: argo.OperationInitiator{Automated: automated(r.app) != nil},
+	}
+	r.begin()
+	r.pinned = r.view.desired
+	e, err := r.execution()
+	if err == nil {
+		err = r.follow()
+	}
+	if err != nil {
+		return pipeline.Preview{}, err
+	}
+	return r.pass.Preview(r.ctx, *e)
+}
