@@ -76,6 +76,13 @@ func TestParseErrors(t *testing.T) {
 		{"argocd-cm", ignore + "a_b_C", "jsonPointers: [/a]", "must end in <group>_<Kind>"},
 		{"argocd-cm", ignore + "all", "jqPathExpressions: ['.a[']", "jqPathExpressions"},
 		{"argocd-cm", "resource.customizations", "Pod: {ignoreDifferences: {}}", "Pod: ignoreDifferences must be text"},
+		{"argocd-cm", "application.sync.impersonation.enabled", "yes", `"yes" is not true or false`},
+		{"argocd-cm", "resource.respectRBAC", "true", "is not normal or strict"},
+		{"argocd-cm", "globalProjects", "- labelSelector: {}", "entry 1 has no projectName"},
+		{"argocd-cm", "globalProjects", "- {projectName: all, selector: {}}", `unknown field "selector"`},
+		{"argocd-cm", "globalProjects", "- {projectName: all, labelSelector: {matchExpressions: [{key: a, operator: in}]}}", "all: labelSelector"},
+		{"argocd-cmd-params-cm", "application.namespaces", "a, /(/", `the pattern "/(/" cannot be read`},
+		{"argocd-cmd-params-cm", "applicationsetcontroller.policy", "create", "is none of sync, create-only"},
 		{"moor-cm", "limits.filesize", "1Mi", "unknown key; the keys are limits.fileSize"},
 		{"moor-cm", "limits.fileSize", "0", "is not a size"},
 		{"moor-cm", "limits.renderMemory", "2048m", "is not a size"},
@@ -88,6 +95,30 @@ func TestParseErrors(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), "ConfigMap "+test.configMap+": "+test.key+": ") || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s = %q: got %v, want %q", test.key, test.value, err, test.want)
 		}
+	}
+}
+
+func TestParams(t *testing.T) {
+	const policy, override = "applicationsetcontroller.policy", "applicationsetcontroller.enable.policy.override"
+	for _, test := range []struct {
+		params data
+		want   bool
+	}{{data{policy: ""}, true}, {data{policy: "sync"}, false}, {data{policy: "create-only", override: "true"}, true}} {
+		if s, err := Parse(nil, test.params, nil); err != nil || s.ApplicationSets.PolicyOverride != test.want {
+			t.Errorf("%v: a set's own policy should count: %t (%v)", test.params, test.want, err)
+		}
+	}
+	s, err := Parse(data{"url": "x", "helm.valuesFileSchemes": ""}, data{"application.namespaces": "shop, team-*,\n/^(?!app-admin)app-/", "redis.server": "x"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for namespace, want := range map[string]bool{"shop": true, "shop2": false, "team-a": true, "app-web": true, "app-admin": false, "": false} {
+		if s.ApplicationNamespaces.Match(namespace) != want {
+			t.Errorf("namespace %q should match: %t", namespace, want)
+		}
+	}
+	if diff := cmp.Diff(map[string][]string{ArgoCDConfigMap: {"url"}, ParamsConfigMap: {"redis.server"}}, s.Unread); diff != "" {
+		t.Error(diff)
 	}
 }
 
