@@ -1,0 +1,111 @@
+package applicationset
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/source"
+)
+
+// refreshAnnotation, with any value, has a set generated afresh. It is removed when the status shows the result.
+const refreshAnnotation = "argocd.argoproj.io/application-set-refresh"
+
+// Pushed has the sets that read what was pushed generated again.
+func (c *Controller) Pushed(ctx context.Context, push source.Push) error {
+	return c.refresh(ctx, func(g leaf) bool { return g.follows(push) })
+}
+
+// Reviewed has the sets that list a repository's pull requests generated again.
+func (c *Controller) Reviewed(ctx context.Context, review source.Review) error {
+	return c.refresh(ctx, func(g leaf) bool { return g.lists(review) })
+}
+
+func (c *Controller) refresh(ctx context.Context, concerned func(leaf) bool) (failures error) {
+	t, now := c.term.Load(), time.Now()
+	for _, set := range c.sets.List() {
+		switch {
+		// What a plugin reads is not known.
+		case !slices.ContainsFunc(leavesOf(set), func(g leaf) bool { return g.Plugin != nil || concerned(g) }):
+		case t != nil:
+			t.ask(keyOf(set), now)
+		default:
+			failures = errors.Join(failures, c.store.requestRefresh(ctx, set, now.UTC().Format(time.RFC3339Nano)))
+		}
+	}
+	return failures
+}
+
+// leaf is a generator at any depth, as far as webhooks concern it.
+type leaf struct {
+	Git         *argo.GitGenerator
+	PullRequest *argo.PullRequestGenerator
+	Plugin      *argo.PluginGenerator
+}
+
+func leavesOf(set *argo.ApplicationSet) (leaves []leaf) {
+	var descend func([]argo.ApplicationSetNestedGenerator)
+	descend = func(generators []argo.ApplicationSetNestedGenerator) {
+		for _, g := range generators {
+			leaves = append(leaves, leaf{g.Git, g.PullRequest, g.Plugin})
+			for _, raw := range []*argo.JSON{g.Matrix, g.Merge} {
+				// One that cannot be read fails when the set is generated.
+				if nested := (argo.MatrixGenerator{}); raw != nil && json.Unmarshal(raw.Raw, &nested) == nil {
+					descend(nested.Generators)
+				}
+			}
+		}
+	}
+	for _, g := range set.Spec.Generators {
+		leaves = append(leaves, leaf{g.Git, g.PullRequest, g.Plugin})
+		if g.Matrix != nil {
+			descend(g.Matrix.Generators)
+		}
+		if g.Merge != nil {
+			descend(g.Merge.Generators)
+		}
+	}
+	return leaves
+}
+
+func templated(text string) bool { return strings.Contains(text, "{{") }
+
+// follows takes what is still a template for a match.
+func (g leaf) follows(push source.Push) bool {
+	if g.Git == nil || len(push.URLs) == 0 {
+		return false
+	}
+	url, revision := g.Git.RepoURL, g.Git.Revision
+	if templated(url) {
+		url = push.URLs[0]
+	}
+	if templated(revision) {
+		revision = push.Ref
+	}
+	return push.Concerns(url, revision)
+}
+
+func (g leaf) lists(review source.Review) bool {
+	var path []string
+	switch p := g.PullRequest; {
+	case p == nil:
+		return false
+	case p.Github != nil:
+		path = []string{p.Github.Owner, p.Github.Repo}
+	case p.GitLab != nil:
+		path = []string{p.GitLab.Project}
+	case p.Gitea != nil:
+		path = []string{p.Gitea.Owner, p.Gitea.Repo}
+	case p.Bitbucket != nil:
+		path = []string{p.Bitbucket.Owner, p.Bitbucket.Repo}
+	case p.BitbucketServer != nil:
+		path = []string{p.BitbucketServer.Project, p.BitbucketServer.Repo}
+	case p.AzureDevOps != nil:
+		path = []string{p.AzureDevOps.Project, p.AzureDevOps.Repo}
+	}
+	return slices.ContainsFunc(path, templated) || review.Concerns(path...)
+}
