@@ -84,7 +84,7 @@ func basic(username, password string) string {
 func (e *webEndpoint) authorization(ctx context.Context) (string, error) {
 	switch {
 	case e.app != nil:
-		token, err := e.app.token(ctx)
+		token, err := e.app.Token(ctx)
 		return basic(tokenUser, token), err
 	case e.access.BearerToken != "":
 		return "Bearer " + e.access.BearerToken, nil
@@ -96,7 +96,7 @@ func (e *webEndpoint) authorization(ctx context.Context) (string, error) {
 
 func (e *webEndpoint) scrub(text string) string {
 	if e.app != nil {
-		text = e.app.scrub(text)
+		text = e.app.Scrub(text)
 	}
 	return e.access.Scrub(text)
 }
@@ -131,7 +131,7 @@ func (e *webEndpoint) send(ctx context.Context, method, path string, header http
 			return response, nil
 		}
 		_ = response.Body.Close()
-		e.app.revoked(login)
+		e.app.Revoked(login)
 	}
 }
 
