@@ -6,18 +6,43 @@ package forge
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"sync"
 	"time"
 
-	"github.com/moorcd/moor/api/argo"
+	"k8s.io/utils/lru"
+
 	"github.com/moorcd/moor/internal/reach"
 )
 
 // Hosts keeps what outlives one question: connections, tokens of GitHub Apps, answers
 // that a host may confirm, and rate limits. The zero value is ready to use, and it is
 // safe for concurrent use.
-type Hosts struct{}
+type Hosts struct {
+	start   sync.Once
+	clients *lru.Cache
+	answers answers
+	limits  limits
+
+	// Tests replace these.
+	now          func() time.Time
+	bitbucketAPI string
+}
+
+// maxClients bounds the logins whose connections and tokens are kept.
+const maxClients = 256
+
+func (h *Hosts) init() {
+	h.clients = lru.NewWithEvictionFunc(maxClients, func(_ lru.Key, c any) { c.(*client).home.Close() })
+	if h.now == nil {
+		h.now = time.Now
+	}
+}
+
+// Close ends the connections that are not in use. Hosts can still be used.
+func (h *Hosts) Close() {
+	h.start.Do(h.init)
+	h.clients.Clear()
+}
 
 // Access is what one ApplicationSet may use to reach a host. A function that is nil refuses, except for Allowed.
 type Access struct {
@@ -53,24 +78,4 @@ type Repository struct {
 	URL         string
 	Branch, SHA string
 	Labels      []string
-}
-
-// RateLimitError says that a host wants no request with this login before Until, and will get none.
-type RateLimitError struct {
-	Host  string
-	Until time.Time
-}
-
-func (e *RateLimitError) Error() string {
-	return fmt.Sprintf("the rate limit of %s is used up until %s", e.Host, e.Until.UTC().Format(time.RFC3339))
-}
-
-// PullRequests lists the pull requests that pass a generator's labels and filters.
-func (h *Hosts) PullRequests(context.Context, *argo.PullRequestGenerator, Access) ([]PullRequest, error) {
-	return nil, errors.New("no Git host is supported yet")
-}
-
-// Repositories lists the branches that pass a generator's filters.
-func (h *Hosts) Repositories(context.Context, *argo.SCMProviderGenerator, Access) ([]Repository, error) {
-	return nil, errors.New("no Git host is supported yet")
 }
