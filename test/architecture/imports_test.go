@@ -87,8 +87,9 @@ func TestPurePackagesTakeAndReturnValues(t *testing.T) {
 		}
 		for _, pkg := range []string{"time", "context", "k8s.io/apimachinery/pkg/apis/meta/v1"} {
 			for _, name := range f.uses(pkg) {
-				// A jq expression must be stopped somehow.
-				if clock.MatchString(name) && (f.name != "internal/diff/ignore.go" || name != "WithTimeout") {
+				// A user's jq expression or Lua script must be stopped somehow.
+				limit := (f.name == "internal/diff/ignore.go" || f.name == "internal/health/lua/run.go") && strings.HasPrefix(name, "WithTimeout")
+				if clock.MatchString(name) && !limit {
 					object("reads the clock through %s.%s", pkg, name)
 				}
 			}
@@ -101,6 +102,7 @@ func TestPurePackagesTakeAndReturnValues(t *testing.T) {
 		`internal/health/a.go: import . "time"`,
 		`internal/gate/a.go: import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"; var _ = metav1.Now()`,
 		`internal/diff/a.go: import "context"; var _ = context.WithTimeout`,
+		`internal/health/lua/run.go: import "time"; var _ = time.Now`,
 		`internal/diff/ignore.go: import "time"; var _ = time.Since`)
 }
 
