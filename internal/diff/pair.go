@@ -27,6 +27,8 @@ type Options struct {
 	Overlook [][]string
 	// Generated lists paths whose rendered values are made up, and give way to the live ones.
 	Generated [][]string
+	// Known lists fields in which a live value that is only spelt another way makes no difference.
+	Known []KnownField
 	// Predecessors are more client-side managers whose fields Moor takes over.
 	Predecessors []string
 	// Scalable keeps the live replica count when Git drops its own.
@@ -77,6 +79,9 @@ func NewPair(desired *manifest.Object, live *manifest.Live, options Options) (*P
 
 	rendered := desired.Body()
 	p.keepGenerated(rendered)
+	for _, field := range options.Known {
+		field.respell(rendered, p.have)
+	}
 	want, err := options.Ignore.hide(rendered, p.entries)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", desired.Describe(), err)

@@ -1,20 +1,16 @@
 package settings
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/itchyny/gojq"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/moorcd/moor/api/argo"
-)
-
-const (
-	customizationsKey       = "resource.customizations"
-	ignoreDifferencesPrefix = customizationsKey + ".ignoreDifferences."
+	"github.com/moorcd/moor/internal/diff"
 )
 
 // IgnoreDifferences returns the rules that hold for every app, in a fixed order.
@@ -23,39 +19,29 @@ func (c *Customizations) IgnoreDifferences() []argo.ResourceIgnoreDifferences {
 	return slices.Clip(c.ignoreDifferences)
 }
 
+// KnownFields returns the fields of a kind that hold Kubernetes' own types. As in Argo CD, a Rollout's pod is one unless the user lists others.
+func (c *Customizations) KnownFields(kind schema.GroupKind) []diff.KnownField {
+	fields := c.knownFields.find(kind)
+	if fields == nil && kind == (schema.GroupKind{Group: "argoproj.io", Kind: "Rollout"}) {
+		pod, _ := diff.Known("spec.template.spec", "core/v1/PodSpec")
+		return []diff.KnownField{pod}
+	}
+	return fields
+}
+
 type ignoredFields struct {
 	JSONPointers          []string `json:"jsonPointers"`
 	JQPathExpressions     []string `json:"jqPathExpressions"`
 	ManagedFieldsManagers []string `json:"managedFieldsManagers"`
 }
 
-// readIgnoreDifferences reads the single older key, then the key of each kind, which replaces it.
-func readIgnoreDifferences(r *reader) []argo.ResourceIgnoreDifferences {
-	byKind := map[string]ignoredFields{}
-	read(r, customizationsKey, &byKind, parseCustomizations)
-	for _, key := range slices.Sorted(maps.Keys(r.data)) {
-		name, ok := strings.CutPrefix(key, ignoreDifferencesPrefix)
-		if !ok {
-			continue
-		}
-		if name == "all" {
-			name = "*_*"
-		}
-		if strings.Count(name, "_") > 1 || name == "" || strings.HasSuffix(name, "_") {
-			r.fail(key, errors.New("the key must end in <group>_<Kind>, in <Kind> for the core group, or in all"))
-			continue
-		}
-		var fields ignoredFields
-		read(r, key, &fields, parseIgnoredFields)
-		byKind[withGroup(strings.Replace(name, "_", "/", 1))] = fields
-	}
-	var rules []argo.ResourceIgnoreDifferences
-	for _, name := range slices.Sorted(maps.Keys(byKind)) {
-		fields := byKind[name]
+func ignoreRules(ignored map[string]ignoredFields) (rules []argo.ResourceIgnoreDifferences) {
+	for _, kinds := range slices.SortedFunc(maps.Keys(ignored), func(a, b string) int { return strings.Compare(withGroup(a), withGroup(b)) }) {
+		fields := ignored[kinds]
 		if len(fields.JSONPointers)+len(fields.JQPathExpressions)+len(fields.ManagedFieldsManagers) == 0 {
 			continue
 		}
-		group, kind, _ := strings.Cut(name, "/")
+		group, kind, _ := strings.Cut(withGroup(kinds), "/")
 		rules = append(rules, argo.ResourceIgnoreDifferences{
 			Group: group, Kind: kind,
 			JSONPointers: fields.JSONPointers, JQPathExpressions: fields.JQPathExpressions, ManagedFieldsManagers: fields.ManagedFieldsManagers,
@@ -72,25 +58,6 @@ func withGroup(name string) string {
 	return "/" + name
 }
 
-func parseCustomizations(value string) (map[string]ignoredFields, error) {
-	customizations, err := fromYAML[map[string]map[string]any](value)
-	if err != nil {
-		return nil, err
-	}
-	byKind := map[string]ignoredFields{}
-	for _, name := range slices.Sorted(maps.Keys(customizations)) {
-		rule := customizations[name]["ignoreDifferences"]
-		yaml, isText := rule.(string)
-		if !isText && rule != nil {
-			return nil, fmt.Errorf("%s: ignoreDifferences must be text; write | after the colon", name)
-		}
-		if byKind[withGroup(name)], err = parseIgnoredFields(yaml); err != nil {
-			return nil, fmt.Errorf("%s: ignoreDifferences: %w", name, err)
-		}
-	}
-	return byKind, nil
-}
-
 func parseIgnoredFields(value string) (ignoredFields, error) {
 	fields, err := fromYAML[ignoredFields](value)
 	if err != nil {
@@ -102,4 +69,28 @@ func parseIgnoredFields(value string) (ignoredFields, error) {
 		}
 	}
 	return fields, nil
+}
+
+func parseKnownFields(value string) ([]diff.KnownField, error) {
+	entries, err := fromYAML[[]struct {
+		Field string `json:"field"`
+		Type  string `json:"type"`
+	}](value)
+	if err != nil {
+		return nil, err
+	}
+	fields := make([]diff.KnownField, len(entries))
+	for i, entry := range entries {
+		if fields[i], err = diff.Known(entry.Field, entry.Type); err != nil {
+			return nil, fmt.Errorf("entry %d: %w", i+1, err)
+		}
+	}
+	return fields, nil
+}
+
+// readCompareOptions checks two keys that need no effect: Moor never compares a status or the rules
+// of an aggregated role, and does not compare again when only a status has changed.
+func readCompareOptions(r *reader) {
+	read(r, "resource.compareoptions", new(map[string]any), fromYAML[map[string]any])
+	read(r, "resource.ignoreResourceUpdatesEnabled", new(bool), boolean)
 }
