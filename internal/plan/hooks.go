@@ -62,11 +62,8 @@ func (a Attempt) Instances(objects []*manifest.Object, tracking manifest.Trackin
 				tracking.Mark(body, key, claim)
 			}
 			manifest.SetField(body, a.ID+"/"+string(phase), "metadata", "annotations", manifest.HookAttempt)
-			if health.Of(body).Code != "" && !holdsOthers(key) {
-				finalizers, _ := manifest.Field(body, "metadata", "finalizers").([]any)
-				if !slices.Contains(finalizers, any(manifest.HookFinalizer)) {
-					manifest.SetField(body, append(finalizers, manifest.HookFinalizer), "metadata", "finalizers")
-				}
+			if health.Of(body).Code != "" {
+				hold(body, key)
 			}
 			object, err := o.With(body)
 			if err != nil {
@@ -76,6 +73,20 @@ func (a Attempt) Instances(objects []*manifest.Object, tracking manifest.Trackin
 		}
 	}
 	return instances, nil
+}
+
+// Held returns the hook with the finalizer that keeps it until its result is read. Instances adds it for the kinds that Moor has a rule for.
+func (i Instance) Held() (*manifest.Object, error) {
+	body := i.Object.Body()
+	hold(body, i.Object.Key)
+	return i.Object.With(body)
+}
+
+func hold(body map[string]any, key manifest.Key) {
+	finalizers, _ := manifest.Field(body, "metadata", "finalizers").([]any)
+	if !holdsOthers(key) && !slices.Contains(finalizers, any(manifest.HookFinalizer)) {
+		manifest.SetField(body, append(finalizers, manifest.HookFinalizer), "metadata", "finalizers")
+	}
 }
 
 // nameable returns the start of a commit, digest or chart version, as far as a name can hold it.

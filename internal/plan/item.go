@@ -27,9 +27,13 @@ type Item struct {
 	// Compare is how Desired and Live are paired.
 	Compare diff.Options
 	Verdict Verdict
-	// Health is that of Live; BuiltInHealth says that a rule for its kind gave it.
+	// Health is that of Live; BuiltInHealth says that a rule for its kind gave it, Moor's or the user's.
 	Health        health.Status
 	BuiltInHealth bool
+	// Scripted says that the user's check gave it, and ScriptFailed that Health's message is that check's error.
+	Scripted, ScriptFailed bool
+	// HealthExpires says that the check may give another verdict later, with no change to the object.
+	HealthExpires bool
 
 	// Holder is the other app that keeps the object.
 	Holder string

@@ -184,6 +184,8 @@ func (p *Plan) observe(s *Step, result *argo.ResourceResult) bool {
 		result.HookPhase, result.Message = argo.OperationFailed, "the hook was removed before its result was read"
 	case s.Live == nil:
 		result.HookPhase, result.Message = argo.OperationFailed, "it was deleted before it was seen to be healthy"
+	case code == "" && s.Scripted && s.Hook == "":
+		// A check that has nothing to say yet holds its wave, as in Argo CD.
 	case code == "" || code == argo.HealthStatusHealthy:
 		result.HookPhase = argo.OperationSucceeded
 	case code == argo.HealthStatusDegraded, code == argo.HealthStatusUnknown && s.Hook != "":

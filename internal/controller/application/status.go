@@ -83,7 +83,10 @@ func appHealth(items []*plan.Item, self manifest.Key) argo.HealthStatusCode {
 			continue
 		}
 		wanted, existing = true, existing || item.Live != nil
-		if item.Live != nil && !isTrue(item.Live.Marks[manifest.IgnoreHealthCheck]) {
+		// A child app that has yet to sync, or cannot be compared, says so itself.
+		vague := item.GroupKind() == manifest.ApplicationKind &&
+			(item.Health.Code == argo.HealthStatusMissing || item.Health.Code == argo.HealthStatusUnknown && !item.ScriptFailed)
+		if item.Live != nil && !vague && !isTrue(item.Live.Marks[manifest.IgnoreHealthCheck]) {
 			worst = health.Worse(worst, item.Health.Code)
 		}
 	}
@@ -139,10 +142,16 @@ func recordedKinds(status *argo.ApplicationStatus) []schema.GroupKind {
 	return kinds
 }
 
-// objectWarnings says which objects other apps hold, which take the fallback patch, and which have an edited generated value.
+// objectWarnings says which objects other apps hold, which take the fallback patch,
+// which have an edited generated value, and on which a user's health check fails.
 func objectWarnings(items []*plan.Item, instance string) []argo.ApplicationCondition {
 	var conditions []argo.ApplicationCondition
 	for _, item := range items {
+		if item.ScriptFailed && !isTrue(item.Live.Marks[manifest.IgnoreHealthCheck]) {
+			conditions = append(conditions, argo.ApplicationCondition{
+				Type: argo.ApplicationConditionComparisonError, Message: item.String() + ": its health check failed: " + item.Health.Message,
+			})
+		}
 		if edited := item.Verdict.Edited; len(edited) > 0 {
 			conditions = append(conditions, argo.ApplicationCondition{
 				Type: "GeneratedValueWarning",

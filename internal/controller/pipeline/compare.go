@@ -42,11 +42,10 @@ func (p *Pass) Compare(ctx context.Context, c Comparison) ([]*plan.Item, error) 
 		return nil, err
 	}
 	var undecided []*plan.Item
-	secrets := p.redactor(items)
+	secrets, slow := p.redactor(items), timeouts{}
 	for _, item := range items {
 		if item.Live != nil {
-			f := p.Memo.factsOf(item.Live)
-			item.Health, item.BuiltInHealth = f.health, f.builtIn
+			p.setHealth(item, slow)
 			item.Health.Message = secrets.text(item.Health.Message)
 			if owner := item.Live.Owner; owner != "" && owner != p.Instance && p.holds(ctx, owner, item.Key) {
 				item.Holder = owner
@@ -127,7 +126,13 @@ func (p *Pass) pairUp(ctx context.Context, c Comparison) ([]*plan.Item, error) {
 		return item
 	}
 	for _, hook := range c.Hooks {
-		add(hook.Object).Hook = hook.Phase
+		object := hook.Object
+		if p.Settings.HealthCheck(object.GroupKind()) != nil {
+			if object, err = hook.Held(); err != nil {
+				return nil, err
+			}
+		}
+		add(object).Hook = hook.Phase
 	}
 	if c.Desired != nil {
 		for _, o := range c.Desired.Objects {
@@ -154,7 +159,7 @@ func (p *Pass) pairUp(ctx context.Context, c Comparison) ([]*plan.Item, error) {
 func (p *Pass) setCompareOptions(item *plan.Item, c Comparison) {
 	options := diff.Options{
 		Ignore: p.Memo.rules.For(item.Key), RespectIgnored: c.Options.Sync.On("RespectIgnoreDifferences"),
-		Scalable: item.Resource.Scalable, Changed: c.Changed,
+		Scalable: item.Resource.Scalable, Changed: c.Changed, Known: p.Settings.KnownFields(item.GroupKind()),
 	}
 	if c.KeepGenerated && item.Hook == "" {
 		options.Generated = c.Desired.generated[item.Key]

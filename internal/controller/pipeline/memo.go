@@ -53,6 +53,8 @@ type facts struct {
 	builtIn bool
 	images  []string
 	urls    []string
+	// checked is what the user's check last made of it, if its kind has one.
+	checked *checked
 	pass    int
 }
 
