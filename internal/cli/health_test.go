@@ -38,3 +38,22 @@ func TestHealthCommand(t *testing.T) {
 		})
 	}
 }
+
+func TestHealthCommandWithSettings(t *testing.T) {
+	const failing = "{apiVersion: apps/v1, kind: Deployment, status: {}}"
+	for name, c := range map[string]struct{ settings, in, out, err string }{
+		"a check":            {settings: scriptedSettings, in: webDeployment, out: "Degraded Deployment web: phase odd\n"},
+		"saved on Windows":   {settings: "\ufeff" + strings.ReplaceAll(scriptedSettings, "\n", "\r\n"), in: webDeployment, out: "Degraded Deployment web: phase odd\n"},
+		"another kind":       {settings: scriptedSettings, in: "{apiVersion: v1, kind: Service}", out: "Healthy Service\n"},
+		"a check that fails": {settings: scriptedSettings, in: failing, out: "Unknown Deployment: resource.customizations.health.apps_Deployment: line 2: ", err: "failed on 1 of 1"},
+		"does not compile":   {settings: strings.Replace(scriptedSettings, "return hs", "retrun hs", 1), err: "health.apps_Deployment: line 3: "},
+		"not text":           {settings: scriptedSettings + "  resource.customizations.useOpenLibs.Pod: true\n", err: "useOpenLibs.Pod must be text"},
+		"another file":       {settings: webDeployment, err: "holds no ConfigMap named argocd-cm"},
+	} {
+		var out, stderr strings.Builder
+		code := Main([]string{"health", "-", "--settings", settingsFile(t, c.settings)}, Streams{In: strings.NewReader(c.in), Out: &out, Err: &stderr})
+		if !strings.HasPrefix(out.String(), c.out) || !strings.Contains(stderr.String(), c.err) || (code == 0) != (c.err == "") {
+			t.Errorf("%s: exit %d, output %q, error %q; want output %q, error %q", name, code, &out, &stderr, c.out, c.err)
+		}
+	}
+}
