@@ -10,7 +10,11 @@ import (
 
 // Together these rules leave one way to write to a destination: apply.Writer.Run, with a gate.Permit.
 
-const controller = "internal/controller/application"
+const (
+	controller = "internal/controller/application"
+	control    = "internal/controller/control"
+	sets       = "internal/controller/applicationset"
+)
 
 func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 	const rest = "k8s.io/client-go/rest"
@@ -20,6 +24,7 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 	}
 	harmless := []string{
 		"k8s.io/client-go/util", "k8s.io/client-go/tools/cache", "k8s.io/client-go/tools/clientcmd", "k8s.io/client-go/kubernetes/scheme",
+		"k8s.io/client-go/pkg/apis",
 		"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue",
 	}
 	granted := map[string][]string{
@@ -28,8 +33,17 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 		"internal/live/catalog.go":     {"k8s.io/client-go/discovery"},
 		"internal/controller/lease.go": {"k8s.io/client-go/kubernetes/typed/coordination", "k8s.io/client-go/tools/leaderelection"},
 		controller + "/store.go":       {rest},
-		controller + "/events.go":      {rest},
-		controller + "/setup.go":       {rest},
+		control + "/plane.go":          {rest},
+		control + "/events.go":         {rest},
+		control + "/setup.go":          {rest},
+		control + "/watched.go":        {rest},
+		// It reads the workloads of a rival controller.
+		"internal/controller/workloads.go": {rest},
+		// They build the transport that live's connections use.
+		"internal/live/login/login.go":   {rest},
+		"internal/live/login/session.go": {rest},
+		// It asks who the user is.
+		"internal/cli/app.go": {"k8s.io/client-go/kubernetes/typed/authentication"},
 	}
 	connects := func(name string) bool {
 		return !slices.Contains([]string{"Config", "CopyConfig", "InClusterConfig", "NoWarnings"}, name)
@@ -61,7 +75,14 @@ func call(n ast.Node) (method string, receiver ast.Expr, args []ast.Expr) {
 }
 
 func TestTheControllerWritesOnlyItsOwnResources(t *testing.T) {
-	own := []string{`.Resource("applications")`, `.Resource("appprojects")`, `.Resource("applicationstates")`, `.Resource("events")`}
+	// own says which file may write which resources, as its code names them.
+	own := map[string][]string{
+		controller + "/store.go": {`"applications"`},
+		sets + "/store.go":       {`"applications"`, `"applicationsets"`, `"applicationstates"`},
+		control + "/projects.go": {`"appprojects"`},
+		control + "/states.go":   {"states"},
+		control + "/events.go":   {`"events"`},
+	}
 	holds(t, func(f *file, object func(string, ...any)) {
 		if !f.shipped() || !under(f.dir, "internal/controller") {
 			return
@@ -70,14 +91,14 @@ func TestTheControllerWritesOnlyItsOwnResources(t *testing.T) {
 		vouched := map[ast.Node]bool{}
 		f.walk(func(_ string, n ast.Node) {
 			method, receiver, args := call(n)
-			if method == "Resource" && len(args) == 1 && slices.Contains(own, ".Resource("+types.ExprString(args[0])+")") {
+			if method == "Resource" && len(args) == 1 && slices.Contains(own[f.name], types.ExprString(args[0])) {
 				for ; receiver != nil; _, receiver, _ = call(receiver) {
 					vouched[receiver] = true
 				}
 			}
 			writes := len(args) == 0 && slices.Contains([]string{"Post", "Put", "Delete"}, method) || len(args) == 1 && (method == "Patch" || method == "Verb")
-			if writes && (!vouched[n] || f.name != controller+"/store.go" && f.name != controller+"/events.go") {
-				object("writes with %s; only the store and the recorder may, and only Moor's own resources", method)
+			if writes && !vouched[n] {
+				object("writes with %s; only the listed files may, and only Moor's own resources", method)
 			}
 		})
 	},
