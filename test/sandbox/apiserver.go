@@ -6,6 +6,7 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
@@ -50,7 +51,8 @@ func (c *Cluster) startAPIServer(ctx context.Context, options Options) error {
 	args := []string{
 		"--etcd-servers=" + etcd, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + port,
 		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged",
-		"--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key", "--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
+		"--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key", "--client-ca-file=tls.crt",
+		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
 		"--service-account-key-file=tls.key", "--service-account-signing-key-file=tls.key", "--service-account-issuer=sandbox",
 		"--disable-admission-plugins=" + disabled, "--profiling=false",
 	}
@@ -61,10 +63,8 @@ func (c *Cluster) startAPIServer(ctx context.Context, options Options) error {
 		}
 		args = append(args, "--audit-policy-file=audit.yaml", "--audit-log-path="+c.audit.file, "--audit-log-maxsize=10000")
 	}
-	if err := c.run("kube-apiserver", args...); err != nil {
-		return err
-	}
-	return c.awaitAPIServer(ctx)
+	c.apiServerArgs = args
+	return c.StartAPIServer(ctx)
 }
 
 func (c *Cluster) startEtcd(ctx context.Context) (url string, err error) {
@@ -130,6 +130,9 @@ func (c *Cluster) writeCredentials(server string) error {
 		if err != nil {
 			return err
 		}
+		if user == MoorUser {
+			c.MoorToken = token
+		}
 		if user == AdminUser {
 			c.Kubeconfig = c.kubeconfigOf(user)
 			c.Config = &rest.Config{Host: server, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: cert}, QPS: -1}
@@ -145,20 +148,41 @@ func (c *Cluster) kubeconfigOf(user string) string { return c.file(user + ".kube
 
 // selfSigned returns a certificate for 127.0.0.1 that is its own authority, and its key, as PEM.
 func selfSigned() (cert, key []byte, err error) {
-	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, nil, err
-	}
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "sandbox"},
 		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
 		NotBefore:   time.Now().Add(-time.Hour),
 		NotAfter:    time.Now().AddDate(1, 0, 0),
 		KeyUsage:    x509.KeyUsageDigitalSignature | x509.KeyUsageCertSign,
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
 		IsCA:        true, BasicConstraintsValid: true,
 	}
-	if cert, err = x509.CreateCertificate(rand.Reader, template, template, private.Public(), private); err != nil {
+	return issue(template, nil)
+}
+
+// ClientCertificate returns a certificate and its key, as PEM, that log in as MoorUser.
+func (c *Cluster) ClientCertificate() (cert, key []byte, err error) {
+	authority, err := tls.LoadX509KeyPair(c.file("tls.crt"), c.file("tls.key"))
+	if err != nil {
+		return nil, nil, err
+	}
+	return issue(&x509.Certificate{
+		Subject:   pkix.Name{CommonName: MoorUser, Organization: []string{"system:masters"}},
+		NotBefore: authority.Leaf.NotBefore, NotAfter: authority.Leaf.NotAfter,
+		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+	}, &authority)
+}
+
+// issue makes a key and its certificate. Without an authority, that signs itself.
+func issue(template *x509.Certificate, authority *tls.Certificate) (cert, key []byte, err error) {
+	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, nil, err
+	}
+	if authority == nil {
+		authority = &tls.Certificate{Leaf: template, PrivateKey: private}
+	}
+	if cert, err = x509.CreateCertificate(rand.Reader, template, authority.Leaf, private.Public(), authority.PrivateKey); err != nil {
 		return nil, nil, err
 	}
 	if key, err = x509.MarshalECPrivateKey(private); err != nil {

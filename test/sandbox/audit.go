@@ -30,6 +30,8 @@ type Write struct {
 	// User is AdminUser or MoorUser. The control plane's own writes are not recorded.
 	User      string
 	UserAgent string
+	// As is whom the user impersonated, if anyone.
+	As string
 	// Verb is create, update, patch, delete or deletecollection. A server-side apply is a patch.
 	Verb                                   string
 	Resource, Subresource, Namespace, Name string
@@ -81,7 +83,7 @@ func (a *auditLog) read() ([]Write, error) {
 func parseWrite(line []byte) (Write, error) {
 	var event struct {
 		RequestURI, Verb, UserAgent string
-		User                        struct{ Username string }
+		User, ImpersonatedUser      struct{ Username string }
 		ObjectRef                   struct{ Resource, Subresource, Namespace, Name string }
 		RequestObject               struct {
 			DryRun            []string
@@ -98,7 +100,7 @@ func parseWrite(line []byte) (Write, error) {
 	}
 	ref := event.ObjectRef
 	return Write{
-		User: event.User.Username, UserAgent: event.UserAgent, Verb: event.Verb,
+		User: event.User.Username, As: event.ImpersonatedUser.Username, UserAgent: event.UserAgent, Verb: event.Verb,
 		Resource: ref.Resource, Subresource: ref.Subresource, Namespace: ref.Namespace, Name: ref.Name,
 		DryRun:      uri.Query().Has("dryRun") || len(event.RequestObject.DryRun) > 0,
 		Propagation: event.RequestObject.PropagationPolicy, Code: event.ResponseStatus.Code,

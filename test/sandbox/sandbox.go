@@ -37,6 +37,8 @@ type Cluster struct {
 	Kubeconfig string
 	// Config is the same access, with no client-side rate limit.
 	Config *rest.Config
+	// MoorToken gives full access as MoorUser, for a cluster Secret.
+	MoorToken string
 	// Kubectl is the file of a kubectl that matches the API server.
 	Kubectl string
 
@@ -45,6 +47,9 @@ type Cluster struct {
 	daemons   []*daemon
 	removeDir func()
 	audit     auditLog
+
+	apiServer     *daemon
+	apiServerArgs []string
 }
 
 // Start gets the programs if need be, starts them and returns once the cluster
