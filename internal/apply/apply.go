@@ -5,9 +5,11 @@ package apply
 import (
 	"context"
 	"fmt"
+	"net/http"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/moorcd/moor/internal/gate"
@@ -25,13 +27,13 @@ type Writer struct {
 	cluster *live.Cluster
 }
 
-// New returns a Writer that tells cluster of each write.
+// New returns a Writer that acts as the account of cluster, and tells it of each write.
 func New(config *rest.Config, cluster *live.Cluster) (*Writer, error) {
 	conn, err := live.Dial(config)
 	if err != nil {
 		return nil, fmt.Errorf("connect for writing: %w", err)
 	}
-	return &Writer{conn: conn, cluster: cluster}, nil
+	return &Writer{conn: conn.For(cluster), cluster: cluster}, nil
 }
 
 // Outcome is what came of one step.
@@ -45,7 +47,7 @@ type Outcome struct {
 
 // Run carries out permitted steps: kinds one after another, objects of one kind
 // side by side. A failed step does not stop the others. A step that finds its
-// object changed does, after its batch: the plan is out of date.
+// object changed does, after its batch: the plan is out of date. So does an outage.
 func (w *Writer) Run(ctx context.Context, permit gate.Permit) []Outcome {
 	steps := permit.Steps()
 	outcomes := make([]Outcome, len(steps))
@@ -69,7 +71,16 @@ func (w *Writer) Run(ctx context.Context, permit gate.Permit) []Outcome {
 	return outcomes
 }
 
+// cutOff turns an outage into a conflict. Nobody knows whether the request has
+// arrived, so its step has not failed, but its plan must be made anew.
+func cutOff(outage error) error {
+	return &apierrors.StatusError{ErrStatus: metav1.Status{Code: http.StatusConflict, Reason: metav1.StatusReasonConflict, Message: outage.Error()}}
+}
+
 func (w *Writer) run(ctx context.Context, step *plan.Step) Outcome {
+	if err := w.cluster.Admits(step.Key); err != nil {
+		return Outcome{Step: step, Err: err}
+	}
 	outcome := Outcome{Step: step}
 	for _, request := range step.Requests {
 		data, err := w.conn.Send(ctx, request)
@@ -81,6 +92,8 @@ func (w *Writer) run(ctx context.Context, step *plan.Step) Outcome {
 			// The next plan should not have to wait for the watch. If this read fails, it does.
 			_, _ = w.cluster.Read(ctx, step.Resource, step.Key)
 			return Outcome{Step: step, Err: err}
+		case live.IsUnreachable(err):
+			return Outcome{Step: step, Err: cutOff(err)}
 		case err != nil:
 			return Outcome{Step: step, Err: err}
 		}

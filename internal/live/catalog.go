@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,14 +53,27 @@ func (c *Cluster) Catalog(ctx context.Context, notBefore time.Time) (*Catalog, e
 	return c.catalog.since(ctx, notBefore)
 }
 
+// Known returns the last catalog, or nil. It makes no request.
+func (c *Cluster) Known() *Catalog { return cmp.Or(c.catalog.latest(), c.options.Known) }
+
 // discoverer is only used by one goroutine at a time.
 type discoverer struct {
 	client *discovery.DiscoveryClient
+	link   *link
 	last   *Catalog
 }
 
 func (d *discoverer) read() (*Catalog, error) {
-	catalog, err := d.discover()
+	var catalog *Catalog
+	up, err := d.link.check(context.Background())
+	if err == nil {
+		catalog, err = d.discover()
+		// Groups that an outage has cut off are not silent ones.
+		err = cmp.Or(d.link.err(), context.Cause(up), err)
+	}
+	if IsUnreachable(err) && d.last == nil {
+		return nil, err
+	}
 	if err != nil && d.last == nil {
 		return nil, fmt.Errorf("ask the cluster what it serves: %w", err)
 	}

@@ -9,9 +9,9 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -21,18 +21,39 @@ import (
 
 // Options configure a Cluster.
 type Options struct {
+	// Name is what messages call the cluster.
+	Name string
 	// Tracking says how objects name their app.
 	Tracking manifest.Tracking
+	Scope    Scope
 	// Excluded names the kinds that a sweep leaves out. If unset, none is.
 	Excluded func(schema.GroupKind) bool
+	// RespectRBAC takes a list that is forbidden for an empty one, for the apps whose Interest names nothing in it.
+	RespectRBAC bool
 	// Changed is called with an app's instance name when anything that it follows
 	// changes, a watch's failure and recovery included. It must not block.
 	Changed func(app string)
+	// Known, if set, is what an earlier view of the cluster found it to serve. It stands in for what does not answer.
+	Known *Catalog
+	// Probe is how often the cluster is asked whether it is there, and how long it
+	// has to answer. If unset it never is, and each request and watch fails by itself.
+	Probe time.Duration
+	// ReachChanged, if set, is called when the cluster has gone or is back. It must not block.
+	ReachChanged func()
 }
 
-// Cluster is the view of one destination under one identity.
+// Cluster is the view of one destination for one account.
 type Cluster struct {
+	*cache
+	account string
+	// acting makes the requests that the account answers for.
+	acting *Conn
+}
+
+// cache is what all accounts share. It is filled under the login of the cluster itself.
+type cache struct {
 	ctx     context.Context
+	link    *link
 	conn    *Conn
 	options Options
 	catalog shared[*Catalog]
@@ -41,8 +62,10 @@ type Cluster struct {
 	unread []manifest.Resource
 
 	mu        sync.RWMutex
-	watches   map[schema.GroupVersionKind]*watch
+	kinds     map[schema.GroupVersionKind]*kind
 	interests map[string]Interest
+	// surveys holds the namespace in which an app asks for loose objects.
+	surveys map[string]string
 }
 
 // Connect returns a view that lives until ctx ends. It makes no request yet.
@@ -51,23 +74,35 @@ func Connect(ctx context.Context, config *rest.Config, options Options) (*Cluste
 	if err != nil {
 		return nil, err
 	}
-	bounded := *conn.client
+	if options.Changed == nil {
+		options.Changed = func(string) {}
+	}
+	c := &Cluster{cache: &cache{
+		ctx: ctx, link: newLink(ctx, conn, options), options: options,
+		kinds: map[schema.GroupVersionKind]*kind{}, interests: map[string]Interest{}, surveys: map[string]string{},
+	}}
+	c.conn = conn.For(c)
+	c.acting = c.conn
+	bounded := *c.conn.client
 	bounded.Timeout = requestLimit
 	client, err := discovery.NewDiscoveryClientForConfigAndClient(config, &bounded)
 	if err != nil {
 		return nil, fmt.Errorf("discovery client: %w", err)
 	}
-	if options.Changed == nil {
-		options.Changed = func(string) {}
-	}
-	c := &Cluster{
-		ctx: ctx, conn: conn, options: options,
-		watches: map[schema.GroupVersionKind]*watch{}, interests: map[string]Interest{},
-	}
-	c.catalog.read = (&discoverer{client: client}).read
+	c.catalog.read = (&discoverer{client: client, link: c.link, last: options.Known}).read
 	c.sweep.read, c.sweep.rest = c.readSweep, 2
 	return c, nil
 }
+
+// As returns a view of the same cache in which DryRun, Fetch and List impersonate a user. With "" they do not.
+func (c *Cluster) As(account string) *Cluster {
+	acting := *c.conn
+	acting.account = account
+	return &Cluster{cache: c.cache, account: account, acting: &acting}
+}
+
+// Account returns the user that the view impersonates, or "".
+func (c *Cluster) Account() string { return c.account }
 
 // Interest holds the kinds that an app uses, each with the objects that it renders.
 type Interest map[manifest.Resource][]manifest.Key
@@ -78,34 +113,35 @@ func (c *Cluster) Follow(app string, interest Interest) {
 	defer c.mu.Unlock()
 	before := c.interests[app]
 	for resource, keys := range interest {
-		w := c.watches[resource.GroupVersionKind]
-		if w == nil || w.resource.Plural != resource.Plural {
-			if w != nil {
-				w.stop()
+		k := c.kinds[resource.GroupVersionKind]
+		if k == nil || k.resource.Plural != resource.Plural || k.resource.Namespaced != resource.Namespaced {
+			if k != nil {
+				k.stop()
 			}
-			w = c.startWatch(resource)
-			c.watches[resource.GroupVersionKind] = w
-			c.rejoin(w)
+			k = c.startKind(resource)
+			c.kinds[resource.GroupVersionKind] = k
+			c.rejoin(k)
 		}
-		w.store.follow(app, keys)
+		k.follow(app, keys)
 	}
 	for resource := range before {
-		if w := c.watches[resource.GroupVersionKind]; w != nil && !interest.has(resource.GroupVersionKind) && w.store.unfollow(app) {
-			w.stop()
-			delete(c.watches, resource.GroupVersionKind)
+		if k := c.kinds[resource.GroupVersionKind]; k != nil && !interest.has(resource.GroupVersionKind) && k.unfollow(app) {
+			k.stop()
+			delete(c.kinds, resource.GroupVersionKind)
 		}
 	}
 	if c.interests[app] = interest; interest == nil {
 		delete(c.interests, app)
+		delete(c.surveys, app)
 	}
 }
 
 // rejoin gives a new watch the followers of the one that it replaces.
-func (c *Cluster) rejoin(w *watch) {
+func (c *Cluster) rejoin(k *kind) {
 	for app, interest := range c.interests {
 		for resource, keys := range interest {
-			if resource.GroupVersionKind == w.resource.GroupVersionKind {
-				w.store.follow(app, keys)
+			if resource.GroupVersionKind == k.resource.GroupVersionKind {
+				k.follow(app, keys)
 			}
 		}
 	}
@@ -120,17 +156,17 @@ func (i Interest) has(gvk schema.GroupVersionKind) bool {
 	return false
 }
 
-func (c *Cluster) watchOf(gvk schema.GroupVersionKind) *watch {
+func (c *Cluster) kindOf(gvk schema.GroupVersionKind) *kind {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return c.watches[gvk]
+	return c.kinds[gvk]
 }
 
 // Followed reports whether any app uses a kind.
 func (c *Cluster) Followed(kind schema.GroupKind) bool {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	for gvk := range c.watches {
+	for gvk := range c.kinds {
 		if gvk.GroupKind() == kind {
 			return true
 		}
@@ -140,8 +176,8 @@ func (c *Cluster) Followed(kind schema.GroupKind) bool {
 
 // Listing returns a channel that is closed once the first list of a followed kind has ended, well or badly.
 func (c *Cluster) Listing(resource manifest.Resource) <-chan struct{} {
-	if w := c.watchOf(resource.GroupVersionKind); w != nil {
-		return w.listed
+	if k := c.kindOf(resource.GroupVersionKind); k != nil {
+		return k.listed
 	}
 	closed := make(chan struct{})
 	close(closed)
@@ -151,21 +187,31 @@ func (c *Cluster) Listing(resource manifest.Resource) <-chan struct{} {
 // Objects returns the objects of a followed kind that an app tracks or renders.
 // It fails if the watch is unsynced or failing, when nothing can be said about the kind.
 func (c *Cluster) Objects(ctx context.Context, app string, resource manifest.Resource) ([]*manifest.Live, error) {
-	w := c.watchOf(resource.GroupVersionKind)
-	if w == nil {
+	k := c.kindOf(resource.GroupVersionKind)
+	if k == nil {
 		return nil, fmt.Errorf("%s is not watched", resource.GroupKind())
 	}
-	objects, unread, err := w.store.objectsOf(app)
-	if err != nil {
-		return nil, fmt.Errorf("watch %s: %w", resource.GroupKind(), err)
+	if err := c.Reachable(); err != nil {
+		return nil, err
 	}
-	for _, key := range unread {
-		object, err := c.Read(ctx, resource, key)
-		if err != nil {
-			return nil, err
+	var objects []*manifest.Live
+	for _, w := range k.parts {
+		some, unread, err := w.store.objectsOf(app)
+		if apierrors.IsForbidden(err) && c.options.RespectRBAC && !w.store.expects(app) {
+			continue
 		}
-		if object != nil {
-			objects = append(objects, object)
+		if err != nil {
+			return nil, fmt.Errorf("watch %s: %w", resource.GroupKind(), err)
+		}
+		objects = append(objects, some...)
+		for _, key := range unread {
+			object, err := c.Read(ctx, resource, key)
+			if err != nil {
+				return nil, err
+			}
+			if object != nil {
+				objects = append(objects, object)
+			}
 		}
 	}
 	return objects, nil
@@ -173,8 +219,8 @@ func (c *Cluster) Objects(ctx context.Context, app string, resource manifest.Res
 
 // Get returns an object, or nil if there is none: from the cache if some app follows it, else from the API server.
 func (c *Cluster) Get(ctx context.Context, resource manifest.Resource, key manifest.Key) (*manifest.Live, error) {
-	if w := c.watchOf(resource.GroupVersionKind); w != nil {
-		if object, known := w.store.get(key); known {
+	if s := c.kindOf(resource.GroupVersionKind).storeOf(key.Namespace); s != nil {
+		if object, known := s.get(key); known {
 			return object, nil
 		}
 	}
@@ -183,7 +229,19 @@ func (c *Cluster) Get(ctx context.Context, resource manifest.Resource, key manif
 
 // Read gets an object from the API server, or nil if there is none, and brings the cache up to date.
 func (c *Cluster) Read(ctx context.Context, resource manifest.Resource, key manifest.Key) (*manifest.Live, error) {
-	data, err := c.conn.Send(ctx, manifest.Request{Method: http.MethodGet, Path: resource.Path(key.Namespace, key.Name)})
+	return c.read(ctx, c.conn, resource, key)
+}
+
+// Fetch is Read under the view's account.
+func (c *Cluster) Fetch(ctx context.Context, resource manifest.Resource, key manifest.Key) (*manifest.Live, error) {
+	return c.read(ctx, c.acting, resource, key)
+}
+
+func (c *Cluster) read(ctx context.Context, conn *Conn, resource manifest.Resource, key manifest.Key) (*manifest.Live, error) {
+	if err := c.Admits(key); err != nil {
+		return nil, err
+	}
+	data, err := conn.Send(ctx, manifest.Request{Method: http.MethodGet, Path: resource.Path(key.Namespace, key.Name)})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	}
@@ -200,42 +258,41 @@ func (c *Cluster) Record(resource manifest.Resource, data []byte) (*manifest.Liv
 	if err != nil {
 		return nil, err
 	}
-	if w := c.watchOf(resource.GroupVersionKind); w != nil {
-		w.store.record(object)
+	if s := c.kindOf(resource.GroupVersionKind).storeOf(object.Namespace); s != nil {
+		s.record(object)
 	}
 	return object, nil
 }
 
 // RecordDeletion notes that the API server has agreed to delete an object.
 func (c *Cluster) RecordDeletion(object *manifest.Live) {
-	if w := c.watchOf(object.GVK()); w != nil {
-		w.store.markDeleting(object)
+	if s := c.kindOf(object.GVK()).storeOf(object.Namespace); s != nil {
+		s.markDeleting(object)
 	}
 }
 
-// DryRun asks what a request would do.
+// DryRun asks what a request of the view's account would do.
 func (c *Cluster) DryRun(ctx context.Context, request manifest.Request) ([]byte, error) {
-	return c.conn.Send(ctx, request.DryRun())
+	return c.acting.Send(ctx, request.DryRun())
 }
 
 // Pods reads the pods of a namespace that match a label selector. Nothing is kept.
 func (c *Cluster) Pods(ctx context.Context, namespace, selector string) ([]*manifest.Live, error) {
 	resource := manifest.Resource{GroupVersionKind: schema.GroupVersionKind{Version: "v1", Kind: "Pod"}, Plural: "pods"}
-	return c.list(ctx, resource, namespace, url.Values{"labelSelector": {selector}})
+	return c.list(ctx, c.conn, resource, namespace, url.Values{"labelSelector": {selector}})
 }
 
-// List reads the objects of a kind in a namespace, or only the one of a name. Nothing is kept.
-func (c *Cluster) List(ctx context.Context, resource manifest.Resource, namespace, name string) ([]*manifest.Live, error) {
-	query := url.Values{}
-	if name != "" {
-		query.Set("fieldSelector", fields.OneTermEqualSelector("metadata.name", name).String())
+// List reads the objects of a kind in a namespace, under the view's account. Nothing is kept.
+func (c *Cluster) List(ctx context.Context, resource manifest.Resource, namespace string) ([]*manifest.Live, error) {
+	return c.list(ctx, c.acting, resource, namespace, url.Values{})
+}
+
+func (c *Cluster) list(ctx context.Context, conn *Conn, resource manifest.Resource, namespace string, query url.Values) ([]*manifest.Live, error) {
+	if err := c.Admits(manifest.Key{Group: resource.Group, Kind: resource.Kind, Namespace: namespace, Name: "*"}); err != nil {
+		return nil, err
 	}
-	return c.list(ctx, resource, namespace, query)
-}
-
-func (c *Cluster) list(ctx context.Context, resource manifest.Resource, namespace string, query url.Values) ([]*manifest.Live, error) {
 	var objects []*manifest.Live
-	_, err := c.conn.list(ctx, resource.Path(namespace, ""), query, "application/json", func(data []byte) error {
+	_, err := conn.list(ctx, resource.Path(namespace, ""), query, "application/json", func(data []byte) error {
 		object, err := manifest.ParseLive(data, resource.GroupVersionKind, c.options.Tracking)
 		objects = append(objects, object)
 		return err

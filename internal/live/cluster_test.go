@@ -56,7 +56,7 @@ func TestUntrackedObjectsAreKeptOnlyByName(t *testing.T) {
 	keys := []manifest.Key{s.key(secrets, "listed"), s.key(secrets, "watched")}
 	onlyNames := func() {
 		t.Helper()
-		store := s.watchOf(secrets.GroupVersionKind).store
+		store := s.kindOf(secrets.GroupVersionKind).storeOf("")
 		store.mu.Lock()
 		defer store.mu.Unlock()
 		for _, key := range keys {

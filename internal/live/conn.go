@@ -32,6 +32,9 @@ const (
 type Conn struct {
 	client *http.Client
 	base   string
+	// account, if set, is the user that is impersonated.
+	account string
+	remote  bool
 }
 
 // Dial returns a connection that can write. Only package apply may call it.
@@ -59,6 +62,9 @@ func dialReadOnly(config *rest.Config) (*Conn, error) {
 
 type readOnly struct{ next http.RoundTripper }
 
+// WrappedRoundTripper lets idle connections be found and closed.
+func (r readOnly) WrappedRoundTripper() http.RoundTripper { return r.next }
+
 var errReadOnly = errors.New("a write must be a step of a plan")
 
 func (r readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -75,7 +81,15 @@ func (c *Conn) Send(ctx context.Context, request manifest.Request) ([]byte, erro
 	return c.send(ctx, request, "application/json")
 }
 
-func (c *Conn) send(ctx context.Context, request manifest.Request, accept string) ([]byte, error) {
+func (c *Conn) send(ctx context.Context, request manifest.Request, accept string) (data []byte, err error) {
+	if wait, ok := ctx.Value(waitKey{}).(func(func())); ok && c.remote {
+		wait(func() { data, err = c.exchange(ctx, request, accept) })
+		return data, err
+	}
+	return c.exchange(ctx, request, accept)
+}
+
+func (c *Conn) exchange(ctx context.Context, request manifest.Request, accept string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestLimit)
 	defer cancel()
 	body, err := c.open(ctx, request, accept)
@@ -101,8 +115,13 @@ func (c *Conn) open(ctx context.Context, request manifest.Request, accept string
 		if request.ContentType != "" {
 			req.Header.Set("Content-Type", request.ContentType)
 		}
+		if c.account != "" {
+			req.Header.Set("Impersonate-User", c.account)
+		}
 		response, err := c.client.Do(req)
-		if urlErr := (*url.Error)(nil); errors.As(err, &urlErr) {
+		if outage := (*UnreachableError)(nil); errors.As(err, &outage) {
+			return nil, outage
+		} else if urlErr := (*url.Error)(nil); errors.As(err, &urlErr) {
 			return nil, fmt.Errorf("reach the API server: %w", urlErr.Err)
 		} else if err != nil {
 			return nil, err

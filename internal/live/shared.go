@@ -48,6 +48,13 @@ func (s *shared[T]) since(ctx context.Context, notBefore time.Time) (T, error) {
 	}
 }
 
+// latest returns the value of the last read, however old.
+func (s *shared[T]) latest() T {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.last.value
+}
+
 func (s *shared[T]) run() {
 	r := reading[T]{started: time.Now()}
 	r.value, r.err = s.read()

@@ -61,13 +61,18 @@ func (s *store) follow(app string, keys []manifest.Key) {
 	s.unwant(app, before)
 }
 
-// unfollow reports whether no app is left.
-func (s *store) unfollow(app string) bool {
+func (s *store) unfollow(app string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.unwant(app, s.followers[app])
 	delete(s.followers, app)
-	return len(s.followers) == 0
+}
+
+// expects reports whether an app has named any object in the store.
+func (s *store) expects(app string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.followers[app]) > 0
 }
 
 func (s *store) unwant(app string, keys []manifest.Key) {
@@ -245,7 +250,7 @@ func (s *store) replace(listed map[name]*manifest.Live, version string) {
 func (s *store) setError(err error, news bool) {
 	s.mu.Lock()
 	var apps []string
-	if news || (err == nil) != (s.err == nil) || errors.Is(s.err, errUnlisted) {
+	if news || (err == nil) != (s.err == nil) || errors.Is(s.err, errUnlisted) || IsUnreachable(s.err) && !IsUnreachable(err) {
 		for app := range s.followers {
 			apps = append(apps, app)
 		}

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/url"
@@ -32,6 +33,10 @@ type Sweep struct {
 	occupants map[string]map[string]manifest.Key
 	// Unread are the kinds that could not be listed.
 	Unread []manifest.Resource
+
+	scope Scope
+	// loose has an entry for each namespace that was surveyed.
+	loose map[string][]Loose
 }
 
 // Kinds returns the kinds of which an app tracks objects.
@@ -41,6 +46,9 @@ func (s *Sweep) Kinds(app string) []schema.GroupKind {
 
 // Occupants returns the apps that track objects in a namespace, each with one of them.
 func (s *Sweep) Occupants(namespace string) map[string]manifest.Key { return s.occupants[namespace] }
+
+// Covers reports whether the sweep has looked into a namespace.
+func (s *Sweep) Covers(namespace string) bool { return s.scope.Has(namespace) }
 
 // Sweep returns a sweep that started at notBefore or later.
 func (c *Cluster) Sweep(ctx context.Context, notBefore time.Time) (*Sweep, error) {
@@ -52,7 +60,18 @@ func (c *Cluster) readSweep() (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	sweep := &Sweep{kinds: map[string]map[schema.GroupKind]bool{}, occupants: map[string]map[string]manifest.Key{}}
+	up, err := c.link.check(c.ctx)
+	if err != nil {
+		return nil, err
+	}
+	surveyed := c.surveyed()
+	sweep := &Sweep{
+		kinds: map[string]map[schema.GroupKind]bool{}, occupants: map[string]map[string]manifest.Key{},
+		scope: c.Scope(), loose: map[string][]Loose{},
+	}
+	for namespace := range surveyed {
+		sweep.loose[namespace] = nil
+	}
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(sweepParallel)
@@ -65,24 +84,31 @@ func (c *Cluster) readSweep() (*Sweep, error) {
 		if slices.Contains(c.unread, resource) {
 			patience = brokenPatience
 		}
-		group.Go(func() error {
-			objects, err := c.trackedOf(resource, patience)
-			mu.Lock()
-			defer mu.Unlock()
-			if err != nil && !apierrors.IsNotFound(err) {
-				sweep.Unread = append(sweep.Unread, resource)
-				return err
-			}
-			read++
-			for _, object := range objects {
-				sweep.add(object)
-			}
-			return nil
-		})
+		for _, namespace := range c.Scope().parts(resource) {
+			group.Go(func() error {
+				found, err := c.look(resource, namespace, surveyed, patience)
+				mu.Lock()
+				defer mu.Unlock()
+				if err != nil && !apierrors.IsNotFound(err) {
+					if !slices.Contains(sweep.Unread, resource) {
+						sweep.Unread = append(sweep.Unread, resource)
+					}
+					return err
+				}
+				read++
+				for _, object := range found.tracked {
+					sweep.add(object)
+				}
+				for _, object := range found.loose {
+					sweep.addLoose(object)
+				}
+				return nil
+			})
+		}
 	}
 	// One broken kind is its own matter. All of them are an outage.
-	if err := group.Wait(); err != nil && read == 0 {
-		return nil, err
+	if err := group.Wait(); err != nil && (read == 0 || up.Err() != nil) {
+		return nil, cmp.Or(context.Cause(up), err)
 	}
 	c.unread = sweep.Unread
 	return sweep, nil
@@ -104,26 +130,38 @@ func (s *Sweep) add(object *manifest.Live) {
 	}
 }
 
-// trackedOf returns the objects of a kind that have an owner, perhaps without their content.
-func (c *Cluster) trackedOf(resource manifest.Resource, patience time.Duration) ([]*manifest.Live, error) {
-	if w := c.watchOf(resource.GroupVersionKind); w != nil {
-		if objects, ok := w.store.tracked(); ok {
-			return objects, nil
+// findings are the objects of one kind that have an owner, perhaps without their content, and the loose ones.
+type findings struct {
+	tracked []*manifest.Live
+	loose   []Loose
+}
+
+// look goes through a kind in a namespace or, with "", in the whole cluster.
+func (c *Cluster) look(resource manifest.Resource, namespace string, surveyed surveyed, patience time.Duration) (found findings, err error) {
+	// A watch knows too little of the objects that nobody tracks.
+	survey := resource.Namespaced && (namespace == "" && len(surveyed) > 0 || surveyed.has(namespace))
+	if s := c.kindOf(resource.GroupVersionKind).storeOf(namespace); s != nil && !survey {
+		if objects, ok := s.tracked(); ok {
+			return findings{tracked: objects}, nil
 		}
 	}
 	ctx, cancel := context.WithCancel(c.ctx)
 	defer cancel()
 	silence := time.AfterFunc(patience, cancel)
 	defer silence.Stop()
-	var objects []*manifest.Live
-	_, err := c.conn.list(ctx, resource.Path("", ""), url.Values{}, metadataOnly, func(data []byte) error {
+	_, err = c.conn.list(ctx, resource.Path(namespace, ""), url.Values{}, metadataOnly, func(data []byte) error {
 		silence.Reset(sweepPatience)
 		object, err := manifest.ParseLive(data, resource.GroupVersionKind, c.options.Tracking)
-		if err == nil && object.Owner != "" {
-			object.JSON = nil
-			objects = append(objects, object)
+		if err != nil {
+			return err
 		}
-		return err
+		if survey && surveyed.has(object.Namespace) && standsAlone(object) {
+			found.loose = append(found.loose, Loose{object.Key, object.Owner})
+		}
+		if object.JSON = nil; object.Owner != "" {
+			found.tracked = append(found.tracked, object)
+		}
+		return nil
 	})
-	return objects, err
+	return found, err
 }

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -28,34 +27,22 @@ const (
 	pollInterval = 30 * time.Second
 )
 
-// watch keeps a store equal to one kind in the cluster.
+// watch keeps a store equal to one kind in a namespace or, with none, in the whole cluster.
 type watch struct {
-	conn     *Conn
-	resource manifest.Resource
-	tracking manifest.Tracking
-	store    *store
-	stop     context.CancelFunc
-	// listed is closed when the first list has ended, well or badly.
-	listed chan struct{}
+	conn      *Conn
+	link      *link
+	resource  manifest.Resource
+	namespace string
+	tracking  manifest.Tracking
+	store     *store
 }
 
-func (c *Cluster) startWatch(resource manifest.Resource) *watch {
-	ctx, stop := context.WithCancel(c.ctx)
-	w := &watch{
-		conn: c.conn, resource: resource, tracking: c.options.Tracking,
-		store: newStore(c.options.Changed), stop: stop, listed: make(chan struct{}),
-	}
-	go w.run(ctx)
-	return w
-}
-
-func (w *watch) run(ctx context.Context) {
-	firstListEnded := sync.OnceFunc(func() { close(w.listed) })
+func (w *watch) run(ctx context.Context, firstListEnded func()) {
 	defer firstListEnded()
 	for delay := firstRetry; ; delay = min(2*delay, lastRetry) {
 		started := time.Now()
 		err := w.listAndWatch(ctx, firstListEnded)
-		if time.Since(started) > lastRetry {
+		if time.Since(started) > lastRetry || IsUnreachable(err) {
 			delay = firstRetry
 		}
 		switch {
@@ -68,7 +55,7 @@ func (w *watch) run(ctx context.Context) {
 			w.store.setError(err, false)
 		}
 		firstListEnded()
-		if !pause(ctx, delay) {
+		if !w.link.rest(ctx, err, delay) {
 			return
 		}
 	}
@@ -77,7 +64,7 @@ func (w *watch) run(ctx context.Context) {
 // listAndWatch returns only with an error.
 func (w *watch) listAndWatch(ctx context.Context, listed func()) error {
 	objects := map[name]*manifest.Live{}
-	version, err := w.conn.list(ctx, w.resource.Path("", ""), url.Values{}, "application/json", func(data []byte) error {
+	version, err := w.conn.list(ctx, w.resource.Path(w.namespace, ""), url.Values{}, "application/json", func(data []byte) error {
 		object, err := manifest.ParseLive(data, w.resource.GroupVersionKind, w.tracking)
 		if err != nil {
 			return err
@@ -124,7 +111,7 @@ func (w *watch) follow(ctx context.Context, version *string, opened func()) erro
 		"watch": {"true"}, "allowWatchBookmarks": {"true"}, "resourceVersion": {*version},
 		"timeoutSeconds": {strconv.Itoa(int(span.Seconds()))},
 	}
-	body, err := w.conn.open(ctx, manifest.Request{Method: http.MethodGet, Path: w.resource.Path("", "") + "?" + query.Encode()}, "application/json")
+	body, err := w.conn.open(ctx, manifest.Request{Method: http.MethodGet, Path: w.resource.Path(w.namespace, "") + "?" + query.Encode()}, "application/json")
 	if err != nil {
 		return err
 	}

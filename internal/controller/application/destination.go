@@ -1,94 +1,65 @@
 package application
 
 import (
-	"context"
-	"strings"
-	"sync"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"errors"
+	"time"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/apply"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
-	"github.com/moorcd/moor/internal/live"
-	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/settings"
 )
 
-// destinations are the clusters that apps deploy to.
-type destinations struct {
-	c *Controller
-
-	mu    sync.Mutex
-	local *destination
-	// term ends with this process's leadership.
-	term context.Context
-}
-
-// destination is a cluster under one identity, with the tracking that its cache was built for.
-type destination struct {
-	pipeline.Destination
-	tracking manifest.Tracking
-	stop     context.CancelFunc
-}
-
-func newDestinations(c *Controller) *destinations { return &destinations{c: c} }
-
-// begin starts afresh, with caches that last until term ends.
-func (ds *destinations) begin(term context.Context) {
-	ds.mu.Lock()
-	defer ds.mu.Unlock()
-	ds.term, ds.local = term, nil
-}
-
-// forget stops the watches that only an app needed.
-func (ds *destinations) forget(instance string) {
-	ds.mu.Lock()
-	defer ds.mu.Unlock()
-	if ds.local != nil {
-		ds.local.Cluster.Follow(instance, nil)
-	}
-}
-
-// of returns the destination of a subject that has all else.
+// of returns the destination of a subject that has all else. It makes no request.
 func (ds *destinations) of(s *pipeline.Subject, current *control.Snapshot) (*pipeline.Destination, error) {
-	d, tracking := s.App.Spec.Destination, current.Settings.Tracking
-	switch server := strings.TrimSuffix(d.Server, "/"); {
-	case d.Server != "" && d.Name != "":
-		return nil, pipeline.InvalidSpec("spec.destination has both server and name; keep one")
-	case d.Server == "" && d.Name == "":
-		return nil, pipeline.InvalidSpec("spec.destination needs a server or a name")
-	case d.Name != "" && d.Name != argo.KubernetesInClusterName:
-		return nil, pipeline.InvalidSpec("spec.destination.name: there is no cluster %q. Remote clusters are not supported yet; the local one is %s",
-			d.Name, argo.KubernetesInClusterName)
-	case d.Server != "" && server != argo.KubernetesInternalAPIServerAddr:
-		return nil, pipeline.InvalidSpec("spec.destination.server: there is no cluster %s. Remote clusters are not supported yet; the local one is %s",
-			manifest.RedactURL(d.Server), argo.KubernetesInternalAPIServerAddr)
-	}
-	ds.mu.Lock()
-	defer ds.mu.Unlock()
-	if ds.local != nil && ds.local.tracking == tracking {
-		return &ds.local.Destination, nil
-	}
-	local, plane := &destination{tracking: tracking}, ds.c.plane
-	local.Server, local.Name = argo.KubernetesInternalAPIServerAddr, argo.KubernetesInClusterName
-	ctx, stop := context.WithCancel(ds.term)
-	local.stop = stop
-	var err error
-	local.Cluster, err = live.Connect(ctx, plane.Config, live.Options{
-		Tracking: tracking, Changed: ds.c.objectChanged,
-		Excluded: func(kind schema.GroupKind) bool { return plane.Current().Settings.Excluded(kind, local.Server) },
-	})
-	if err == nil {
-		local.Writer, err = apply.New(plane.Config, local.Cluster)
-	}
+	cluster, err := clusterFor(s.App, s.Project, current)
 	if err != nil {
-		stop()
-		return nil, err
+		return nil, pipeline.InvalidSpec("spec.destination: %w", err)
 	}
-	if ds.local != nil {
-		ds.local.stop()
+	account, err := accountFor(s.App, s.Project, cluster.Server, current.Settings)
+	if err != nil {
+		return nil, pipeline.InvalidSpec("project %s: %w", s.Project.Name, err)
 	}
-	ds.local = local
-	return &local.Destination, nil
+	return ds.open(cluster, account, current.Settings)
+}
+
+func clusterFor(app *argo.Application, project *argo.AppProject, current *control.Snapshot) (settings.Cluster, error) {
+	cluster, err := current.Clusters.Find(app.Spec.Destination.Server, app.Spec.Destination.Name, project.Name)
+	switch {
+	case err != nil:
+	case cluster.Local() && !current.Settings.InClusterEnabled:
+		err = errors.New("the cluster that Moor runs against is disabled by cluster.inClusterEnabled in argocd-cm")
+	case project.Spec.PermitOnlyProjectScopedClusters && cluster.Project != project.Name:
+		err = errors.New("cluster " + cluster.String() + " is not permitted in project " + project.Name +
+			": it sets permitOnlyProjectScopedClusters, and the cluster's Secret does not name the project")
+	}
+	return cluster, err
+}
+
+// attach makes the app a user of its cluster, and drops what it knew of another cluster or under another login.
+func (r *run) attach() {
+	if r.view.attached {
+		return
+	}
+	r.view.attached = true
+	r.ctx, r.pass.Peers = r.pass.Waiting(r.ctx), neighbours{peers{r.c}}
+	now := r.pass.Destination
+	before := r.c.destinations.use(r.pass.Instance, now)
+	if before == now {
+		return
+	}
+	r.st.memo.ForgetVerdicts()
+	if before != nil && (before.Server != now.Server || !equalJSON(before.Cluster.Scope(), now.Cluster.Scope())) {
+		r.st.setSweepSince(time.Now())
+	}
+}
+
+// explain puts an outage in the place of an error, or of none: whatever was worked out during one may rest on failed requests.
+func (r *run) explain(err error) error {
+	outage := r.pass.Destination.Cluster.Reachable()
+	if outage == nil || errors.As(err, &pipeline.SpecError{}) {
+		return err
+	}
+	r.st.memo.ForgetVerdicts()
+	return outage
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/source/git"
@@ -34,6 +35,13 @@ type view struct {
 	err, fault error
 	// stale says that desired is the last known state of a repository that does not answer.
 	stale bool
+	// attached says that the app is known as a user of its cluster.
+	attached bool
+	// outage is what kept a sweep from being made. Without one the app may not know all its objects, even if the cluster is back by now.
+	outage error
+	// loose is what may be orphaned in the app's namespace, if it was surveyed.
+	loose    []live.Loose
+	surveyed bool
 }
 
 // current reports whether the view may be acted on.
@@ -43,6 +51,7 @@ func (v *view) current() bool { return v.err == nil && !v.stale }
 func (r *run) look(hard bool) {
 	v := &r.view
 	if v.fault = r.invalid; v.fault == nil {
+		r.attach()
 		v.fault = checkSpec(r.pass.Subject)
 	}
 	if v.fault == nil {
@@ -60,7 +69,9 @@ func (r *run) look(hard bool) {
 	if r.pass != nil {
 		r.takeSweep(r.stored.Status.ReconciledAt == nil)
 	}
-	r.compare()
+	if r.compare(); r.pass != nil {
+		r.survey()
+	}
 	if v.current() || errors.As(v.err, &pipeline.SpecError{}) {
 		r.st.blind, r.st.retryAt = 0, time.Time{}
 		return
@@ -75,7 +86,11 @@ func (r *run) look(hard bool) {
 // desired renders, and looks for the kinds again if the cluster seems to lack one.
 func (r *run) desired(ask pipeline.Ask) (*pipeline.Desired, error) {
 	desired, err := r.pass.Desired(r.ctx, ask)
-	if err != nil || !desired.Unserved {
+	if err != nil && !errors.As(err, &pipeline.FetchError{}) {
+		// A lookup that was cut off comes back as the tool's own error.
+		return nil, r.explain(err)
+	}
+	if err != nil || !desired.Unserved || r.pass.Destination.Cluster.Reachable() != nil {
 		return desired, err
 	}
 	age := 50 * time.Millisecond
@@ -114,8 +129,10 @@ func (r *run) weighFetch(last *pipeline.Desired) {
 }
 
 // takeSweep learns of which other kinds the app tracks objects. Unless it must
-// wait, it comes back when the sweep is there. It reports whether that is done.
+// wait, it comes back when the sweep is there. It reports whether that is done,
+// or follow will say why it cannot be.
 func (r *run) takeSweep(wait bool) bool {
+	r.attach()
 	_, _, since := r.st.wishes()
 	if since.IsZero() {
 		return true
@@ -128,6 +145,9 @@ func (r *run) takeSweep(wait bool) bool {
 	defer cancel()
 	sweep, err := r.pass.Sweep(ctx, since)
 	if err != nil {
+		if r.view.outage = r.pass.Destination.Cluster.Reachable(); r.view.outage != nil {
+			return true
+		}
 		if ctx.Err() == nil {
 			r.st.setSweepSince(time.Now())
 		}
@@ -141,6 +161,9 @@ func (r *run) takeSweep(wait bool) bool {
 
 // follow watches all that the app renders or may still track.
 func (r *run) follow() error {
+	if r.attach(); r.view.outage != nil {
+		return r.view.outage
+	}
 	f := pipeline.Following{Kinds: append(recordedKinds(&r.app.Status), r.st.swept...), Namespace: r.pass.SyncOptions().On("CreateNamespace")}
 	for _, desired := range []*pipeline.Desired{r.view.desired, r.pinned} {
 		if desired != nil {
@@ -207,6 +230,7 @@ func (r *run) compare() {
 	v := &r.view
 	v.items, v.err = nil, v.fault
 	if r.pass == nil {
+		r.c.destinations.forget(r.c.instance(r.app))
 		return
 	}
 	see := func() (err error) {
@@ -221,7 +245,7 @@ func (r *run) compare() {
 		r.pass.Rediscover(100 * time.Millisecond)
 		err = see()
 	}
-	switch {
+	switch err = r.explain(err); {
 	case err != nil:
 		v.items, v.err = nil, cmp.Or(v.fault, err)
 	case v.items == nil:
@@ -250,6 +274,9 @@ func (r *run) report() {
 	}
 	status.ControllerNamespace, status.ResourceHealthSource = r.c.plane.Namespace, argo.ResourceHealthLocationInline
 	conditions := r.conditions()
+	if r.pass != nil {
+		conditions = slices.Concat(conditions, unusedAccounts(r.pass.Subject), r.orphanWarning())
+	}
 	if d := v.desired; d != nil {
 		status.SourceType, status.SourceTypes = "", nil
 		if spec.HasMultipleSources() {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -55,6 +56,9 @@ func (p *Pass) Follow(ctx context.Context, f Following) error {
 	if resource, ok := catalog.Preferred(manifest.NamespaceKind); ok && f.Namespace && p.Claim().Namespace != "" {
 		interest[resource] = union(interest[resource], []manifest.Key{p.namespaceKey()})
 	}
+	if p.Settings.RespectRBAC {
+		p.expect(interest, f.Outputs)
+	}
 	p.Memo.mu.Lock()
 	for resource, keys := range p.Memo.watched {
 		if _, served := catalog.Lookup(resource.GroupVersionKind); served {
@@ -68,7 +72,41 @@ func (p *Pass) Follow(ctx context.Context, f Following) error {
 		p.resources = append(p.resources, resource)
 	}
 	p.awaitLists(ctx)
-	return err
+	return cmp.Or(p.checkScope(f.Outputs), p.Destination.Cluster.Reachable(), err)
+}
+
+// checkScope refuses objects that the cluster's Secret puts out of reach.
+func (p *Pass) checkScope(outputs []*Output) error {
+	for _, output := range outputs {
+		for _, object := range output.Objects {
+			if err := p.Destination.Cluster.Admits(object.Key); err != nil {
+				return SpecError{p.redactor(nil).error(err)}
+			}
+		}
+	}
+	return nil
+}
+
+// expect adds the places where the app has objects that are not rendered by name.
+// A list that is forbidden there must not pass for an empty one.
+func (p *Pass) expect(interest live.Interest, outputs []*Output) {
+	more := map[schema.GroupKind][]manifest.Key{}
+	add := func(key manifest.Key) { more[key.GroupKind()] = append(more[key.GroupKind()], key) }
+	for _, r := range p.App.Status.Resources {
+		add(manifest.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace})
+	}
+	for _, output := range outputs {
+		for _, object := range output.Objects {
+			if object.Name == "" {
+				add(object.Key)
+			}
+		}
+	}
+	for resource, keys := range interest {
+		places := more[resource.GroupKind()]
+		slices.SortFunc(places, manifest.Key.Compare)
+		interest[resource] = union(keys, slices.Compact(places))
+	}
 }
 
 func union(a, b []manifest.Key) []manifest.Key {

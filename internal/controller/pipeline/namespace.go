@@ -22,6 +22,12 @@ func (p *Pass) impliedNamespace(c Comparison, existing *manifest.Live) (*manifes
 	if !c.Options.Sync.On("CreateNamespace") || key.Name == "" || c.Desired.Find(key) != nil || existing != nil && metadata == nil {
 		return nil, nil
 	}
+	if err := p.Destination.Cluster.Admits(key); err != nil && metadata != nil {
+		return nil, InvalidSpec("spec.syncPolicy.managedNamespaceMetadata: %w", err)
+	} else if err != nil {
+		// Whoever limited the login to namespaces has made them.
+		return nil, nil //nolint:nilerr // There is nothing to do.
+	}
 	body := map[string]any{"apiVersion": "v1", "kind": key.Kind, "metadata": map[string]any{"name": key.Name}}
 	if metadata != nil {
 		for section, values := range map[string]map[string]string{"labels": metadata.Labels, "annotations": metadata.Annotations} {

@@ -24,7 +24,7 @@ func (p *Pass) holds(ctx context.Context, owner string, key manifest.Key) bool {
 	if err != nil {
 		return true
 	}
-	if peer == nil || peer.Destination != p.Destination {
+	if peer == nil || peer.Destination.Server != p.Destination.Server {
 		return false
 	}
 	desired, err := p.desiredOf(ctx, peer, Ask{})

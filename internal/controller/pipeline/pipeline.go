@@ -94,11 +94,14 @@ func (s *Subject) excludes(kind schema.GroupKind) bool {
 	return s.Settings.Excluded(kind, s.Destination.Server)
 }
 
+// ForgetVerdicts drops what dry runs have shown. It held for one login and account, and while the cluster answered.
+func (m *Memo) ForgetVerdicts() { clear(m.verdicts) }
+
 // Peers are the other apps.
 type Peers interface {
 	// Subject returns the app that tracks under an instance name, or nil if it does not exist or is being deleted.
 	Subject(instance string) (*Subject, error)
-	// Others returns the apps other than s that are not being deleted and share its destination.
+	// Others returns the apps other than s that are not being deleted and deploy to its server.
 	// written are Applications that may be newer than what the implementation knows.
 	Others(s *Subject, written []*manifest.Live) []*Subject
 }
@@ -108,25 +111,18 @@ type Pass struct {
 	*Subject
 	Sources *Sources
 	Peers   Peers
-	// Wait runs a function that may block on a repository or a first list. If unset, it is just called.
+	// Wait runs a function that may block on a repository or a cluster. If unset, it is just called.
 	Wait func(func())
 	// CatalogSince is how fresh the knowledge of the cluster's kinds must be.
 	CatalogSince time.Time
 	// FetchedSince is how fresh the knowledge of branches and tags must be.
 	FetchedSince time.Time
 
+	waits      waits
 	sweptSince time.Time
 	catalog    *live.Catalog
 	resources  []manifest.Resource
 	heirs      *heirs
-}
-
-func (p *Pass) wait(f func()) {
-	if p.Wait == nil {
-		f()
-		return
-	}
-	p.Wait(f)
 }
 
 // Catalog returns what the destination serves.

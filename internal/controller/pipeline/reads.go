@@ -55,6 +55,8 @@ type read struct {
 	data []byte
 	seen manifest.Digest
 	at   time.Time
+	// by is the login and account that it was given to.
+	by *live.Cluster
 }
 
 // supply adds to a render's input all that the app's switches ask for.
@@ -207,6 +209,12 @@ func (r *reader) watch(ctx context.Context, resource manifest.Resource, key mani
 	r.mu.Lock()
 	r.watched[resource] = union(r.watched[resource], []manifest.Key{key})
 	r.mu.Unlock()
+	if r.Destination.Cluster.Account() != "" {
+		// The cache is filled under another login, so the account must show that it may read the object.
+		if _, err := r.unwatched(ctx, resource, key); err != nil {
+			return read{}, err
+		}
+	}
 	object, err := r.Destination.Cluster.Get(ctx, resource, key)
 	if object == nil {
 		return r.answer(resource, key, nil), err
@@ -219,16 +227,16 @@ func (r *reader) unwatched(ctx context.Context, resource manifest.Resource, key 
 	m.mu.Lock()
 	last, ok := m.reads[path]
 	m.mu.Unlock()
-	if ok && !last.at.Before(r.notBefore) {
+	if ok && last.by == r.Destination.Cluster && !last.at.Before(r.notBefore) {
 		return last, nil
 	}
 	started := time.Now()
-	objects, err := r.Destination.Cluster.List(ctx, resource, key.Namespace, key.Name)
+	objects, err := r.fetch(ctx, resource, key)
 	if err != nil {
 		return read{}, err
 	}
 	last = r.answer(resource, key, objects)
-	last.at = started
+	last.at, last.by = started, r.Destination.Cluster
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.reads == nil {
@@ -236,6 +244,18 @@ func (r *reader) unwatched(ctx context.Context, resource manifest.Resource, key 
 	}
 	m.reads[path] = last
 	return last, nil
+}
+
+// fetch asks the API server, under the app's account.
+func (r *reader) fetch(ctx context.Context, resource manifest.Resource, key manifest.Key) ([]*manifest.Live, error) {
+	if key.Name == "" {
+		return r.Destination.Cluster.List(ctx, resource, key.Namespace)
+	}
+	object, err := r.Destination.Cluster.Fetch(ctx, resource, key)
+	if object == nil {
+		return nil, err
+	}
+	return []*manifest.Live{object}, nil
 }
 
 func (r *reader) answer(resource manifest.Resource, key manifest.Key, objects []*manifest.Live) read {
