@@ -41,12 +41,13 @@ func (c *commit) look(entries int) error {
 	return c.run.used.look(entries)
 }
 
-// ReadDir implements fs.ReadDirFS.
+// ReadDir implements fs.ReadDirFS. It leaves out the .git of a working tree, which no commit has.
 func (c *commit) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(c.FS, name)
 	if err != nil {
 		return nil, err
 	}
+	entries = slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool { return entry.Name() == ".git" })
 	return entries, c.look(1 + len(entries))
 }
 

@@ -67,6 +67,12 @@ func (e *Error) Unwrap() error { return e.Err }
 // set either way.
 func Applications(ctx context.Context, set *argo.ApplicationSet, world World, options Options) (result Result, err error) {
 	result.RequeueAfter = options.requeueAfter(set.Spec.Generators)
+	// The libraries that merge and patch can panic at odd input, and one set must not stop the others.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &Error{ReasonTemplate, fmt.Errorf("the set could not be worked out: %v", cause)}
+		}
+	}()
 	r := &run{ctx: ctx, set: set, world: world, options: options, language: template.Plain(ctx), commits: map[[2]string]*commit{}}
 	if set.Spec.GoTemplate {
 		if r.language, err = template.Go(ctx, set.Spec.GoTemplateOptions); err != nil {

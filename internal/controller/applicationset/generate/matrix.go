@@ -27,6 +27,10 @@ func (r *run) matrix(place string, g *argo.MatrixGenerator, depth int) ([]row, e
 		last          *argo.ApplicationSetGenerator
 	)
 	for i, first := range firsts {
+		if err := r.ctx.Err(); err != nil {
+			return nil, fmt.Errorf("%s: %w", place, err)
+		}
+		// A template can add to its row without limit.
 		firsts[i] = nil
 		inRow := func(err error) error {
 			return fmt.Errorf("%w (with row %d%s of the first generator)", err, i+1, describe(first))
@@ -81,58 +85,4 @@ func asText(value any) any {
 		return value
 	}
 	return fmt.Sprint(value)
-}
-
-// interpolate fills in a matrix's second generator with a row of its first. An error starts with the field's name.
-func (r *run) interpolate(written *argo.ApplicationSetGenerator, first row) (*argo.ApplicationSetGenerator, error) {
-	if len(first) == 0 {
-		return written, nil
-	}
-	entry := written.DeepCopy()
-	// The entry's own selector is taken as written. Values and elementsYaml have rules of their own.
-	entry.Selector = nil
-	name, values := valuesOf(entry)
-	templates := *values
-	*values = nil
-	if entry.List != nil {
-		entry.List.ElementsYaml = ""
-	}
-	err := template.Fill(entry, func(text string) (string, error) { return r.language.ExpandFirst(text, first) })
-	if err != nil {
-		return nil, err
-	}
-	if entry.List != nil && written.List.ElementsYaml != "" {
-		if entry.List.ElementsYaml, err = r.language.ExpandDocument(written.List.ElementsYaml, first); err != nil {
-			return nil, fmt.Errorf("list.elementsYaml: %w", err)
-		}
-	}
-	size := 0
-	for _, key := range slices.Sorted(maps.Keys(templates)) {
-		templates[key], err = r.language.ExpandIfKnown(templates[key], first)
-		if size += len(templates[key]); err == nil && size > template.MaxValue {
-			err = template.ErrTooLarge
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s.values.%s: %w", name, key, err)
-		}
-	}
-	*values, entry.Selector = templates, written.Selector
-	return entry, nil
-}
-
-// valuesOf points to the values of an entry's generator, or to a spare map if it can have none.
-func valuesOf(entry *argo.ApplicationSetGenerator) (generator string, values *map[string]string) {
-	switch {
-	case entry.Clusters != nil:
-		return "clusters", &entry.Clusters.Values
-	case entry.Git != nil:
-		return "git", &entry.Git.Values
-	case entry.SCMProvider != nil:
-		return "scmProvider", &entry.SCMProvider.Values
-	case entry.PullRequest != nil:
-		return "pullRequest", &entry.PullRequest.Values
-	case entry.Plugin != nil:
-		return "plugin", &entry.Plugin.Values
-	}
-	return "", new(map[string]string)
 }

@@ -27,7 +27,7 @@ func parsePathspec(pattern string) (pathspec, error) {
 		return pathspec{}, errOutside
 	case literal == ".":
 		return pathspec{wild: regexp.MustCompile("")}, nil
-	case strings.HasSuffix(pattern, "/"):
+	case strings.HasSuffix(pattern, "/"), strings.HasSuffix(pattern, "/."), strings.HasSuffix(pattern, "/.."):
 		literal += "/"
 	}
 	wild, err := regexp.Compile(`(?s)^` + wildcard.ReplaceAllStringFunc(literal, wildcardToRegexp) + `$`)

@@ -34,10 +34,14 @@ func (l *Language) parseGo(text string) (program, error) {
 	if strings.Count(text, "{{") > maxActions {
 		return nil, fmt.Errorf("the template has more than %d actions", maxActions)
 	}
-	if err := l.meter.spend(len(text) + len(l.functions)); err != nil {
-		return nil, err
+	// A template keeps its own copy of the functions that it is given.
+	named := gotemplate.FuncMap{}
+	for name, function := range l.functions {
+		if strings.Contains(text, name) {
+			named[name] = function
+		}
 	}
-	parsed, err := gotemplate.New("").Funcs(l.functions).Parse(text)
+	parsed, err := gotemplate.New("").Funcs(named).Parse(text)
 	if err != nil {
 		return nil, readable(err)
 	}

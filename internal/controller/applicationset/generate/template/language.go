@@ -28,8 +28,8 @@ type program func(row Row, missingKey string) error
 
 const (
 	missingKeyError = "missingkey=error"
-	// maxPrograms empties the cache of a set whose templates come from its parameters.
-	maxPrograms = 4096
+	// stepsPerParsedByte also bounds the memory of the parsed templates, which are all kept.
+	stepsPerParsedByte = 16
 )
 
 // Plain returns the language that replaces {{name}}, and leaves unknown names as they are.
@@ -103,12 +103,12 @@ func (l *Language) run(text string, row Row, missingKey string) (*output, error)
 		if l.isGo {
 			parse = l.parseGo
 		}
-		var err error
-		if expand, err = parse(text); err != nil {
-			return &output{}, err
+		err := l.meter.spend(len(text) * stepsPerParsedByte)
+		if err == nil {
+			expand, err = parse(text)
 		}
-		if len(l.programs) == maxPrograms {
-			clear(l.programs)
+		if err != nil {
+			return &output{}, err
 		}
 		l.programs[text] = expand
 	}

@@ -25,6 +25,8 @@ var (
 // limitError marks an error that is reported without the function that met it.
 type limitError struct{ error }
 
+func (e limitError) Unwrap() error { return e.error }
+
 type meter struct {
 	ctx         context.Context
 	steps, made int
@@ -61,12 +63,12 @@ func (m *meter) hold(v any) error {
 func (m *meter) guard(functions gotemplate.FuncMap) gotemplate.FuncMap {
 	guarded := make(gotemplate.FuncMap, len(functions))
 	for name, function := range functions {
-		real := reflect.ValueOf(function)
-		invoke, variadic := real.Call, real.Type().IsVariadic()
+		plain := reflect.ValueOf(function)
+		invoke, variadic := plain.Call, plain.Type().IsVariadic()
 		if variadic {
-			invoke = real.CallSlice
+			invoke = plain.CallSlice
 		}
-		guarded[name] = reflect.MakeFunc(real.Type(), func(in []reflect.Value) []reflect.Value {
+		guarded[name] = reflect.MakeFunc(plain.Type(), func(in []reflect.Value) []reflect.Value {
 			arguments := make([]any, len(in))
 			for i, argument := range in {
 				arguments[i] = argument.Interface()
