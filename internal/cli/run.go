@@ -20,6 +20,7 @@ import (
 
 	"github.com/moorcd/moor/internal/controller"
 	"github.com/moorcd/moor/internal/controller/application"
+	"github.com/moorcd/moor/internal/controller/applicationset"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/render/plugin"
@@ -37,8 +38,8 @@ func newRunCommand(streams Streams) *cobra.Command {
 	var o runOptions
 	cmd := &cobra.Command{
 		Use:   "run",
-		Short: "Run the controller",
-		Long: `Run the Application controller against one cluster, until interrupted.
+		Short: "Run the controllers",
+		Long: `Run the Application and ApplicationSet controllers against one cluster, until interrupted.
 
 It watches the Applications of the control namespace, waits for the Lease, creates
 the default project if there is none, and then keeps each app equal to Git. One port
@@ -110,14 +111,15 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	}
 	apps := application.New(plane, sources, log)
 	defer apps.Close()
+	sets := applicationset.New(plane, sources, log)
 	listener, err := o.listener(ctx)
 	if err != nil {
 		return err
 	}
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
-	handler := &server.Server{Refresher: apps, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes, Ready: plane.Ready, Log: log}
+	handler := &server.Server{Refresher: apps, Sets: sets, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes, Ready: plane.Ready, Log: log}
 
-	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, apps.Lead) })
+	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, apps.Lead, sets.Lead) })
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { plane.Run(ctx); return nil })
 	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, lead) })

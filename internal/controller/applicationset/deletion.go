@@ -24,7 +24,7 @@ func (r *run) finalize() error {
 		for _, app := range owned {
 			releases = append(releases, Update{app, released(app, r.set)})
 		}
-		if err := r.update(releases, "released"); err != nil {
+		if err := r.update(releases, note{"Released", "let go of"}); err != nil {
 			return r.reportFailure(err)
 		}
 	case !slices.Contains(r.set.Finalizers, argo.ResourcesFinalizerName):

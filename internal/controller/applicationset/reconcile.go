@@ -87,6 +87,7 @@ func (r *run) converge(g *generation) error {
 	}
 	if len(changes.Skip) > 0 {
 		r.outcome.failure = note{reasonInvalid, summarize(changes.Skip)}
+		r.again(lastRetry)
 	}
 	if s.settings.ApplicationSets.DryRun {
 		if len(changes.Create)+len(changes.Update)+len(changes.Delete) > 0 {
@@ -109,7 +110,7 @@ func (r *run) converge(g *generation) error {
 			return err
 		}
 	}
-	if err := errors.Join(r.create(changes.Create), r.update(changes.Update, "updated")); err != nil {
+	if err := errors.Join(r.create(changes.Create), r.update(changes.Update, note{"updated", "updated"})); err != nil {
 		return errors.Join(err, r.proceed())
 	}
 	return errors.Join(r.proceed(), r.delete(due))
@@ -157,7 +158,7 @@ func (r *run) proceed() error {
 	for _, app := range rollout.refresh {
 		refreshes = append(refreshes, Update{app, refreshing(app)})
 	}
-	if err := errors.Join(r.update(refreshes, ""), r.update(rollout.syncs, "synced")); err != nil {
+	if err := errors.Join(r.update(refreshes, note{}), r.update(rollout.syncs, note{"SyncRequested", "asked for a sync of"})); err != nil {
 		return err
 	}
 	r.st.vouched = rollout.vouched

@@ -33,15 +33,15 @@ func (r *run) create(apps []*argo.Application) error {
 	})
 }
 
-// update announces each with a verb, unless that is empty.
-func (r *run) update(updates []Update, verb string) error {
+// update announces each, with the app's name after the message, unless news is empty.
+func (r *run) update(updates []Update, news note) error {
 	return r.each(len(updates), reasonUpdate, func(i int) error {
 		app, err := r.c.store.updateApp(r.ctx, updates[i].Live, updates[i].Next)
 		if err != nil {
 			return fmt.Errorf("update app %s: %w", updates[i].Live.Name, err)
 		}
-		if verb != "" && app.ResourceVersion != updates[i].Live.ResourceVersion {
-			r.announce(verb, fmt.Sprintf("%s Application %q", verb, app.Name), false)
+		if news != (note{}) && app.ResourceVersion != updates[i].Live.ResourceVersion {
+			r.announce(news.reason, fmt.Sprintf("%s Application %q", news.message, app.Name), false)
 		}
 		return seen(r.ctx, r.c.store.Apps, app, false)
 	})
