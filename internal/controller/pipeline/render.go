@@ -23,7 +23,7 @@ func (r *Sources) render(ctx context.Context, reads *reader, sources argo.Applic
 		},
 		KustomizeBuildOptions: s.Settings.KustomizeBuildOptions, Fresh: fresh,
 		Remote: r.remote(s, reads.notBefore), ValuesFileSchemes: s.Settings.ValuesFileSchemes,
-		PluginPaths: generatePaths(s.App),
+		Plugins: r.Plugins, PluginPaths: generatePaths(s.App),
 	}
 	if err := reads.supply(ctx, &input); err != nil {
 		return nil, err
