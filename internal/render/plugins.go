@@ -55,7 +55,7 @@ func (in *Input) generate(ctx context.Context, need wire.Need) (fetched, error) 
 
 // plugin returns the plugin for a need, if there is one, and the job to give it.
 func (in *Input) plugin(ctx context.Context, need wire.Need) (*plugin.Plugin, plugin.Job, error) {
-	job := plugin.Job{Tree: in.Content.Tree, Dir: need.Args[0], Limits: in.Limits}
+	job := plugin.Job{Tree: in.Content.Tree, Dir: need.Args[0], Reads: in.pluginReads(), Limits: in.Limits}
 	var spec *argo.ApplicationSourcePlugin
 	if block := need.Args[1]; block != "" {
 		if err := json.Unmarshal([]byte(block), &spec); err != nil {
@@ -86,6 +86,23 @@ func (in *Input) pluginVariables() map[string]string {
 		variables[name] = in.variable(name)
 	}
 	return variables
+}
+
+// pluginReads returns PluginPaths from the root, each up to its first wildcard.
+func (in *Input) pluginReads() (reads []string) {
+	for _, entry := range in.PluginPaths {
+		if entry = strings.TrimSpace(entry); entry == "" {
+			continue
+		}
+		name := tool.Join(in.Source.Path, entry)
+		if !fs.ValidPath(name) {
+			return nil
+		} else if tool.IsGlob(entry) {
+			name, _ = doublestar.SplitPattern(name)
+		}
+		reads = append(reads, name)
+	}
+	return reads
 }
 
 // narrowedContent sums up what is at PluginPaths. If one of them cannot be

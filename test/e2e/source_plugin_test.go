@@ -232,10 +232,9 @@ func TestSourcePluginInAMonorepo(t *testing.T) {
 	s := beginWithPlugins(t)
 	s.sidecar(printing("$(cat word)"))
 	s.deploy(files{
-		"app/word":     "fine",
-		"other/link":   gitserver.Symlink("../../nowhere"),
-		"other/module": gitserver.Submodule(strings.Repeat("ab", 20)),
-		"other/large":  "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("ab", 32) + "\nsize 12345\n",
+		"app/word":    "fine",
+		"other/link":  gitserver.Symlink("../../nowhere"),
+		"other/large": "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("ab", 32) + "\nsize 12345\n",
 
 		".gitattributes": "other/large filter=lfs diff=lfs merge=lfs -text\n",
 	}, namedPlugin)
@@ -243,6 +242,28 @@ func TestSourcePluginInAMonorepo(t *testing.T) {
 
 	s.push(files{"app/link": gitserver.Symlink("../../nowhere")})
 	s.reports(argo.ApplicationConditionComparisonError, "app/link", "symbolic link")
+}
+
+func TestSourcePluginWithoutItsSubmodulePrunesNothing(t *testing.T) {
+	s := beginWithPlugins(t)
+	s.sidecar("for file in ../lib/app/*.yaml *.yaml; do echo ---; cat $file || true; done")
+	lib := s.newRepo("-lib")
+	s.deploy(saying("first").and(files{
+		"lib": gitserver.Submodule(s.commitTo(lib, "main", app(configMap("b")))), ".gitmodules": "[submodule \"lib\"]\npath = lib\nurl = " + lib.URL + "\n",
+	}), namedPlugin)
+
+	lib.RequireAuth("ada", gitPassword)
+	sha := s.commit(files{"lib": gitserver.Submodule(s.commitTo(lib, "main", app(configMap("c"))))})
+	s.isRefused("submodule lib", "authentication required", "manifest-generate-paths")
+	s.edit(s.ref(), "metadata: {annotations: {argocd.argoproj.io/manifest-generate-paths: '.;/lib/app/*.yaml'}}")
+	s.isRefused("submodule lib", "authentication required")
+	s.wroteTimes(0, "delete")
+	s.setGitSecret(object{"url": lib.URL, "username": "ada", "password": gitPassword})
+	s.reaches(sha)
+	s.exist("ConfigMap/a", "ConfigMap/b", "ConfigMap/c")
+
+	// One that the app does not list may be absent.
+	s.ship(files{"other/module": gitserver.Submodule(strings.Repeat("ab", 20))})
 }
 
 func TestSourcePluginManifestGeneratePaths(t *testing.T) {

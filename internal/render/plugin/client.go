@@ -51,7 +51,7 @@ func (p *Plugin) run(ctx context.Context, endpoint string, job Job) ([]byte, err
 		OutputBytes: cmp.Or(job.Limits.OutputBytes, 128<<20),
 		Time:        cmp.Or(job.Limits.Time, 90*time.Second),
 	}
-	files, err := newPacker(job.Tree, job.Dir, limits)
+	files, err := newPacker(job, limits)
 	if err != nil {
 		return nil, fmt.Errorf("plugin %s: %w", p.Name, err)
 	}

@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,12 +14,8 @@ import (
 	"time"
 )
 
-const (
-	// stderrBytes is how much of the end of a command's standard error goes into an error.
-	stderrBytes = 2 << 10
-	// cleanupTime is how long a command has between SIGTERM and SIGKILL.
-	cleanupTime = 2 * time.Second
-)
+// cleanupTime is how long a command has between SIGTERM and SIGKILL.
+const cleanupTime = 2 * time.Second
 
 var errTooMuchOutput = errors.New("too much output")
 
@@ -77,9 +72,7 @@ func (w *workplace) run(ctx context.Context, step string, command Command, stdou
 	cmd.Dir, cmd.Env = w.dir, w.env
 	var stderr tailBuffer
 	if err := w.supervise(ctx, cmd, stdout, &stderr); err != nil {
-		// The folder's name is random, and the same failure should read the same.
-		tail := bytes.ReplaceAll(bytes.ToValidUTF8(stderr.data, nil), []byte(w.root), []byte("<repository>"))
-		return &commandError{step: step, program: command.Command[0], cause: err, stderr: string(bytes.TrimSpace(tail))}
+		return &commandError{step: step, program: command.Command[0], cause: err, stderr: w.presentable(stderr.data)}
 	}
 	return nil
 }
@@ -143,14 +136,5 @@ func (b *boundedBuffer) Write(data []byte) (int, error) {
 		return 0, errTooMuchOutput
 	}
 	b.data = append(b.data, data...)
-	return len(data), nil
-}
-
-// tailBuffer keeps the last stderrBytes.
-type tailBuffer struct{ data []byte }
-
-func (b *tailBuffer) Write(data []byte) (int, error) {
-	b.data = append(b.data, data...)
-	b.data = b.data[max(0, len(b.data)-stderrBytes):]
 	return len(data), nil
 }

@@ -78,7 +78,7 @@ func (p *Plugin) ask(ctx context.Context, q Query) (bool, error) {
 	if accepted, known := p.verdicts.get(key); known {
 		return accepted, nil
 	}
-	output, err := p.run(ctx, discoverPath, Job{Tree: q.Tree, Dir: q.Dir, Env: q.Env, Limits: q.Limits})
+	output, err := p.run(ctx, discoverPath, Job{Tree: q.Tree, Dir: q.Dir, Reads: []string{}, Env: q.Env, Limits: q.Limits})
 	if err != nil {
 		return false, err
 	}

@@ -89,7 +89,7 @@ func (f faulty) ReadFile(name string) ([]byte, error) {
 	return f.Tree.ReadFile(name)
 }
 
-func TestWhatCannotBeSentMattersOnlyInTheAppsFolder(t *testing.T) {
+func TestWhatCannotBeSentMattersOnlyWhereThePluginReads(t *testing.T) {
 	for name, c := range map[string]struct {
 		files files
 		err   error
@@ -107,7 +107,7 @@ func TestWhatCannotBeSentMattersOnlyInTheAppsFolder(t *testing.T) {
 			p.start("p", generates(`ls ../other; test -z "$PARAM_FAIL"`))
 			c.files["app/a"], c.files["other/dangling"], c.files["other/loop"] = "", "->later", "->loop"
 			job := p.job(c.files)
-			job.Limits.FileBytes = 100
+			job.Limits.FileBytes, job.Reads = 100, []string{"other/dangling"}
 			if c.err != nil {
 				job.Tree = faulty{job.Tree, "other/x", c.err}
 			}
@@ -117,7 +117,11 @@ func TestWhatCannotBeSentMattersOnlyInTheAppsFolder(t *testing.T) {
 			_, err := p.generate(t.Context(), job)
 			wantError(t, err, "left out", c.want)
 
-			job.Env, job.Dir = nil, "other"
+			job.Env, job.Reads = nil, []string{"other"}
+			_, err = p.generate(t.Context(), job)
+			wantError(t, err, c.want)
+
+			job.Dir, job.Reads = "other", nil
 			_, err = p.generate(t.Context(), job)
 			wantError(t, err, c.want)
 		})
@@ -135,6 +139,30 @@ func TestNothingRunsOnPartOfACommit(t *testing.T) {
 	stop()
 	if p.note("ran") != "" {
 		t.Error("the command ran")
+	}
+}
+
+func TestStandardErrorLosesItsSecrets(t *testing.T) {
+	for name, c := range map[string]struct{ script, want string }{
+		"the sidecar's variable": {`set -x; test "$VAULT_ROLE" = x`, "(hidden)"},
+		"the app's":              {`echo "no $ARGOCD_ENV_DB or $PARAM_TOKEN for $ARGOCD_APP_NAME"`, "no (hidden) or (hidden) for storefront"},
+		"a login in a URL":       {"echo GET https://ada:marker-pw@vault.example/v1 failed", "GET https://(hidden)@vault.example/v1 failed"},
+		"a header":               {"echo Authorization: Bearer marker-token", "Authorization: Bearer (hidden)"},
+		"keys":                   {`printf "%s\n" a "-----BEGIN RSA PRIVATE KEY-----" marker "-----END RSA PRIVATE KEY-----" b AGE-SECRET-KEY-1MARKER`, "a\n(hidden)\nb\n(hidden)"},
+		"one across the cut":     {`printf "%s%2040s" "$VAULT_ROLE" end`, "end"},
+		"a path, in colour":      {`printf "\033[31mno $NOTES/x\033[0m\007!"`, "/x!"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPod(t)
+			p.environ = []string{"VAULT_ROLE=a-long-role-marker"}
+			p.start("p", generates("exec >&2; "+c.script+"; exit 1"))
+			job := p.job(files{"app/a": ""})
+			job.Env = []string{"ARGOCD_APP_NAME=storefront", "ARGOCD_ENV_DB=marker-of-db", "PARAM_TOKEN=marker"}
+			_, err := p.generate(t.Context(), job)
+			if wantError(t, err, c.want); strings.Contains(strings.ToLower(err.Error()), "marker") {
+				t.Errorf("a secret shows in %v", err)
+			}
+		})
 	}
 }
 

@@ -20,20 +20,21 @@ var errStrayLink = errors.New("a symbolic link that is absolute, leaves the repo
 
 // packer writes a tree as a tar archive.
 //
-// What a plugin cannot be given is an error within the app's folder, and left out
-// elsewhere, so that one team's stray link does not stop a whole monorepo.
+// What a plugin cannot be given is an error where the plugin is known to read, and left
+// out elsewhere, so that one team's stray link does not stop a whole monorepo.
 type packer struct {
 	tree source.Tree
 	// dir is the app's folder, with links resolved.
 	dir     string
+	reads   []string
 	limits  Limits
 	archive *tar.Writer
 	omitted []error
 }
 
-func newPacker(tree source.Tree, dir string, limits Limits) (*packer, error) {
-	dir, err := resolve(tree, path.Clean(dir))
-	return &packer{tree: tree, dir: dir, limits: limits}, err
+func newPacker(job Job, limits Limits) (*packer, error) {
+	dir, err := resolve(job.Tree, path.Clean(job.Dir))
+	return &packer{tree: job.Tree, dir: dir, reads: job.Reads, limits: limits}, err
 }
 
 // resolve returns the name that has no link in it.
@@ -82,9 +83,13 @@ func (p *packer) pack(sink io.Writer) error {
 
 func (p *packer) folder(name string) error {
 	entries, err := p.tree.ReadDir(name)
-	if errors.Is(err, git.ErrSubmodule) {
+	switch unavailable := errors.Is(err, git.ErrSubmodule); {
+	case unavailable && p.reads == nil && !overlap(name, p.dir):
+		// It may have been there for the last run. Output that lacks it would have objects pruned, and be kept after it is back.
+		return fmt.Errorf("%w; if the plugin does not read it, list what it does read in the annotation argocd.argoproj.io/manifest-generate-paths", err)
+	case unavailable:
 		return p.omit(name, err)
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	if err := p.archive.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: name}); err != nil {
@@ -141,11 +146,16 @@ func (p *packer) file(name string, entry fs.DirEntry) error {
 	return err
 }
 
-// omit leaves name out, or returns why if the app's folder would lack it.
+// omit leaves name out, or returns why if the plugin would miss it.
 func (p *packer) omit(name string, why error) error {
-	if p.dir == "." || strings.HasPrefix(name+"/", p.dir+"/") || strings.HasPrefix(p.dir, name+"/") {
+	if overlap(name, p.dir) || slices.ContainsFunc(p.reads, func(read string) bool { return overlap(name, read) }) {
 		return why
 	}
 	p.omitted = append(p.omitted, why)
 	return nil
+}
+
+// overlap reports whether two paths are the same, or one is inside the other.
+func overlap(a, b string) bool {
+	return a == "." || b == "." || strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b, a+"/")
 }

@@ -78,6 +78,8 @@ type Job struct {
 	Tree source.Tree
 	// Dir is the source's folder in Tree. The commands run there, with all of Tree around them.
 	Dir string
+	// Reads are the files and folders of Tree that the plugin reads beside Dir. If it is nil, they are not known.
+	Reads []string
 	// Env comes from the function Env.
 	Env    []string
 	Limits Limits

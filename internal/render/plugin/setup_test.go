@@ -70,6 +70,7 @@ type pod struct {
 	// work is the sidecars' work folder. notes is where commands may write, as $NOTES.
 	work, notes string
 	maxBytes    int64
+	environ     []string
 }
 
 func newPod(t *testing.T) *pod {
@@ -87,7 +88,7 @@ func (p *pod) server(name, spec string) plugin.Server {
 	must(p.T, err)
 	return plugin.Server{
 		Config: config, SocketDir: p.SocketDir, WorkDir: p.work, MaxBytes: p.maxBytes,
-		Environ: []string{"PATH=" + os.Getenv("PATH"), "NOTES=" + p.notes, "LC_ALL=C"},
+		Environ: append([]string{"PATH=" + os.Getenv("PATH"), "NOTES=" + p.notes, "LC_ALL=C"}, p.environ...),
 	}
 }
 
