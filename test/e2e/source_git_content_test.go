@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/zlib"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -38,6 +39,18 @@ func TestSourceGitSubmodules(t *testing.T) {
 	s.exist("ConfigMap/c")
 }
 
+func TestSourceGitSubmoduleWithItsParentsSecret(t *testing.T) {
+	s := begin(t)
+	lib := s.newRepo("-lib")
+	lib.RequireAuth("ada", gitPassword)
+	s.repo.RequireAuth("ada", gitPassword)
+	s.setGitSecret(object{"url": s.repo.URL, "username": "ada", "password": gitPassword})
+	s.reaches(s.propose(files{
+		"app": gitserver.Submodule(s.commitTo(lib, "main", files{"a.yaml": configMap("a")})), ".gitmodules": "[submodule \"m\"]\npath = app\nurl = ../_name_-lib.git\n",
+	}))
+	s.exist("ConfigMap/a")
+}
+
 func TestSourceGitSignatures(t *testing.T) {
 	s, ada, eve, bob := beginAlone(t, "{}"), gitserver.NewGPGKey(t), gitserver.NewGPGKey(t), gitserver.NewSSHKey(t)
 	signed := func(text string, by gitserver.Signer, paragraphs ...string) string {
@@ -53,6 +66,9 @@ func TestSourceGitSignatures(t *testing.T) {
 	s.deploy(saying("unsigned"), "project: _name_")
 	s.edit("AppProject/_control_/_name_", "spec: {signatureKeys: [{keyID: '"+ada.ID+"'}]}")
 	s.isRefused("is not signed")
+	s.startSync(fmt.Sprintf("sync: {manifests: [%q]}", s.encode(configMap("a", "data: {k: local}"))))
+	s.fails()
+	s.says("operation.sync.manifests cannot be used", "demands signatures")
 	s.setConfig("argocd-gpg-keys-cm", eve.ID, eve.Public)
 	signed("eve", eve)
 	s.isRefused(eve.ID, "does not allow")
