@@ -1,12 +1,17 @@
 package apply_test
 
 import (
+	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/apply"
@@ -28,6 +33,7 @@ func must[T any](value T, err error) T {
 type scene struct {
 	*testing.T
 	server *sandbox.Cluster
+	config *rest.Config
 	view   *live.Cluster
 	app    string
 }
@@ -54,7 +60,7 @@ func (s *scene) sync(items ...*plan.Item) []apply.Outcome {
 	project := &argo.AppProject{Spec: argo.AppProjectSpec{Destinations: []argo.ApplicationDestination{{Server: "*", Namespace: "*"}}}}
 	p := plan.Sync(items, plan.Options{Prune: true, Sync: manifest.Options{"PrunePropagationPolicy=background"}})
 	permit := must(gate.Check(p, gate.Rules{Limits: gate.Limits{Project: project, Server: "here"}}).Permit(p.Steps))
-	return must(apply.New(s.server.Config, s.view)).Run(s.Context(), permit)
+	return must(apply.New(s.config, s.view)).Run(s.Context(), permit)
 }
 
 func (s *scene) kubectl(args ...string) string {
@@ -76,10 +82,11 @@ func TestRun(t *testing.T) {
 	for name, test := range map[string]func(*scene){
 		"writes-are-seen-at-once": writesAreSeenAtOnce, "a-failure-stops-nothing": aFailureStopsNothing,
 		"a-changed-object-is-not-deleted": aChangedObjectIsNotDeleted, "gone-already": goneAlready,
+		"an-outage-is-a-conflict": anOutageIsAConflict, "out-of-scope": outOfScope,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := &scene{T: t, server: server, app: name, view: must(live.Connect(t.Context(), server.Config, live.Options{}))}
+			s := &scene{T: t, server: server, config: server.Config, app: name, view: must(live.Connect(t.Context(), server.Config, live.Options{}))}
 			s.view.Follow(s.app, live.Interest{resourceOf("Secret"): nil})
 			<-s.view.Listing(resourceOf("Secret"))
 			test(s)
@@ -142,5 +149,46 @@ func goneAlready(s *scene) {
 		if o.Err != nil || o.Step.Verb != []plan.Verb{plan.Prune, plan.Recreate}[i] {
 			s.Errorf("%s %s: %v", o.Step.Verb, o.Step.Key, o.Err)
 		}
+	}
+}
+
+// cutAfterAWrite loses the answer to the first write, and all requests after it.
+type cutAfterAWrite struct {
+	next http.RoundTripper
+	cut  *atomic.Bool
+}
+
+func (c cutAfterAWrite) RoundTrip(r *http.Request) (*http.Response, error) {
+	if !c.cut.Load() {
+		response, err := c.next.RoundTrip(r)
+		if err != nil || r.Method == http.MethodGet {
+			return response, err
+		}
+		response.Body.Close()
+		c.cut.Store(true)
+	}
+	return nil, errors.New("the line is cut")
+}
+
+func anOutageIsAConflict(s *scene) {
+	far, cut := *s, &atomic.Bool{}
+	far.config = rest.CopyConfig(s.config)
+	far.config.Wrap(func(next http.RoundTripper) http.RoundTripper { return cutAfterAWrite{next, cut} })
+	far.view = must(live.Connect(s.Context(), far.config, live.Options{Name: "far", Probe: time.Minute}))
+	first, later := s.item("Secret", "first"), s.item("ConfigMap", "later")
+	outcomes := far.sync(first, later)
+	if len(outcomes) != 1 || !apierrors.IsConflict(outcomes[0].Err) || !strings.Contains(outcomes[0].Err.Error(), "cluster far is unreachable") {
+		s.Errorf("got %+v", outcomes)
+	}
+	if !s.exists(first) || s.exists(later) {
+		s.Error("the first write did not arrive, or the plan went on")
+	}
+}
+
+func outOfScope(s *scene) {
+	limited, item := *s, s.item("Secret", "outside")
+	limited.view = must(live.Connect(s.Context(), s.config, live.Options{Scope: live.Scope{Namespaces: []string{"elsewhere"}}}))
+	if err := limited.sync(item)[0].Err; !strings.Contains(fmt.Sprint(err), "outside the namespaces") || s.exists(item) {
+		s.Errorf("got %v", err)
 	}
 }

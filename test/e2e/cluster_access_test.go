@@ -99,6 +99,8 @@ func TestClusterLimitedToNamespaces(t *testing.T) {
 	s.reports(argo.ApplicationConditionInvalidSpecError, "default/c", "outside the namespaces")
 	s.push(without("c").and(app(clusterRole("role"))))
 	s.reports(argo.ApplicationConditionInvalidSpecError, "role", "clusterResources")
+	s.startSync("sync: {prune: true}")
+	s.check(strings.Contains(s.fails().Message, "clusterResources"), "the sync does not say why it failed")
 	far.exist("ConfigMap/a")
 
 	sha := s.push(without("role").and(app(secret("s"))))

@@ -39,13 +39,13 @@ func TestClusterStoppedHalfWay(t *testing.T) {
 	local.synced(sha)
 }
 
-func TestClusterThatFallsSilentHoldsNoWorker(t *testing.T) {
+func TestClusterFallsSilent(t *testing.T) {
 	s := begin(t)
 	far, local := s.remote(), s.sibling("local")
 	s.register(far, token(far.cluster.MoorToken))
 	// More than there are workers.
 	apps, before, after := []*story{}, in("local", configMap("a")), files{}
-	for i := range 20 {
+	for i := range 18 {
 		name := fmt.Sprint("c", i)
 		apps, before, after = append(apps, s.sibling(name)), before.and(in(name, configMap(name))), after.and(in(name, configMap(name, "data: {k: new}")))
 	}

@@ -61,7 +61,11 @@ func (r *run) look(hard bool) {
 		if v.desired, v.fault = r.desired(pipeline.Ask{Fresh: hard || rotate}); rotate && v.fault == nil {
 			r.st.renewed = r.additions.Rotation
 		}
-		r.weighFetch(before)
+		if r.weighFetch(before); v.desired != nil {
+			if v.fault = r.pass.CheckScope(v.desired.Output); v.fault != nil {
+				v.desired = nil
+			}
+		}
 		if v.desired != nil && before != nil && before.Digest != v.desired.Digest {
 			r.c.wakeContenders(keyOf(r.app))
 		}
@@ -174,7 +178,11 @@ func (r *run) follow() error {
 		if sync := r.app.Status.OperationState.Operation.Sync; sync != nil {
 			f.Namespace = f.Namespace || manifest.Options(sync.SyncOptions).On("CreateNamespace")
 		}
-		if r.pinned == nil && r.st.pinned != nil {
+		if r.pinned != nil {
+			if err := r.pass.CheckScope(r.pinned.Output); err != nil {
+				return err
+			}
+		} else if r.st.pinned != nil {
 			// Or the operation's watches would stop and start at each reconcile.
 			f.Outputs = append(f.Outputs, r.st.pinned)
 		}

@@ -72,16 +72,14 @@ func (p *Pass) Follow(ctx context.Context, f Following) error {
 		p.resources = append(p.resources, resource)
 	}
 	p.awaitLists(ctx)
-	return cmp.Or(p.checkScope(f.Outputs), p.Destination.Cluster.Reachable(), err)
+	return cmp.Or(p.Destination.Cluster.Reachable(), err)
 }
 
-// checkScope refuses objects that the cluster's Secret puts out of reach.
-func (p *Pass) checkScope(outputs []*Output) error {
-	for _, output := range outputs {
-		for _, object := range output.Objects {
-			if err := p.Destination.Cluster.Admits(object.Key); err != nil {
-				return SpecError{p.redactor(nil).error(err)}
-			}
+// CheckScope refuses an output with objects that the cluster's Secret puts out of reach.
+func (p *Pass) CheckScope(output *Output) error {
+	for _, object := range output.Objects {
+		if err := p.Destination.Cluster.Admits(object.Key); err != nil {
+			return SpecError{p.redactor(nil).error(err)}
 		}
 	}
 	return nil
