@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// longRenders is how many renders may go on without a turn. It bounds the children, and so their memory.
+const longRenders = 4
+
 var errClosed = errors.New("the renderer is closed")
 
 // pool owns the child processes.
@@ -18,8 +21,9 @@ type pool struct {
 	once     sync.Once
 	command  []string
 	idleTime time.Duration
-	// turns holds a token for each render under way.
-	turns chan struct{}
+	turnTime time.Duration
+	// Each render under way has a token in turns or, once it has outlasted its turn, in long.
+	turns, long chan struct{}
 
 	mu sync.Mutex
 	// idle has the most recently used child last, so that the others can time out.
@@ -29,14 +33,13 @@ type pool struct {
 }
 
 // configure settles the defaults. Only its first call counts.
-func (p *pool) configure(command []string, children int, idle time.Duration) {
+func (p *pool) configure(command []string, children int, idle, turn time.Duration) {
 	p.once.Do(func() {
 		if children <= 0 {
-			// At least two, so that one runaway render does not hold up all the others.
 			children = min(max(runtime.GOMAXPROCS(0), 2), 4)
 		}
-		p.command, p.idleTime = command, cmp.Or(idle, 20*time.Second)
-		p.turns = make(chan struct{}, children)
+		p.command, p.idleTime, p.turnTime = command, cmp.Or(idle, 20*time.Second), cmp.Or(turn, 2*time.Second)
+		p.turns, p.long = make(chan struct{}, children), make(chan struct{}, longRenders)
 		p.all = map[*process]struct{}{}
 	})
 }
@@ -48,9 +51,28 @@ func (p *pool) takeTurn(ctx context.Context) (done func(), err error) {
 	}
 	select {
 	case p.turns <- struct{}{}:
-		return func() { <-p.turns }, nil
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
+	}
+	ended := make(chan struct{})
+	timer := time.AfterFunc(p.turnTime, func() { p.stepAside(ended) })
+	return func() {
+		if close(ended); timer.Stop() {
+			<-p.turns
+		}
+	}, nil
+}
+
+// stepAside gives back a long render's turn as soon as there is room among the
+// long ones, so that runaway renders do not hold up the quick ones behind them.
+func (p *pool) stepAside(ended <-chan struct{}) {
+	select {
+	case p.long <- struct{}{}:
+		<-p.turns
+		<-ended
+		<-p.long
+	case <-ended:
+		<-p.turns
 	}
 }
 

@@ -229,6 +229,29 @@ func TestARunawayHoldsUpNoOtherRenderAndCanBeEnded(t *testing.T) {
 	eventually(t, "no child is left", func() bool { return len(r.pool.pids()) == 0 })
 }
 
+func TestLongRendersGiveBackTheirTurnsUpToABound(t *testing.T) {
+	r := &Renderer{Children: 1, Turn: time.Millisecond}
+	defer r.Close()
+	first, endFirst := context.WithCancel(t.Context())
+	defer endFirst()
+	startSpinning(first, t, r)
+	for range longRenders - 1 {
+		startSpinning(t.Context(), t, r)
+	}
+	childPID(t, r)
+
+	// One more finds no room, and keeps its turn until there is some.
+	startSpinning(t.Context(), t, r)
+	if turns, children := len(r.pool.turns), len(r.pool.pids()); turns != 1 || children != 1+longRenders {
+		t.Errorf("%d turns are taken and %d children run, want 1 and %d", turns, children, 1+longRenders)
+	}
+	endFirst()
+	childPID(t, r)
+
+	r.Close()
+	eventually(t, "every place is free", func() bool { return len(r.pool.turns)+len(r.pool.long) == 0 })
+}
+
 func TestIdleChildrenExitButOne(t *testing.T) {
 	r := &Renderer{Children: 3, Idle: time.Millisecond}
 	defer r.Close()

@@ -140,8 +140,11 @@ type Stats struct {
 type Renderer struct {
 	// Command starts a child. The default is this binary with ChildCommand.
 	Command []string
-	// Children is how many renders run at once. The default is GOMAXPROCS, but from 2 to 4.
+	// Children is how many renders have a turn at once. The default is GOMAXPROCS, but from 2 to 4.
 	Children int
+	// Turn is how long a render keeps others waiting. Up to four that take longer
+	// go on in children beyond Children. The default is 2 seconds.
+	Turn time.Duration
 	// Idle is how long a child waits for work, unless it is the last one. The default is 20 seconds.
 	Idle time.Duration
 
@@ -196,7 +199,7 @@ func (r *Renderer) Stats() Stats {
 func (r *Renderer) Close() { r.processes().close() }
 
 func (r *Renderer) processes() *pool {
-	r.pool.configure(r.Command, r.Children, r.Idle)
+	r.pool.configure(r.Command, r.Children, r.Idle, r.Turn)
 	return &r.pool
 }
 
