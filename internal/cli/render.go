@@ -25,6 +25,7 @@ import (
 
 type renderOptions struct {
 	dir, name, namespace, kubeVersion, output string
+	buildOptions                              string
 	values                                    []string
 }
 
@@ -45,6 +46,7 @@ or else only DIR.
 Chart dependencies, remote bases and files named by URL are fetched, and kept in the user's cache folder.
 Helm repositories are reached with the logins of 'helm repo add'; registries and Git repositories with none.`,
 		Example: `  moor render overlays/prod
+  moor render overlays/monitoring --kustomize-build-options=--enable-helm
   moor render charts/web --name web --namespace shop --values values-prod.yaml -o json`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -62,6 +64,7 @@ Helm repositories are reached with the logins of 'helm repo add'; registries and
 	flags.StringVarP(&o.namespace, "namespace", "n", "default", "the destination namespace, which is Helm's release namespace")
 	flags.StringVar(&o.kubeVersion, "kube-version", "", "the Kubernetes version that a chart sees (default: the one Moor was built for)")
 	flags.StringArrayVarP(&o.values, "values", "f", nil, "a Helm value file, found from the current folder or else from DIR; later ones win")
+	flags.StringVar(&o.buildOptions, "kustomize-build-options", "", "flags of kustomize build, as in kustomize.buildOptions of argocd-cm")
 	flags.StringVarP(&o.output, "output", "o", "yaml", "yaml, or json for one array")
 	return cmd
 }
@@ -76,7 +79,9 @@ func runRender(ctx context.Context, o renderOptions, streams Streams) error {
 			return fmt.Errorf("--kube-version: %q is not a Kubernetes version, such as 1.34.0", o.kubeVersion)
 		}
 	}
-	var local localSource
+	local := localSource{typedNames: []string{
+		"kustomize.buildOptions of argocd-cm", "--kustomize-build-options", "kustomize.buildOptions", "--kustomize-build-options",
+	}}
 	defer local.close()
 	if err := local.open(o); err != nil {
 		return err
@@ -86,12 +91,13 @@ func runRender(ctx context.Context, o renderOptions, streams Streams) error {
 	local.input.Remote, local.input.ValuesFileSchemes = remote, []string{"https", "http"}
 	var renderer render.Renderer
 	defer renderer.Close()
+	asTyped := strings.NewReplacer(local.typedNames...)
 	result, err := renderer.Render(ctx, local.input)
 	if err != nil {
-		return errors.New(strings.NewReplacer(local.typedNames...).Replace(err.Error()))
+		return errors.New(asTyped.Replace(err.Error()))
 	}
 	for _, field := range result.Unsupported {
-		_, _ = fmt.Fprintf(streams.Err, "moor: warning: %s has no effect\n", field)
+		_, _ = fmt.Fprintf(streams.Err, "moor: warning: %s has no effect\n", asTyped.Replace(field))
 	}
 	out := bufio.NewWriter(streams.Out)
 	if err := write(out, result.Objects); err != nil {
@@ -104,7 +110,7 @@ func runRender(ctx context.Context, o renderOptions, streams Streams) error {
 type localSource struct {
 	input render.Input
 	trees []*source.DirTree
-	// typedNames pairs each value file's name in messages with the name that the user gave.
+	// typedNames pairs the names of settings and value files in messages with those that the user types.
 	typedNames []string
 }
 
@@ -126,6 +132,8 @@ func (l *localSource) open(o renderOptions) error {
 		Source:  argo.ApplicationSource{Path: filepath.ToSlash(path), Helm: &argo.ApplicationSourceHelm{}},
 		Refs:    map[string]render.Content{},
 		Cluster: render.Capabilities{KubeVersion: o.kubeVersion},
+
+		KustomizeBuildOptions: o.buildOptions,
 	}
 	if l.input.Content, err = l.content(root); err != nil {
 		return err

@@ -66,7 +66,8 @@ func (r *userRemote) Chart(ctx context.Context, repoURL, name, version string) (
 
 // Git implements render.Remote.
 func (r *userRemote) Git(ctx context.Context, repoURL, revision string) (render.Content, error) {
-	found, err := r.git.Resolve(ctx, git.Request{URL: repoURL, Revision: revision})
+	anonymous := func(string) (reach.Access, error) { return reach.Access{}, nil }
+	found, err := r.git.Resolve(ctx, git.Request{URL: repoURL, Revision: revision, Submodule: anonymous})
 	return render.Content{Tree: found.Tree, Revision: found.SHA, RepoURL: repoURL}, err
 }
 
