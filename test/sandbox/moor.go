@@ -113,6 +113,9 @@ func (m *Moor) Log() string { return m.daemon.output() }
 // Done is closed once the current run has ended.
 func (m *Moor) Done() <-chan struct{} { return m.daemon.Done() }
 
+// PID returns the id of the current run's process.
+func (m *Moor) PID() int { return m.daemon.PID() }
+
 // Kill ends the replica as kill -9 does.
 func (m *Moor) Kill() { m.daemon.Kill() }
 
