@@ -54,6 +54,7 @@ func newRoot(streams Streams) *cobra.Command {
 	root.AddCommand(
 		newRunCommand(streams),
 		newAppCommand(streams),
+		newActionCommand(streams),
 		newHealthCommand(streams),
 		newInstallCommand(streams),
 		newMigrateCommand(streams),

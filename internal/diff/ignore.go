@@ -23,7 +23,7 @@ type Rules []Rule
 
 // Rule says which fields of which objects are ignored.
 type Rule struct {
-	group, kind     glob.Glob
+	group, kind     *glob.Pattern
 	name, namespace string
 	pointers        [][]string
 	queries         map[string]*gojq.Code

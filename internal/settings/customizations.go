@@ -36,7 +36,7 @@ func (c *Customizations) Actions(kind schema.GroupKind) lua.Actions { return c.a
 type byKind[T any] []forKinds[T]
 
 type forKinds[T any] struct {
-	pattern glob.Glob
+	pattern *glob.Pattern
 	value   T
 }
 
@@ -131,7 +131,7 @@ func readCustomizations(r *reader) (c Customizations) {
 	return c
 }
 
-func (b *byKind[T]) add(r *reader, pattern glob.Glob, w written, parse func(string) (T, error)) {
+func (b *byKind[T]) add(r *reader, pattern *glob.Pattern, w written, parse func(string) (T, error)) {
 	w.use(r, func(text string) error {
 		value, err := parse(text)
 		*b = append(*b, forKinds[T]{pattern, value})

@@ -27,7 +27,7 @@ func alwaysExcluded(kind schema.GroupKind) bool {
 
 // filter picks kinds on clusters. An empty list matches everything.
 type filter struct {
-	groups, clusters []glob.Glob
+	groups, clusters []*glob.Pattern
 	kinds            []string
 }
 
@@ -36,8 +36,8 @@ func (f filter) matches(kind schema.GroupKind, clusterURL string) bool {
 		(len(f.kinds) == 0 || slices.Contains(f.kinds, "*") || slices.Contains(f.kinds, kind.Kind))
 }
 
-func matchesAny(patterns []glob.Glob, value string) bool {
-	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(g glob.Glob) bool { return g.Match(value) })
+func matchesAny(patterns []*glob.Pattern, value string) bool {
+	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(g *glob.Pattern) bool { return g.Match(value) })
 }
 
 type filterSpec struct {
@@ -67,8 +67,8 @@ func filters(value string) ([]filter, error) {
 	return all, nil
 }
 
-func compile(patterns []string) ([]glob.Glob, error) {
-	globs := make([]glob.Glob, len(patterns))
+func compile(patterns []string) ([]*glob.Pattern, error) {
+	globs := make([]*glob.Pattern, len(patterns))
 	for i, pattern := range patterns {
 		var err error
 		if globs[i], err = glob.Compile(pattern); err != nil {
@@ -83,7 +83,7 @@ func compile(patterns []string) ([]glob.Glob, error) {
 // watches only kinds that an app uses, and people do write them by hand.
 func defaultExclusions() []filter {
 	in := func(groups string, kinds ...string) filter {
-		return filter{groups: []glob.Glob{glob.MustCompile(groups)}, kinds: kinds}
+		return filter{groups: []*glob.Pattern{glob.MustCompile(groups)}, kinds: kinds}
 	}
 	return []filter{
 		in("{authentication,authorization}.k8s.io", "LocalSubjectAccessReview", "SelfSubjectAccessReview", "SelfSubjectReview",

@@ -105,7 +105,7 @@ func comesWithNamespace(key manifest.Key) bool {
 // ignoring compiles a project's rules. An empty kind or name is any, but an
 // empty group is the core group. A rule that cannot be read hides nothing.
 func ignoring(rules []argo.OrphanedResourceKey) func(manifest.Key) bool {
-	type rule struct{ group, kind, name glob.Glob }
+	type rule struct{ group, kind, name *glob.Pattern }
 	var compiled []rule
 	for _, r := range rules {
 		group, errGroup := glob.Compile(r.Group)

@@ -38,7 +38,7 @@ func Render(job *tool.Job) error {
 }
 
 // compile returns nil for no pattern. A bad pattern is an error: were it to match nothing, all would be pruned.
-func compile(field, pattern string) (glob.Glob, error) {
+func compile(field, pattern string) (*glob.Pattern, error) {
 	if pattern == "" {
 		return nil, nil
 	}
@@ -52,7 +52,7 @@ func compile(field, pattern string) (glob.Glob, error) {
 type walker struct {
 	job              *tool.Job
 	options          argo.ApplicationSourceDirectory
-	include, exclude glob.Glob
+	include, exclude *glob.Pattern
 }
 
 // walk renders a folder, given relative to the source's. Links to folders are not followed.
