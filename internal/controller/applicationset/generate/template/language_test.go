@@ -123,6 +123,7 @@ func TestSlug(t *testing.T) {
 	for text, want := range map[string]string{
 		" Fix/Bob's_\"bug\"@home ":            "fix-bobs-bugathome",
 		"café–crème":                          "cafe-creme",
+		"größe/жук":                           "grosse-zhuk",
 		strings.Repeat("a", 60):               strings.Repeat("a", 50),
 		"x-" + strings.Repeat("a", 48) + "-b": "x-" + strings.Repeat("a", 48),
 		"x-" + strings.Repeat("a", 49):        "x",

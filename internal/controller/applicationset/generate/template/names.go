@@ -3,6 +3,8 @@ package template
 import (
 	"regexp"
 	"strings"
+
+	"github.com/gosimple/unidecode"
 )
 
 // SlugLength leaves room for 13 more characters in a DNS label.
@@ -23,7 +25,7 @@ func Normalize(text string) string {
 // Slug joins the words of a text with hyphens, in lower-case ASCII. If length is positive, it keeps as many
 // whole words as fit, or else the start of the first.
 func Slug(text string, length int) string {
-	slug := strings.Trim(notInWord.ReplaceAllString(strings.ToLower(transliterate(spellOut.Replace(text))), "-"), "-")
+	slug := strings.Trim(notInWord.ReplaceAllString(strings.ToLower(unidecode.Unidecode(spellOut.Replace(text))), "-"), "-")
 	if length <= 0 || len(slug) <= length {
 		return slug
 	}
