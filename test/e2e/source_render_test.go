@@ -156,7 +156,9 @@ func TestSourceWithRandomOutputRests(t *testing.T) {
 	s.settle()
 	s.wroteTimes(1, "")
 
-	s.refreshAs("hard")
+	// A second render of the same inputs rotates nothing, but other inputs do.
+	s.rests()
+	s.ship(chart("unused: new", showing("{{ randAlpha 12 }}")))
 	s.settle()
 	s.wroteTimes(1, "change ConfigMap/a")
 }
