@@ -53,6 +53,7 @@ func newRoot(streams Streams) *cobra.Command {
 	})
 	root.AddCommand(
 		newRunCommand(streams),
+		newActionCommand(streams),
 		newAppCommand(streams),
 		newActionCommand(streams),
 		newHealthCommand(streams),

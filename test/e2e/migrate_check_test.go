@@ -88,7 +88,7 @@ func TestMigrateCheckForetellsWhatMoorDoes(t *testing.T) {
 			"  update Secret _name_/login", "    data.password: ",
 			"  update ConfigMap _name_/a", `    data.k: "v" -> "w"`,
 			"App _name_-broken: does not render", "  error: ",
-			"App _name_-manual: renders; differs, and no sync would start by itself",
+			"App _name_-manual: renders; differs, and no sync would start at once",
 			"  create Deployment _name_/twice", "  cannot write ConfigMap _name_/typo: ", "  three-way patch for Deployment _name_/twice: ",
 			`  not honoured: spec.syncPolicy.syncOptions: sync option "Sideways=true"`,
 			"Settings that Moor does not honour:", "  ConfigMap argocd-cm: oidc.config: ",
@@ -111,4 +111,25 @@ func TestMigrateCheckForetellsWhatMoorDoes(t *testing.T) {
 	s.goes("ConfigMap/b")
 	s.sibling("manual").settle()
 	s.absent("Deployment/twice")
+}
+
+func TestMigrateCheckPreviewsApplicationSets(t *testing.T) {
+	s := beginAlone(t, "{}")
+	s.commit(environments("a", "b", "c"))
+	s.addSet(s.applicationSet(rows("a", "b")))
+	s.sibling("a").synced()
+	s.sibling("b").synced()
+	s.restart(func() {
+		s.prints(s.migrateCheck(0), "ApplicationSet _name_: nothing to change")
+		s.edit(setRef, "spec: {"+rows("a", "c", "Not_A_Name")+", template: {metadata: {labels: {team: shop}}}}")
+		s.prints(s.migrateCheck(2), "ApplicationSet _name_: its apps would change",
+			"  error: app _name_-Not_A_Name has a name that is not valid",
+			"  create Application _control_/_name_-c",
+			"  update Application _control_/_name_-a", "    metadata.labels",
+			"  delete Application _control_/_name_-b with its objects (waits: ",
+			"Differences in 0 of 2 apps and 1 of 1 ApplicationSet")
+		s.absent(appOf("c"))
+	})
+	s.appears(appOf("c"))
+	s.exist(appOf("b"))
 }

@@ -1,8 +1,10 @@
 package application
 
 import (
+	"cmp"
 	"context"
 	"sync"
+	"time"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/pipeline"
@@ -32,42 +34,50 @@ func (c *Controller) Inspect(ctx context.Context, found func(*Inspection)) {
 	c.destinations.begin(ctx)
 	apps := c.plane.Apps.List()
 	for _, app := range apps {
-		// States that are older than the first sweep can all use that one.
+		// A state asks for a fetch that is newer than itself. Made now, all can share one.
 		c.stateOf(keyOf(app))
 	}
+	began := time.Now()
 	var group sync.WaitGroup
 	defer group.Wait()
 	for _, app := range apps {
 		c.slots <- struct{}{}
 		group.Go(func() {
 			defer func() { <-c.slots }()
-			found(c.inspect(ctx, app))
+			found(c.inspect(ctx, app, began))
 		})
 	}
 }
 
-func (c *Controller) inspect(ctx context.Context, app *argo.Application) *Inspection {
+func (c *Controller) inspect(ctx context.Context, app *argo.Application, began time.Time) *Inspection {
 	in := &Inspection{Stored: app, Skipped: !c.Reconciles(app)}
 	if in.Skipped || app.DeletionTimestamp != nil {
 		return in
 	}
 	r := c.newRun(ctx, c.stateOf(keyOf(app)), app)
-	if r.pass != nil {
-		// A reconcile comes back when the sweep is there. This is the only look, so it waits.
-		_, _, since := r.st.wishes()
-		if _, in.Err = r.pass.Sweep(ctx, since); in.Err != nil {
-			return in
-		}
-	}
+	unswept := r.awaitSweep(began)
 	r.look(false)
 	r.report()
 	r.choose()
 	r.report()
 	in.Status, in.Operation = *r.app.Status.DeepCopy(), r.app.Operation
-	if in.Rendered, in.Err = r.view.desired != nil, r.view.err; in.Err == nil {
+	if in.Rendered, in.Err = r.view.desired != nil, cmp.Or(r.view.err, unswept); in.Err == nil {
 		in.Preview, in.Err = r.preview()
 	}
 	return in
+}
+
+// awaitSweep is takeSweep for a run that cannot come back later.
+func (r *run) awaitSweep(since time.Time) error {
+	if r.pass == nil {
+		return nil
+	}
+	r.attach()
+	sweep, err := r.pass.Sweep(r.ctx, since)
+	if r.st.setSweepSince(time.Time{}); err == nil {
+		r.st.swept = sweep.Kinds(r.pass.Instance)
+	}
+	return err
 }
 
 // preview plans a full sync of the view, with pruning. It leaves the run's app fit for nothing else.

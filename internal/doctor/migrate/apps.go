@@ -83,6 +83,7 @@ func (a *App) readStep(in *application.Inspection, s *plan.Step) {
 		a.Refusals = appendNew(a.Refusals, Finding{key, trial.Refusal.Message})
 	}
 	change := Change{Action: string(s.Verb), Object: key, AtOnce: carries(in.Operation, s), Held: objection(in.Decision.Held, s)}
+	change.AtOnce = change.AtOnce && change.Held == ""
 	differs := s.Hook == "" && (s.Managed() && s.OutOfSync() || s.Extra())
 	// A sync also runs hooks, and writes some objects that do not differ.
 	if (s.Applies() || len(s.Requests) > 0) && (differs || change.AtOnce) {

@@ -13,26 +13,33 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller"
 	"github.com/moorcd/moor/internal/controller/application"
+	"github.com/moorcd/moor/internal/controller/applicationset"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/settings"
 )
 
-// listPatience is how long the first lists of the control plane may take.
-const listPatience = time.Minute
+const (
+	// listPatience is how long the first lists of the control plane may take.
+	listPatience = time.Minute
+	parallelSets = 8
+)
+
+var errSetDeleting = errors.New("it is being deleted. Let that finish first")
 
 // Check reads a control namespace. An error means that there is no report; what is wrong with single apps or settings is in the report.
 func Check(ctx context.Context, config *rest.Config, namespace string, sources *pipeline.Sources) (*Report, error) {
 	config = rest.CopyConfig(config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{next} })
-	log := slog.New(slog.DiscardHandler)
-	plane, err := control.New(config, namespace, log)
+	plane, err := control.New(config, namespace, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return nil, err
 	}
@@ -56,39 +63,63 @@ func Check(ctx context.Context, config *rest.Config, namespace string, sources *
 		report.StopArgoCD = controller.ScaleDown(namespace, running)
 	}
 	report.Settings, report.CannotStart = reviewSettings(configMaps.Items, secrets.Items, rivals)
-	if report.CannotStart {
-		return report.conclude(), nil
+	if !report.CannotStart {
+		if err := report.inspect(ctx, plane, sources, rivals); err != nil {
+			return nil, err
+		}
 	}
+	// In the wrong namespace there would be nothing to change either.
+	if len(report.Apps)+len(report.ApplicationSets)+len(report.Settings)+len(rivals) == 0 &&
+		!slices.ContainsFunc(configMaps.Items, func(c corev1.ConfigMap) bool { return c.Name == settings.ArgoCDConfigMap }) {
+		return nil, fmt.Errorf("namespace %s has no Application, no %s and no controller of Argo CD; name another with --namespace", namespace, settings.ArgoCDConfigMap)
+	}
+	return report.conclude(), nil
+}
 
-	apps := application.New(plane, sources, log)
+// inspect runs the plane for as long as it takes to add the apps and the sets.
+func (r *Report) inspect(ctx context.Context, plane *control.Plane, sources *pipeline.Sources, rivals []controller.Rival) error {
+	apps := application.New(plane, sources, slog.New(slog.DiscardHandler))
 	defer apps.Close()
+	sets := control.NewWatched(plane, plane.Argo, "applicationsets", &argo.ApplicationSet{}, control.WatchOptions{
+		Namespaces: func(s *settings.Settings) settings.Namespaces { return s.ApplicationSets.Namespaces }, Optional: true,
+	})
 	ctx, stop := context.WithCancel(ctx)
-	var group sync.WaitGroup
-	defer group.Wait()
+	var running sync.WaitGroup
+	defer running.Wait()
 	defer stop()
-	group.Go(func() { plane.Run(ctx) })
+	running.Go(func() { plane.Run(ctx) })
 	listing, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
 	if err := plane.Await(listing); err != nil {
-		return nil, err
+		return err
 	}
-	// In the wrong namespace there would be nothing to change either.
-	if len(plane.Apps.List())+len(rivals) == 0 && !slices.ContainsFunc(configMaps.Items, func(c corev1.ConfigMap) bool { return c.Name == settings.ArgoCDConfigMap }) {
-		return nil, fmt.Errorf("namespace %s has no Application, no %s and no controller of Argo CD; name another with --namespace", namespace, settings.ArgoCDConfigMap)
-	}
-	report.CreatesDefaultProject = plane.AssumeDefaultProject()
+	r.CreatesDefaultProject = plane.AssumeDefaultProject()
 
 	var mu sync.Mutex
 	apps.Inspect(ctx, func(in *application.Inspection) {
-		app := reviewApp(in, namespace, rivals)
+		app := reviewApp(in, plane.Namespace, rivals)
 		mu.Lock()
 		defer mu.Unlock()
-		report.Apps = append(report.Apps, app)
+		r.Apps = append(r.Apps, app)
 	})
-	if err := ctx.Err(); err != nil {
-		return nil, fmt.Errorf("the check was interrupted: %w", err)
+	stored := sets.List()
+	r.ApplicationSets = make([]ApplicationSet, len(stored))
+	var group errgroup.Group
+	group.SetLimit(parallelSets)
+	for i, set := range stored {
+		group.Go(func() error {
+			changes, err := applicationset.Changes{}, errSetDeleting
+			if set.DeletionTimestamp == nil {
+				changes, err = applicationset.Preview(ctx, plane, sources, set)
+			}
+			r.ApplicationSets[i] = reviewSet(set, changes, err, plane.Current().Settings.ApplicationSets.DryRun)
+			return nil
+		})
 	}
-	return report.conclude(), nil
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return fmt.Errorf("the check was interrupted: %w", err)
+	}
+	return nil
 }
 
 // readOnly lets through reads and dry runs. Nothing in a check asks for more; this keeps it so.

@@ -56,7 +56,9 @@ type Change struct {
 	Object manifest.Key `json:"object"`
 	// AtOnce says that the change is part of what Moor would do with nobody asking.
 	AtOnce bool `json:"atOnce"`
-	// Held is why a deletion would wait for approval.
+	// Cascades says that an app's deletion takes its objects along.
+	Cascades bool `json:"cascades,omitempty"`
+	// Held is why a deletion would wait.
 	Held   string        `json:"held,omitempty"`
 	Fields []diff.Change `json:"fields,omitempty"`
 }

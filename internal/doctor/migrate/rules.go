@@ -13,12 +13,17 @@ const (
 	notRead         = "Moor does not read it"
 )
 
+// onlyValidated are the keys that Moor reads just to say whether they are valid.
+var onlyValidated = []rule{
+	{"resource.customizations.ignoreResourceUpdates.* resource.ignoreResourceUpdatesEnabled", NotNeeded, "a change that Git does not care about costs Moor no request"},
+	{"resource.compareoptions", NotNeeded, "Moor never compares status, nor the rules of an aggregated role"},
+}
+
 // configMapRules are for the keys that Moor has not read.
 var configMapRules = map[string][]rule{
 	settings.ArgoCDConfigMap: {
 		{`helm.enable=true kustomize.enable=true jsonnet.enable=true timeout.hard.reconciliation=0 timeout.hard.reconciliation=0s
 			admin.enabled=false exec.enabled=false statusbadge.enabled=false users.anonymous.enabled=false`, NotNeeded, alike},
-		{"resource.customizations.ignoreResourceUpdates.* resource.ignoreResourceUpdatesEnabled", NotNeeded, "a change that Git does not care about costs Moor no request"},
 		{"webhook.refresh.jitter*", NotNeeded, "the apps of a repository share one fetch"},
 		{"helm.enable kustomize.enable jsonnet.enable", NotHonoured, "Moor cannot turn a tool off, and renders such apps"},
 		{"kustomize.path.* kustomize.version.* kustomize.buildOptions.*", NotHonoured, "Moor has one Kustomize, built in"},

@@ -87,7 +87,7 @@ func (a App) headline() string {
 	case a.SyncsAtOnce:
 		return "renders; a sync would start at once"
 	case len(a.Changes) > 0:
-		return "renders; differs, and no sync would start by itself"
+		return "renders; differs, and no sync would start at once"
 	}
 	return "renders; nothing to change"
 }
@@ -135,13 +135,20 @@ func (p *page) changes(changes []Change, someAtOnce bool) {
 	for _, c := range changes {
 		remark := ""
 		if c.Held != "" {
-			remark = "(waits for approval: " + c.Held + ")"
+			remark = "(waits: " + c.Held + ")"
 		} else if someAtOnce && !c.AtOnce {
 			remark = "(not at once)"
 		}
+		if c.Cascades {
+			remark = "with its objects " + remark
+		}
 		p.line(1, "%s %s %s", c.Action, c.Object, remark)
 		for _, field := range c.Fields[:min(len(c.Fields), fieldsShown)] {
-			p.line(2, "%s: %s -> %s", field.Path, shown(field.Before), shown(field.After))
+			if field.Before == nil && field.After == nil {
+				p.line(2, "%s", field.Path)
+			} else {
+				p.line(2, "%s: %s -> %s", field.Path, shown(field.Before), shown(field.After))
+			}
 		}
 		if more := len(c.Fields) - fieldsShown; more > 0 {
 			p.line(2, "and %d more", more)
