@@ -33,6 +33,8 @@ func (r *run) again(delay time.Duration) {
 	}
 }
 
+func (r *run) fail(reason, message string) { r.outcome.failure = note{reason, message} }
+
 // reconcile brings a set's apps a step further, and reports. It never waits for an app.
 func (r *run) reconcile() error {
 	if !r.c.store.Apps.Current() || !r.c.store.States.Current() {
@@ -82,11 +84,11 @@ func (r *run) converge(g *generation) error {
 	}
 	changes, err := decide(r.set, g.apps, s)
 	if err != nil {
-		r.outcome.failure = note{reasonInvalid, err.Error()}
-		return nil //nolint:nilerr // Trying again will not mend the spec.
+		r.fail(reasonInvalid, err.Error())
+		return nil
 	}
 	if len(changes.Skip) > 0 {
-		r.outcome.failure = note{reasonInvalid, summarize(changes.Skip)}
+		r.fail(reasonInvalid, summarize(changes.Skip))
 		r.again(lastRetry)
 	}
 	if s.settings.ApplicationSets.DryRun {
@@ -127,7 +129,7 @@ func (r *run) deletions(changes *Changes, s surroundings) (due []*argo.Applicati
 	hold, waiting := weigh(r.set, changes, r.st.hold, time.Now())
 	if hold != r.st.hold {
 		if err := r.c.store.saveHold(r.ctx, r.set, hold); err != nil {
-			r.outcome.failure = note{reasonDelete, err.Error()}
+			r.fail(reasonDelete, err.Error())
 			return nil, err
 		}
 		r.st.hold = hold

@@ -86,7 +86,7 @@ func (r *run) each(n int, reason string, write func(i int) error) error {
 	_ = group.Wait() // The errors are in errs.
 	for _, err := range errs {
 		if err != nil && !errors.Is(err, errStale) {
-			r.outcome.failure = note{reason, err.Error()}
+			r.fail(reason, err.Error())
 			return err
 		}
 	}
