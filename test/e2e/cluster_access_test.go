@@ -118,6 +118,16 @@ func TestClusterLimitedToNamespaces(t *testing.T) {
 	local.reports(argo.ApplicationConditionInvalidSpecError, "cluster.inClusterEnabled")
 }
 
+func TestClusterKeepsANamespaceThatItCannotLookInto(t *testing.T) {
+	s := begin(t)
+	far := s.remote()
+	s.register(far, token(far.cluster.MoorToken), "{namespaces: _name_, clusterResources: 'true'}")
+	s.deploy(app(configMap("a"), thing("v1", "Namespace", "unseen")), toRemote)
+	s.push(without("unseen"))
+	s.says("could not be listed", "deletion-approved")
+	far.exist("Namespace/unseen")
+}
+
 func TestClusterScopedToAProject(t *testing.T) {
 	s := begin(t)
 	far := s.remote()

@@ -8,7 +8,7 @@ import (
 )
 
 func TestClusterStoppedHalfWay(t *testing.T) {
-	s := begin(t)
+	s := beginAlone(t, "{}")
 	far, local := s.remote(), s.sibling("local")
 	s.register(far, token(far.cluster.MoorToken))
 	s.deploy(app(configMap("a"), configMap("old")).and(in("local", configMap("a"))), toRemote, syncOptions(uncollected))
@@ -25,6 +25,8 @@ func TestClusterStoppedHalfWay(t *testing.T) {
 	s.loses()
 	s.says("waiting for the cluster")
 	sha := local.ship(in("local", configMap("meanwhile")))
+	s.stillRuns()
+	s.restart()
 	s.stillRuns()
 
 	s.must(far.cluster.StartAPIServer(t.Context()))

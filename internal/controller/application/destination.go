@@ -42,7 +42,7 @@ func (r *run) attach() {
 		return
 	}
 	r.view.attached = true
-	r.ctx, r.pass.Peers = r.pass.Waiting(r.ctx), neighbours{peers{r.c}}
+	r.ctx = r.pass.Waiting(r.ctx)
 	now := r.pass.Destination
 	before := r.c.destinations.use(r.pass.Instance, now)
 	if before == now {

@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 )
@@ -35,7 +36,9 @@ func (r *run) operate() (wrote bool, err error) {
 	case state.FinishedAt != nil && !r.retryDue():
 		return false, nil
 	}
-	if err := r.pin(); err != nil {
+	if err := r.pin(); live.IsUnreachable(err) {
+		return false, r.interrupted(err)
+	} else if err != nil {
 		if r.ctx.Err() == nil && errors.As(err, &pipeline.FetchError{}) && len(state.SyncResult.Resources) > 0 {
 			// What is half done is not given up because a repository is away.
 			state.Message = shorten("waiting for the repository: "+err.Error(), maxMessage)

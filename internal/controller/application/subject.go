@@ -69,7 +69,7 @@ func (p peers) Others(s *pipeline.Subject, written []*manifest.Live) []*pipeline
 			continue
 		}
 		// An app without a project or a destination may have nothing.
-		if other, err := p.c.subject(app); err == nil && other.Destination.Cluster == s.Destination.Cluster {
+		if other, err := p.c.subject(app); err == nil && other.Destination.Server == s.Destination.Server {
 			others = append(others, other)
 		}
 	}

@@ -56,7 +56,8 @@ func (p *Pass) occupants(ctx context.Context, pl *plan.Plan) map[string]map[stri
 			p.sweptSince = time.Now()
 		}
 		sweep, err := p.Sweep(ctx, p.sweptSince)
-		if err == nil && !slices.ContainsFunc(sweep.Unread, func(r manifest.Resource) bool { return r.Namespaced && p.Destination.Cluster.Followed(r.GroupKind()) }) {
+		matters := func(r manifest.Resource) bool { return r.Namespaced && p.Destination.Cluster.Followed(r.GroupKind()) }
+		if err == nil && sweep.Covers(s.Name) && !slices.ContainsFunc(sweep.Unread, matters) {
 			occupants[s.Name] = sweep.Occupants(s.Name)
 		}
 	}
