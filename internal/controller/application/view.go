@@ -24,6 +24,8 @@ const (
 	sweepPatience = 3 * time.Second
 	// unservedRetry is how often an idle app looks for a kind that the cluster lacks.
 	unservedRetry = 5 * time.Second
+	// healthRecheck is how often a health check that reads the clock is run again.
+	healthRecheck = 30 * time.Second
 )
 
 // view is an app's spec, rendered and compared.
@@ -261,6 +263,9 @@ func (r *run) compare() {
 	}
 	if slices.ContainsFunc(v.items, func(item *plan.Item) bool { return item.Verdict.Refusal != nil && !item.Verdict.Refusal.Final }) {
 		r.again(pipeline.RefusedFor + time.Second)
+	}
+	if slices.ContainsFunc(v.items, func(item *plan.Item) bool { return item.HealthExpires }) {
+		r.again(healthRecheck)
 	}
 	r.c.mu.Lock()
 	defer r.c.mu.Unlock()

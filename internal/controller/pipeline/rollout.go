@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/health"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 )
@@ -52,7 +53,8 @@ type rollout struct {
 }
 
 func (w *rollout) needs(ctx context.Context, config *plan.Item, options plan.Options) (bool, error) {
-	inTemplate, rolledOut := manifest.Uses(w.body, config.Key), w.item.Health.Code == argo.HealthStatusHealthy
+	// A user's check may call a workload Healthy while its old pods run.
+	inTemplate, rolledOut := manifest.Uses(w.body, config.Key), health.Of(w.body).Code == argo.HealthStatusHealthy
 	awaited := slices.Contains(config.Live.Marks.List(manifest.PruneAfter), w.item.Kind+"/"+w.item.Name)
 	switch {
 	case awaited && (inTemplate || !rolledOut):
