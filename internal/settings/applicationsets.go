@@ -19,6 +19,8 @@ type ApplicationSets struct {
 	ProgressiveSyncs bool
 	// NewGlobbing makes * stop at / in the paths of the Git files generator.
 	NewGlobbing bool
+	// HiddenDirectories lets the Git directories generator match names that start with a dot.
+	HiddenDirectories bool
 	// SCMProviders allows the generators that ask a Git host. AllowedSCMProviders, unless empty, are the only API addresses that they may name.
 	SCMProviders        bool
 	AllowedSCMProviders []string
@@ -46,6 +48,7 @@ func (a *ApplicationSets) read(r *reader) {
 	read(r, prefix+"dryrun", &a.DryRun, boolean)
 	read(r, prefix+"enable.progressive.syncs", &a.ProgressiveSyncs, boolean)
 	read(r, prefix+"enable.new.git.file.globbing", &a.NewGlobbing, boolean)
+	read(r, "reposerver.include.hidden.directories", &a.HiddenDirectories, boolean)
 	read(r, prefix+"enable.scm.providers", &a.SCMProviders, boolean)
 	read(r, prefix+"allowed.scm.providers", &a.AllowedSCMProviders, list)
 	read(r, prefix+"enable.tokenref.strict.mode", &a.StrictTokenRef, boolean)

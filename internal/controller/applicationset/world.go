@@ -56,7 +56,9 @@ func (w *world) generate(ctx context.Context) (generate.Result, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, generationTime, fmt.Errorf("the generators ran past their limit of %s", generationTime))
 	defer cancel()
 	options := w.options()
-	result, err := generate.Applications(ctx, w.set, w, generate.Options{NewGlobbing: options.NewGlobbing, RequeueAfter: options.RequeueAfter})
+	result, err := generate.Applications(ctx, w.set, w, generate.Options{
+		NewGlobbing: options.NewGlobbing, HiddenDirectories: options.HiddenDirectories, RequeueAfter: options.RequeueAfter,
+	})
 	if err != nil && ctx.Err() != nil {
 		err = fmt.Errorf("%w: %w", context.Cause(ctx), err)
 	}
