@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// scpForm matches user@host:path, which git reads as an SSH address.
-var scpForm = regexp.MustCompile(`^([^/:@]+@(?:\[[^\]]+\]|[^/:@]+)):/?(.*)$`)
+// scpForm matches user@host:path, which git reads as an SSH address. In prefixes
+// and patterns people also write user@host and user@host/path, which Argo CD takes for the same.
+var scpForm = regexp.MustCompile(`^([^/:@]+@(?:\[[^\]]+\]|[^/:@]+))(?::/?|/|$)(.*)$`)
 
 // NormalizeRepoURL returns the form in which repository URLs, and patterns for
 // them, are compared: lower case, with no trailing slash or ".git", no default

@@ -9,6 +9,8 @@ func TestNormalizeRepoURL(t *testing.T) {
 		"http://example.com:8080/shop.git":      "http://example.com:8080/shop",
 		"git@example.com:team/shop.git":         "ssh://git@example.com/team/shop",
 		"ssh://git@example.com:22/team/shop":    "ssh://git@example.com/team/shop",
+		"git@example.com":                       "ssh://git@example.com",
+		"git@example.com/team":                  "ssh://git@example.com/team",
 		"git@example.com:team/*":                "ssh://git@example.com/team/*",
 		"https://example.com/a@b/shop":          "https://example.com/a@b/shop",
 		"https://example.org#@example.com/shop": "https://example.org#@example.com/shop",

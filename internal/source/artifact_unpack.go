@@ -44,13 +44,13 @@ func (c *countingReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// storeArchive writes a gzipped tar stream to file as a plain one, followed by a
+// storeArchive writes a tar stream, gzipped or not, to file as a plain one, followed by a
 // checksum by which openArchive finds damage. It returns the digest of the stream.
 func storeArchive(file *os.File, body io.Reader, want Archive) (string, error) {
 	packedSum, plainSum := sha256.New(), sha256.New()
 	packed := &countingReader{from: io.TeeReader(io.LimitReader(body, want.MaxBytes+1), packedSum)}
 	var size int64
-	plain, err := gzip.NewReader(packed)
+	plain, err := inflate(packed)
 	if err == nil {
 		size, err = io.Copy(io.MultiWriter(file, plainSum), io.LimitReader(plain, want.MaxBytes+1))
 		// Like tar, this ignores padding after the stream.
@@ -80,6 +80,16 @@ func storeArchive(file *os.File, body io.Reader, want Archive) (string, error) {
 		return "", fmt.Errorf("write to the cache: %w", err)
 	}
 	return digest, nil
+}
+
+// inflate returns a tar stream as it is, and takes any other for gzip.
+func inflate(packed io.Reader) (io.Reader, error) {
+	const magic, offset = "ustar", 257
+	buffered := bufio.NewReader(packed)
+	if head, err := buffered.Peek(offset + len(magic)); err == nil && string(head[offset:]) == magic && head[0] != 0x1f {
+		return buffered, nil
+	}
+	return gzip.NewReader(buffered)
 }
 
 // openArchive reads all of a file that storeArchive wrote, and lists what is where in it.

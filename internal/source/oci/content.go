@@ -16,6 +16,7 @@ import (
 )
 
 const (
+	tarLayer   = "application/vnd.oci.image.layer.v1.tar"
 	plainLayer = "application/vnd.oci.image.layer.v1.tar+gzip"
 	chartLayer = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 	// Indexes are accepted so that they are refused by name, and not reported as absent.
@@ -86,7 +87,7 @@ func parseManifest(data []byte) (content, error) {
 	switch {
 	case len(layers) != 1:
 		return content{}, fmt.Errorf("it has %d layers that are archives; it must have one, of type %s or %s", len(layers), plainLayer, chartLayer)
-	case !isChart && layers[0].MediaType != plainLayer:
+	case !isChart && layers[0].MediaType != plainLayer && layers[0].MediaType != tarLayer:
 		return content{}, fmt.Errorf("its layer has the type %.100q; it must be %s or %s", layers[0].MediaType, plainLayer, chartLayer)
 	case !digestPattern.MatchString(layers[0].Digest):
 		return content{}, errors.New("its layer has no SHA-256 digest")

@@ -1,7 +1,10 @@
 package oci
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -109,6 +112,19 @@ func TestChartVersions(t *testing.T) {
 	r.expect("1.2.0", "text: default")
 	r.request.Fresh = true
 	r.expect("1.2.0", "again")
+}
+
+func TestLayersOfTheTarType(t *testing.T) {
+	r, packed := newRig(t), saying("tar").Content
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		t.Fatal(err)
+	}
+	unpacked, _ := io.ReadAll(reader)
+	// oras push gives this type to any file, also to a gzipped one.
+	for _, content := range [][]byte{unpacked, packed} {
+		r.expect("latest", "got "+r.Push("team/web", "latest", registry.Layer{Type: tarLayer, Content: content})+" tar")
+	}
 }
 
 func TestLayersThatAreRefused(t *testing.T) {
