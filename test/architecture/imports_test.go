@@ -87,8 +87,8 @@ func TestPurePackagesTakeAndReturnValues(t *testing.T) {
 		}
 		for _, pkg := range []string{"time", "context", "k8s.io/apimachinery/pkg/apis/meta/v1"} {
 			for _, name := range f.uses(pkg) {
-				// A user's jq expression or Lua script must be stopped somehow.
-				limit := (f.name == "internal/diff/ignore.go" || f.name == "internal/health/lua/run.go") && strings.HasPrefix(name, "WithTimeout")
+				// A user's jq expression, Lua script or Rego rule must be stopped somehow.
+				limit := slices.Contains([]string{"internal/diff/ignore.go", "internal/health/lua/run.go", "internal/policy/run.go"}, f.name) && strings.HasPrefix(name, "WithTimeout")
 				if clock.MatchString(name) && !limit {
 					object("reads the clock through %s.%s", pkg, name)
 				}
