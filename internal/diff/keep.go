@@ -1,38 +1,9 @@
 package diff
 
 import (
-	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 )
-
-// Varying returns the paths at which two renderings of one object differ.
-func Varying(first, second map[string]any) [][]string {
-	paths := varying(first, second, nil)
-	slices.SortFunc(paths, slices.Compare)
-	return paths
-}
-
-func varying(first, second any, path []string) [][]string {
-	var paths [][]string
-	if a, b, ok := both[map[string]any](first, second); ok {
-		for name, child := range a {
-			paths = append(paths, varying(child, lookup(b, name), append(slices.Clip(path), name))...)
-		}
-		return paths
-	}
-	if a, b, ok := both[[]any](first, second); ok && len(a) == len(b) {
-		for i, item := range a {
-			paths = append(paths, varying(item, b[i], append(slices.Clip(path), strconv.Itoa(i)))...)
-		}
-		return paths
-	}
-	if reflect.DeepEqual(first, second) {
-		return nil
-	}
-	return [][]string{path}
-}
 
 // keepGenerated puts the live value at each of Options.Generated into the desired
 // body. Where the object has none yet, the rendered one stands.

@@ -3,6 +3,7 @@ package manifest
 import (
 	"encoding/base64"
 	"encoding/json"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,16 @@ const shortSecret = 4
 // a library says about an object passes through one before it is shown or stored.
 type Redactor struct {
 	values []string
+	// given are the values that were added as secrets in themselves, and not found in an object.
+	given []string
+}
+
+// Clone returns a Redactor that knows what r does, and learns apart from it. r may be nil.
+func (r *Redactor) Clone() *Redactor {
+	if r == nil {
+		return &Redactor{}
+	}
+	return &Redactor{slices.Clip(r.values), slices.Clip(r.given)}
 }
 
 // AddObject learns the secret values of a desired object.
@@ -71,19 +82,25 @@ func (r *Redactor) addTree(value any) {
 			r.addTree(child)
 		}
 	case string:
-		r.Add(v)
+		r.add(v)
 		if plain, err := base64.StdEncoding.DecodeString(v); err == nil {
-			r.Add(string(plain))
+			r.add(string(plain))
 		}
 	case nil, bool:
 	default:
 		text, _ := json.Marshal(v)
-		r.Add(string(text))
+		r.add(string(text))
 	}
 }
 
 // Add learns one value, in the forms in which programs quote it.
 func (r *Redactor) Add(value string) {
+	known := len(r.values)
+	r.add(value)
+	r.given = append(r.given, r.values[known:]...)
+}
+
+func (r *Redactor) add(value string) {
 	if value == "" {
 		return
 	}
@@ -93,6 +110,9 @@ func (r *Redactor) Add(value string) {
 		return
 	}
 	r.values = append(r.values, value, base64.StdEncoding.EncodeToString([]byte(value)))
+	if inURL := url.QueryEscape(value); inURL != value {
+		r.values = append(r.values, inURL, strings.ReplaceAll(inURL, "+", "%20"))
+	}
 	for _, once := range escaped(value) {
 		// The API server quotes a whole patch, which is JSON already.
 		r.values = append(append(r.values, once), escaped(once)...)
@@ -113,10 +133,15 @@ func escaped(text string) []string {
 }
 
 // Text returns text without the values that r has learnt. It does not change r.
-func (r *Redactor) Text(text string) string {
+func (r *Redactor) Text(text string) string { return hide(text, r.values) }
+
+func hide(text string, values []string) string {
+	if !slices.ContainsFunc(values, func(value string) bool { return strings.Contains(text, value) }) {
+		return text
+	}
 	// All are found before any is replaced, so that no part is left of values that overlap.
 	secret := make([]bool, len(text))
-	for _, value := range r.values {
+	for _, value := range values {
 		for from, marked := 0, 0; ; from++ {
 			i := strings.Index(text[from:], value)
 			if i < 0 {

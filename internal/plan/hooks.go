@@ -100,6 +100,15 @@ func (i *Item) Started() bool {
 	return i.Hook != "" && i.Live != nil && i.Live.Marks[manifest.HookAttempt] == i.Desired.Marks[manifest.HookAttempt]
 }
 
+// NameGenerated reports whether a hook's name was made up for its attempt.
+func (i *Item) NameGenerated() bool {
+	if i.Hook == "" || i.Desired.GenerateName == "" {
+		return false
+	}
+	suffix, ok := strings.CutPrefix(i.Name, i.Desired.GenerateName)
+	return ok && strings.Contains(suffix, "-"+strings.ToLower(string(i.Hook))+"-")
+}
+
 // RecreatesHook reports whether the object that stands in a hook's place must go first.
 func (o Options) RecreatesHook(item *Item) bool {
 	return item.Live.Deleting || !holdsOthers(item.Key) &&

@@ -27,6 +27,8 @@ type Item struct {
 	// Compare is how Desired and Live are paired.
 	Compare diff.Options
 	Verdict Verdict
+	// Varying are the places in Desired that differ from one render to the next, if they were looked for.
+	Varying []diff.Variation
 	// Health is that of Live; BuiltInHealth says that a rule for its kind gave it, Moor's or the user's.
 	Health        health.Status
 	BuiltInHealth bool

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,6 +53,9 @@ func (s *Step) Applies() bool {
 	return s.Verb == Create || s.Verb == Update || s.Verb == Replace || s.Verb == Recreate
 }
 
+// Writes reports whether the step changes anything. One for a kind that is not served yet has no requests, and does.
+func (s *Step) Writes() bool { return s.Applies() || len(s.Requests) > 0 }
+
 // Removes reports whether the step ends the life of an object that is no hook of the plan's.
 func (s *Step) Removes() bool { return (s.Verb == Prune || s.Verb == Defer) && len(s.Requests) > 0 }
 
@@ -68,36 +70,6 @@ type Plan struct {
 	// awaitLast makes even the last wave wait for its objects.
 	awaitLast bool
 	options   Options
-}
-
-// Digest identifies what the plan does. It leaves out what varies between two
-// plans of the same change: resourceVersions, and the names and marks of hooks.
-func (p *Plan) Digest() manifest.Digest {
-	hash := sha256.New()
-	for _, s := range p.Steps {
-		if len(s.Requests) == 0 {
-			continue
-		}
-		key := s.Key
-		var content string
-		switch {
-		case s.Hook != "":
-			body := s.Desired.Body()
-			manifest.RemoveField(body, "metadata", "annotations", manifest.HookAttempt)
-			if s.Desired.GenerateName != "" {
-				key.Name = s.Desired.GenerateName
-				manifest.RemoveField(body, "metadata", "name")
-				manifest.RemoveField(body, "metadata", "annotations", manifest.TrackingID)
-			}
-			content = string(encode(body))
-		case s.Desired != nil:
-			content = s.Desired.Digest.String()
-		default:
-			content = string(s.Live.UID)
-		}
-		hash.Write(encode([]any{s.Phase, s.Wave, s.Verb, key, content, s.Verdict.Changes}))
-	}
-	return manifest.Digest(hash.Sum(nil))
 }
 
 // Sync plans a sync. Hooks run only if items holds their instances.

@@ -159,7 +159,7 @@ func TestDigest(t *testing.T) {
 	digest := func(attempt string, started int64, change func(items)) manifest.Digest {
 		all := append(items{drifted("Secret a"), extra("Secret b"), synced("Secret c")}, hooks(attempt, started, "Job a hook=PreSync", "Job b- hook=PostSync")...)
 		change(all)
-		return plan.Sync(all, plan.Options{Prune: true}).Digest()
+		return plan.Sync(all, plan.Options{Prune: true}).Digest(nil)
 	}
 	base := digest("1", 1, func(items) {})
 	if digest("2", 2, func(all items) {
@@ -169,7 +169,6 @@ func TestDigest(t *testing.T) {
 	}
 	for name, change := range map[string]func(items){
 		"another manifest":           func(all items) { all[0] = drifted("Secret a note=x") },
-		"another difference":         func(all items) { all[0].Verdict.Changes[0].Before = 1 },
 		"another object of the name": func(all items) { all[1].Live.UID = "v" },
 		"a hand-over for a deletion": func(all items) { moved(all[1]) },
 		"one more deletion":          func(all items) { all[2] = extra("Secret c") },

@@ -22,7 +22,9 @@ type Comparison struct {
 	Desired *Desired
 	// KeepGenerated keeps the live values of fields that differ between two renders of the same inputs.
 	KeepGenerated bool
-	Options       plan.Options
+	// FindVarying fills in the items' Varying, which a digest needs. It may cost one more render.
+	FindVarying bool
+	Options     plan.Options
 	// Hooks are the instances that an attempt runs.
 	Hooks []plan.Instance
 	// Changed says that Desired is not the one that was last applied in full.
@@ -67,6 +69,9 @@ func (p *Pass) Compare(ctx context.Context, c Comparison) ([]*plan.Item, error) 
 		return p.Compare(ctx, c)
 	}
 	for _, item := range items {
+		if c.FindVarying && c.Desired != nil && item.Desired != nil {
+			item.Varying = c.Desired.varying[renderedKey(item)]
+		}
 		if item.GroupKind() == manifest.CRDKind && item.Managed() && item.Live != nil && item.OutOfSync() {
 			item.Holder = p.crdHolder(ctx, item)
 		}
@@ -162,7 +167,7 @@ func (p *Pass) setCompareOptions(item *plan.Item, c Comparison) {
 		Scalable: item.Resource.Scalable, Changed: c.Changed, Known: p.Settings.KnownFields(item.GroupKind()),
 	}
 	if c.KeepGenerated && item.Hook == "" {
-		options.Generated = c.Desired.generated[item.Key]
+		options.Generated = diff.VaryingPaths(c.Desired.varying[item.Key])
 	}
 	if last, ok := p.Memo.settled[item.Key]; ok && item.Hook == "" {
 		if options.Changed = last.desired.Digest != item.Desired.Digest; options.Changed {

@@ -38,8 +38,8 @@ type Output struct {
 	from  outputInputs
 	// results are those of the renders that the objects came from.
 	results []*render.Result
-	// generated holds the paths that vary between renders, once that has been tried. Only the app's own passes touch it.
-	generated map[manifest.Key][][]string
+	// varying holds the places that vary between renders, once that has been tried. Only the app's own passes touch it.
+	varying map[manifest.Key][]diff.Variation
 }
 
 type outputInputs struct {
