@@ -67,7 +67,7 @@ func (r *run) begin() {
 		state.SyncResult.ManagedNamespaceMetadata = last.SyncResult.ManagedNamespaceMetadata
 	}
 	rec := carried(last)
-	rec.id, rec.release = r.stored.ResourceVersion+"-"+strconv.FormatInt(state.StartedAt.Unix(), 36), release(&r.app.Status, r.view.items)
+	rec.id, rec.release = r.stored.ResourceVersion+"-"+startOf(state), release(&r.app.Status, r.view.items)
 	rec.store(state)
 	r.app.Status.OperationState, r.pinned, r.st.pinned = state, nil, nil
 }

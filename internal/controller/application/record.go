@@ -60,11 +60,18 @@ func recordOf(state *argo.OperationState) record {
 			*fields[name] = info.Value
 		}
 	}
+	if _, began, dated := strings.Cut(r.id, "-"); dated && began != startOf(state) {
+		// Argo CD merges the state of an operation into the last one's, and so can leave Moor's record in it.
+		r = record{}
+	}
 	if r.id == "" {
 		r.id = strconv.FormatInt(state.StartedAt.Unix(), 10)
 	}
 	return r
 }
+
+// startOf is the part of an id that says when the operation began.
+func startOf(state *argo.OperationState) string { return strconv.FormatInt(state.StartedAt.Unix(), 36) }
 
 // store replaces the record in an operation's state.
 func (r record) store(state *argo.OperationState) {

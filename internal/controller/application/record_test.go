@@ -3,6 +3,7 @@ package application
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/moorcd/moor/api/argo"
 )
@@ -50,5 +51,17 @@ func TestWithHistory(t *testing.T) {
 		if !slices.Equal(ids, want) {
 			t.Errorf("got %v, want %v", ids, want)
 		}
+	}
+}
+
+func TestARecordLeftInALaterOperationDoesNotCount(t *testing.T) {
+	state := &argo.OperationState{StartedAt: *stampOf(time.Unix(1000, 0))}
+	record{id: "7-" + startOf(state), output: "o"}.store(state)
+	if recordOf(state).output != "o" {
+		t.Error("an operation has lost its own record")
+	}
+	state.StartedAt = *stampOf(time.Unix(2000, 0))
+	if got := recordOf(state); got != (record{id: "2000"}) {
+		t.Errorf("a later operation has the record %+v", got)
 	}
 }

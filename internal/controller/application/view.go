@@ -214,8 +214,14 @@ func (r *run) comparison(desired *pipeline.Desired, options plan.Options) pipeli
 func (r *run) renderedAgain(desired *pipeline.Desired) bool {
 	applied, history := carried(r.app.Status.OperationState), r.app.Status.History
 	switch {
-	case applied.baseline == "" || applied.baseline == short(desired.Digest) || !slices.Contains(desired.Tools, argo.ApplicationSourceTypeHelm):
+	case applied.baseline == short(desired.Digest) || !slices.Contains(desired.Tools, argo.ApplicationSourceTypeHelm):
 		return false
+	case applied.baseline == "":
+		// The answer lasts as long as the output, and so through commits for other apps.
+		if foundDeployed(&r.stored.Status, desired) {
+			r.st.again, r.st.againAsked = true, short(desired.Digest)
+		}
+		return r.st.again && r.st.againAsked == short(desired.Digest)
 	case applied.baselineInputs == inputsDigest(r.app, desired):
 		return true
 	case len(history) == 0:
@@ -228,6 +234,21 @@ func (r *run) renderedAgain(desired *pipeline.Desired) bool {
 		r.st.again = err == nil && older.Digest == desired.Digest && applied.baselineInputs == inputsDigest(r.app, older)
 	}
 	return r.st.again
+}
+
+// foundDeployed reports whether a status says that the cluster holds the sources and commits of
+// desired. It is all that Argo CD leaves behind, and taking over from it must rotate no password either.
+func foundDeployed(status *argo.ApplicationStatus, desired *pipeline.Desired) bool {
+	is := func(deployed argo.RevisionHistory) bool {
+		sources := deployed.Sources
+		if len(sources) == 0 {
+			sources = argo.ApplicationSources{deployed.Source}
+		}
+		return slices.Equal(pipeline.RevisionsOf(deployed), desired.Revisions) && equalJSON(sources, desired.Sources)
+	}
+	sync := status.Sync
+	compared := argo.RevisionHistory{Revision: sync.Revision, Revisions: sync.Revisions, Source: sync.ComparedTo.Source, Sources: sync.ComparedTo.Sources}
+	return sync.Status == argo.SyncStatusCodeSynced && is(compared) || len(status.History) > 0 && is(status.History[len(status.History)-1])
 }
 
 // rotating reports whether someone has asked for new generated values, and not got them yet.
