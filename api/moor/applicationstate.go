@@ -30,6 +30,33 @@ type ApplicationStateSpec struct {
 	Pause *Pause `json:"pause,omitempty"`
 	// DeletionHold is set while deletions wait for approval.
 	DeletionHold *DeletionHold `json:"deletionHold,omitempty"`
+	// PlanHold is set while an operation has a plan that a policy wants approved.
+	PlanHold *PlanHold `json:"planHold,omitempty"`
+	// Approval is removed when the operation that it was for has ended.
+	Approval *Approval `json:"approval,omitempty"`
+}
+
+// PlanHold records a plan that needs approval.
+type PlanHold struct {
+	// For names the operation, or the deletion of the app, that the plan belongs to.
+	For      string      `json:"for"`
+	Digest   string      `json:"digest"`
+	ListedAt metav1.Time `json:"listedAt"`
+	// Reasons and Steps are for people, and may be cut short.
+	Reasons []string `json:"reasons,omitempty"`
+	Steps   []string `json:"steps,omitempty"`
+	// Fingerprints identify all steps, so that the approval covers what is left of the plan after each wave.
+	Fingerprints []string `json:"fingerprints,omitempty"`
+}
+
+// Approval is a person's leave to carry out the plan that has a digest, once.
+type Approval struct {
+	// +kubebuilder:validation:Pattern=`^[0-9a-f]{64}$`
+	Digest string `json:"digest"`
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	By string      `json:"by"`
+	At metav1.Time `json:"at"`
 }
 
 // Pause keeps Moor from writing to an app's destination. Its status is still reported.

@@ -42,6 +42,25 @@ spec:
             description: ApplicationStateSpec is written by Moor's controller and
               commands.
             properties:
+              approval:
+                description: Approval is removed when the operation that it was for
+                  has ended.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  by:
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                  digest:
+                    pattern: ^[0-9a-f]{64}$
+                    type: string
+                required:
+                - at
+                - by
+                - digest
+                type: object
               deletionHold:
                 description: DeletionHold is set while deletions wait for approval.
                 properties:
@@ -103,6 +122,40 @@ spec:
                     type: string
                 required:
                 - reason
+                type: object
+              planHold:
+                description: PlanHold is set while an operation has a plan that a
+                  policy wants approved.
+                properties:
+                  digest:
+                    type: string
+                  fingerprints:
+                    description: Fingerprints identify all steps, so that the approval
+                      covers what is left of the plan after each wave.
+                    items:
+                      type: string
+                    type: array
+                  for:
+                    description: For names the operation, or the deletion of the app,
+                      that the plan belongs to.
+                    type: string
+                  listedAt:
+                    format: date-time
+                    type: string
+                  reasons:
+                    description: Reasons and Steps are for people, and may be cut
+                      short.
+                    items:
+                      type: string
+                    type: array
+                  steps:
+                    items:
+                      type: string
+                    type: array
+                required:
+                - digest
+                - for
+                - listedAt
                 type: object
             type: object
         type: object

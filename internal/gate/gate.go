@@ -33,6 +33,12 @@ type Rules struct {
 	Doubt string
 	// Closed, if set, is why nothing may be written now: a pause, a sync window or a dependency.
 	Closed string
+	// Sheltered holds, for each Namespace to be deleted, one protected object in it.
+	Sheltered map[string]manifest.Key
+	// Uncommitted says that what the plan writes does not come from the app's sources.
+	Uncommitted bool
+	// Denials, Warnings and Approvals are what the policies have said of the plan.
+	Denials, Warnings, Approvals []Objection
 	// Approved are the objects whose deletion a person has approved.
 	Approved map[types.UID]bool
 }
@@ -40,10 +46,17 @@ type Rules struct {
 // Share is more than Objects objects that are also more than Percent of an app.
 type Share struct{ Objects, Percent int }
 
-// Objection is why a step may not run.
+// Objection is why a step may not run or, with no step, why the plan may not.
 type Objection struct {
 	Step   *plan.Step
 	Reason string
+}
+
+func (o Objection) String() string {
+	if o.Step == nil {
+		return o.Reason
+	}
+	return o.Step.Describe() + ": " + o.Reason
 }
 
 // Decision is the gate's answer for a whole plan.
@@ -54,6 +67,8 @@ type Decision struct {
 	Held []Objection
 	// Guarded are all deletions that need approval, whether they have it or not.
 	Guarded []*plan.Step
+	// Approvals are why the whole plan waits for an approval of its digest. Warnings stop nothing.
+	Approvals, Warnings []Objection
 	// Closed is why all steps wait, whatever is approved.
 	Closed string
 	// whole says that the hold stops the plan from its first step.
@@ -63,7 +78,10 @@ type Decision struct {
 
 // Check judges a plan.
 func Check(p *plan.Plan, rules Rules) Decision {
-	d := Decision{Closed: rules.Closed, steps: make(map[*plan.Step]bool, len(p.Steps))}
+	d := Decision{
+		Closed: rules.Closed, Denied: slices.Clone(rules.Denials), Approvals: rules.Approvals, Warnings: rules.Warnings,
+		steps: make(map[*plan.Step]bool, len(p.Steps)),
+	}
 	var badSource error
 	for _, url := range rules.Sources {
 		if rules.Project != nil {
@@ -110,7 +128,7 @@ func (r *Rules) deny(s *plan.Step, badSource error) error {
 	case s.Verb != plan.Clean && badSource != nil:
 		return badSource
 	case s.Desired != nil || len(s.Requests) > 0:
-		return r.Object(s.Key)
+		return cmp.Or(r.Object(s.Key), r.protects(s))
 	}
 	return nil
 }
@@ -164,6 +182,12 @@ func (d Decision) Holding(wave []*plan.Step) string {
 	return ""
 }
 
+// Consented returns the decision for a plan whose digest a person has approved.
+func (d Decision) Consented() Decision {
+	d.Approvals = nil
+	return d
+}
+
 // Permit is the gate's leave to run some steps.
 type Permit struct{ steps []*plan.Step }
 
@@ -173,7 +197,10 @@ func (p Permit) Steps() []*plan.Step { return p.steps }
 // Permit gives leave to run steps of the plan that was checked, or says why not.
 func (d Decision) Permit(steps []*plan.Step) (Permit, error) {
 	if len(d.Denied) > 0 {
-		return Permit{}, fmt.Errorf("%s: %s", d.Denied[0].Step.Describe(), d.Denied[0].Reason)
+		return Permit{}, errors.New(d.Denied[0].String())
+	}
+	if len(d.Approvals) > 0 {
+		return Permit{}, fmt.Errorf("the plan is not approved: %s", d.Approvals[0])
 	}
 	if reason := cmp.Or(d.Closed, d.Holding(steps)); reason != "" {
 		return Permit{}, errors.New(reason)

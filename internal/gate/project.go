@@ -90,12 +90,18 @@ func mayMatch(pattern, value string) bool {
 	return ok || err != nil || pattern == "*"
 }
 
+// Allow, on an AppProject, lists what its apps may do that those of other projects may not.
+const Allow = "moorcd.io/allow"
+
 var errCompanion = errors.New("no app may deploy this kind: it holds Moor's own record of approvals")
 
 // Object says why the project's apps may not write an object, or nil.
 func (l Limits) Object(key manifest.Key) error {
 	if key.Group == moor.GroupVersion.Group && key.Kind == "ApplicationState" {
 		return errCompanion
+	}
+	if key.Group == moor.GroupVersion.Group && key.Kind == "Policy" && !slices.Contains(manifest.Marks(l.Project.Annotations).List(Allow), "policies") {
+		return fmt.Errorf("the apps of project %s may not change policies: add policies to the project's annotation %s", l.Project.Name, Allow)
 	}
 	spec := &l.Project.Spec
 	list := ""

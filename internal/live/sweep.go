@@ -31,6 +31,8 @@ type Sweep struct {
 	kinds map[string]map[schema.GroupKind]bool
 	// occupants holds, for each namespace and app, one of the app's objects.
 	occupants map[string]map[string]manifest.Key
+	// sheltered holds, for each namespace, one protected object that an app tracks.
+	sheltered map[string]manifest.Key
 	// Unread are the kinds that could not be listed.
 	Unread []manifest.Resource
 
@@ -46,6 +48,9 @@ func (s *Sweep) Kinds(app string) []schema.GroupKind {
 
 // Occupants returns the apps that track objects in a namespace, each with one of them.
 func (s *Sweep) Occupants(namespace string) map[string]manifest.Key { return s.occupants[namespace] }
+
+// Sheltered returns, by namespace, one of the protected objects that apps track there.
+func (s *Sweep) Sheltered() map[string]manifest.Key { return s.sheltered }
 
 // Covers reports whether the sweep has looked into a namespace.
 func (s *Sweep) Covers(namespace string) bool { return s.scope.Has(namespace) }
@@ -67,7 +72,7 @@ func (c *Cluster) readSweep() (*Sweep, error) {
 	surveyed := c.surveyed()
 	sweep := &Sweep{
 		kinds: map[string]map[schema.GroupKind]bool{}, occupants: map[string]map[string]manifest.Key{},
-		scope: c.Scope(), loose: map[string][]Loose{},
+		scope: c.Scope(), loose: map[string][]Loose{}, sheltered: map[string]manifest.Key{},
 	}
 	for namespace := range surveyed {
 		sweep.loose[namespace] = nil
@@ -115,6 +120,9 @@ func (c *Cluster) readSweep() (*Sweep, error) {
 }
 
 func (s *Sweep) add(object *manifest.Live) {
+	if object.Namespace != "" && !object.Deleting && object.Marks.Protected() {
+		s.sheltered[object.Namespace] = object.Key
+	}
 	if object.Dependent {
 		return
 	}

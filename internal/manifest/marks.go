@@ -25,6 +25,8 @@ const (
 	HookAttempt = "moorcd.io/attempt"
 	// PruneAfter lists the workloads whose rollout a pruned ConfigMap or Secret outlives.
 	PruneAfter = "moorcd.io/prune-after"
+	// Protect keeps an object from being deleted or replaced.
+	Protect = "moorcd.io/protect"
 	// LastApplied is the record that client-side apply keeps.
 	LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
@@ -71,6 +73,12 @@ func (m Marks) List(name string) []string {
 // Options returns an app's sync options, overridden by the object's own.
 func (m Marks) Options(app Options) Options {
 	return slices.Concat(app, m.List(SyncOptions))
+}
+
+// Protected reports whether an object has the annotation Protect. Only "false" says no, so that no misspelling ends in a deletion.
+func (m Marks) Protected() bool {
+	value, set := m[Protect]
+	return set && !strings.EqualFold(strings.TrimSpace(value), "false")
 }
 
 // KeptByHelm reports whether Helm's resource policy keeps the object when its app goes.

@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/policy"
 )
 
 const (
@@ -120,13 +121,16 @@ func (r *run) awaitLeave() (*waiting, error) {
 	if pause := r.paused(); pause != "" {
 		return &waiting{pause, true}, nil
 	}
+	if manifest.Marks(r.app.Annotations).Protected() {
+		return &waiting{"the Application is protected: its objects stay until its annotation " + manifest.Protect + ` is "false"`, true}, nil
+	}
 	return r.awaitDependents(), nil
 }
 
 // carryOut advances one stage. Its progress is read off the cluster each time, so none is stored.
 func (r *run) carryOut(e *pipeline.Execution) (*waiting, error) {
 	e.Results, e.Approve, e.Fence = plan.NewResults(nil), r.approve, func() error { return r.save(true) }
-	e.Closed = r.paused
+	e.Closed, e.Consent, e.Operation = r.paused, r.consent, policy.Operation{Type: "delete"}
 	if err := r.follow(); err != nil {
 		return nil, err
 	}
@@ -221,7 +225,8 @@ func (r *run) releaseDeleted() error {
 	deleted := slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool {
 		return !item.Live.Deleting || manifest.Field(item.Live.Body(), "spec", "ttlSecondsAfterFinished") != nil
 	})
-	return r.pass.Carry(r.ctx, plan.Cleanup(deleted, "", plan.Abandoned), items)
+	_, err = r.pass.CleanUp(r.ctx, plan.Cleanup(deleted, "", plan.Abandoned), items)
+	return err
 }
 
 // recordKind lists a hook in the status, which is stored before the hook is created.

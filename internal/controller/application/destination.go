@@ -10,7 +10,7 @@ import (
 	"github.com/moorcd/moor/internal/settings"
 )
 
-// of returns the destination of a subject that has all else. It makes no request.
+// of returns the destination of a subject that has all else, and gives it the cluster's labels. It makes no request.
 func (ds *destinations) of(s *pipeline.Subject, current *control.Snapshot) (*pipeline.Destination, error) {
 	cluster, err := clusterFor(s.App, s.Project, current)
 	if err != nil {
@@ -20,6 +20,7 @@ func (ds *destinations) of(s *pipeline.Subject, current *control.Snapshot) (*pip
 	if err != nil {
 		return nil, pipeline.InvalidSpec("project %s: %w", s.Project.Name, err)
 	}
+	s.ClusterLabels = cluster.Labels
 	return ds.open(cluster, account, current.Settings)
 }
 

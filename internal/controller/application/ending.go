@@ -30,7 +30,11 @@ func (r *run) cleanUp(attempt string, outcome plan.Outcome) error {
 			return err
 		}
 	}
-	return r.pass.Carry(r.ctx, cleanup, items)
+	spared, err := r.pass.CleanUp(r.ctx, cleanup, items)
+	if spared != "" && running(r.app) {
+		r.noteWarning("Not deleted: " + spared)
+	}
+	return err
 }
 
 // abort ends the running operation before its time. It is not retried.
@@ -88,6 +92,7 @@ func (r *run) finish(phase argo.OperationPhase, message string) {
 	}
 	r.pinned, r.st.pinned = nil, nil
 	r.releaseHold()
+	r.spendApproval()
 	sync := state.Operation.Sync
 	if sync != nil {
 		// They may hold Secrets, and are needed no longer.

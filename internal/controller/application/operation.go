@@ -166,7 +166,9 @@ func (r *run) execution() (*pipeline.Execution, error) {
 	}
 	e := &pipeline.Execution{
 		Comparison: r.comparison(r.pinned, options), Results: plan.NewResults(state.SyncResult.Resources), DryRun: sync.DryRun,
-		Rules: gate.Rules{FailOnShared: options.Sync.On("FailOnSharedResource")}, Approve: r.approve,
+		Rules:   gate.Rules{FailOnShared: options.Sync.On("FailOnSharedResource"), Uncommitted: len(sync.Manifests) > 0},
+		Approve: r.approve, Consent: r.consent, Operation: policyOperation(&state.Operation),
+		Warn: func(warnings []gate.Objection) { r.noteWarning(pipeline.Objections(warnings)) },
 	}
 	var err error
 	if e.Hooks, err = attempt.Instances(r.pinned.Objects, options.Tracking, r.pass.Claim()); err != nil {
@@ -215,6 +217,9 @@ func (r *run) advance(e *pipeline.Execution) (wrote bool, err error) {
 			r.again(time.Millisecond)
 		}
 		return progress.Wrote, nil
+	}
+	if progress.Denied {
+		r.noteDenial()
 	}
 	if err := r.cleanUp(attemptID(state), progress.Outcome); err != nil {
 		return progress.Wrote, err

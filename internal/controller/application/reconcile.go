@@ -143,7 +143,9 @@ func (r *run) choose() {
 	case running(r.app):
 		r.displace()
 	case r.app.Operation == nil:
-		d := r.unlessBarred(func(backoffs *heals) autoSync { return decide(r.app, v.desired, v.items, backoffs, time.Now()) })
+		d := r.unlessBarred(func(backoffs *heals) autoSync {
+			return decide(r.forDecision(), v.desired, v.items, backoffs, time.Now())
+		})
 		r.app.Operation = d.operation
 		r.again(d.wait)
 		if d.refusal != "" {
@@ -168,13 +170,18 @@ func (r *run) tidy() error {
 		return nil
 	}
 	items := r.view.items
-	if err := r.pass.Carry(r.ctx, plan.Cleanup(items, "", plan.Abandoned), items); err != nil {
+	if _, err := r.pass.CleanUp(r.ctx, plan.Cleanup(items, "", plan.Abandoned), items); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(items, (*plan.Item).Deferred) || r.closed(false, time.Time{}) != "" {
 		return nil
 	}
-	waiting, err := r.pass.PruneOverdue(r.ctx, items, r.policyOptions())
+	waiting, spared, err := r.pass.PruneOverdue(r.ctx, items, r.policyOptions())
+	if spared != r.st.spared {
+		// The status has been stored already.
+		r.st.spared = spared
+		r.again(time.Millisecond)
+	}
 	if waiting {
 		// Pods are not watched.
 		r.again(15 * time.Second)

@@ -32,6 +32,10 @@ type record struct {
 	rotation, rotated string
 	// baseline is the output that had been applied in full before this operation, and baselineInputs what it came from.
 	baseline, baselineInputs string
+	// plan is the digest of a plan that needs approval, and approved says who gave that and when.
+	plan, approved string
+	// deniedUnder identifies the policies that were in force when the gate denied the operation, and warnings is what they warned of.
+	deniedUnder, warnings string
 	// pruneWaves are the waves of the extra objects at the start, if there were several.
 	pruneWaves string
 }
@@ -43,6 +47,7 @@ func (r *record) fields() map[string]*string {
 		"id": &r.id, "output": &r.output, "spec": &r.spec, "destination": &r.destination, "baseline": &r.baseline,
 		"baseline-inputs": &r.baselineInputs,
 		"inputs":          &r.inputs, "prune-waves": &r.pruneWaves, "release": &r.release, "rotation": &r.rotation, "rotated": &r.rotated,
+		"plan": &r.plan, "approved": &r.approved, "denied-under": &r.deniedUnder, "warnings": &r.warnings,
 	}
 }
 

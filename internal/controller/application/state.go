@@ -51,6 +51,8 @@ type state struct {
 	// wanted identifies what the app is to sync once its dependencies are ready, and wantedSince is when it found that.
 	wanted      string
 	wantedSince time.Time
+	// spared is why objects that wait to be pruned may not be.
+	spared string
 	// failures counts reconciles in a row that failed, and blind those that could not compare.
 	failures, blind int
 	heals           heals

@@ -29,6 +29,7 @@ func (c *Controller) subject(app *argo.Application) (*pipeline.Subject, error) {
 	if s.Project, err = c.plane.ProjectFor(projectName(app), app.Namespace); err != nil {
 		return nil, pipeline.InvalidSpec("spec.project: %w", err)
 	}
+	s.Policies, _ = c.plane.Policies(s.Project.Name)
 	if s.Destination, err = c.destinations.of(s, current); err != nil {
 		return nil, err
 	}

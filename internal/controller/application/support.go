@@ -32,7 +32,7 @@ const settingsWarning = "SettingsWarning"
 
 // conditions returns what there is to say of an app's configuration.
 func (r *run) conditions() []argo.ApplicationCondition {
-	conditions := r.barrierConditions()
+	conditions := append(r.barrierConditions(), r.policyConditions()...)
 	if problem := r.c.plane.Current().Problem; problem != nil {
 		conditions = append(conditions, argo.ApplicationCondition{Type: settingsWarning, Message: "The last good settings are in use. " + problem.Error()})
 	}
@@ -79,7 +79,7 @@ func ignoredFields(s *pipeline.Subject) []argo.ApplicationCondition {
 const awaitConditions = "moorcd.io/await-conditions"
 
 // appAnnotations are Moor's annotations that an Application may carry.
-var appAnnotations = append([]string{awaitConditions, dependsOn, manifest.HookAttempt}, additionAnnotations...)
+var appAnnotations = append([]string{awaitConditions, dependsOn, manifest.Protect, manifest.HookAttempt}, additionAnnotations...)
 
 // additionAnnotations decide what is written, and so count as part of the spec.
 var additionAnnotations = []string{

@@ -77,6 +77,7 @@ func (c *Controller) listen() {
 	c.plane.Apps.OnChange(c.relationsChanged)
 	c.plane.Apps.OnChange(c.appChanged)
 	c.plane.OnChange(c.setupChanged)
+	c.plane.OnPolicyChange(func() { c.wakeAll(routine, nil) })
 	c.plane.OnProjectChange(func(affected func(project string) bool) {
 		c.wakeAll(normal, func(app *argo.Application) bool { return affected(projectName(app)) })
 	})

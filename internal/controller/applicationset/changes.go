@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/settings"
 )
 
@@ -32,7 +33,10 @@ type Changes struct {
 	members []member
 }
 
-const keptPaused = "is not deleted while it is paused"
+const (
+	keptPaused    = "is not deleted while it is paused"
+	keptProtected = "is not deleted while it has the annotation " + manifest.Protect
+)
 
 // Update is an app as it is and as it is to be.
 type Update struct{ Live, Next *argo.Application }
@@ -209,6 +213,8 @@ func (d *decision) retire(app *argo.Application) {
 	switch {
 	case d.unplaced != "":
 		d.Keep = append(d.Keep, Remark{app.Name, "is not deleted until app " + d.unplaced + " can be made"})
+	case manifest.Marks(app.Annotations).Protected():
+		d.Keep = append(d.Keep, Remark{app.Name, keptProtected})
 	case d.paused(app):
 		d.Keep = append(d.Keep, Remark{app.Name, keptPaused})
 	case cascades && d.destination(app) != nil:

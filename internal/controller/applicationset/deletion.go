@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // finalize sees to the apps of a set that is being deleted, where Kubernetes must not simply collect them.
@@ -46,6 +47,8 @@ func (r *run) dismantle(owned []*argo.Application) error {
 	for _, app := range owned {
 		if app.DeletionTimestamp == nil && r.paused(app) {
 			changes.Keep = append(changes.Keep, Remark{app.Name, keptPaused})
+		} else if app.DeletionTimestamp == nil && manifest.Marks(app.Annotations).Protected() {
+			changes.Keep = append(changes.Keep, Remark{app.Name, keptProtected})
 		}
 	}
 	if r.outcome.pending = (note{reasonDeleting, "the set waits for its apps to be deleted"}); len(changes.Keep) > 0 {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // run is one reconcile of one set.
@@ -171,7 +172,7 @@ func (r *run) proceed() error {
 func (r *run) guardDeletion(s surroundings) error {
 	needed := len(s.steps(r.set)) > 0 && deletesInReverse(r.set)
 	for _, app := range s.ownedBy(r.set) {
-		needed = r.paused(app) || needed
+		needed = r.paused(app) || manifest.Marks(app.Annotations).Protected() || needed
 	}
 	if !needed || s.settings.ApplicationSets.DryRun || slices.Contains(r.set.Finalizers, argo.ResourcesFinalizerName) {
 		return nil

@@ -40,6 +40,7 @@ type Plane struct {
 	log      *slog.Logger
 	setup    *setup
 	projects *projects
+	policies *policies
 	watches  []watch
 }
 
@@ -59,7 +60,7 @@ func New(config *rest.Config, namespace string, log *slog.Logger) (*Plane, error
 	ofApps := func(s *settings.Settings) settings.Namespaces { return s.ApplicationNamespaces }
 	p.Apps = NewWatched(p, p.Argo, "applications", &argo.Application{}, WatchOptions{Namespaces: ofApps})
 	p.States = NewWatched(p, p.Moor, "applicationstates", &moor.ApplicationState{}, WatchOptions{Namespaces: ofApps, Optional: true})
-	p.projects = newProjects(p)
+	p.projects, p.policies = newProjects(p), newPolicies(p)
 	return p, nil
 }
 
@@ -138,7 +139,7 @@ func (p *Plane) Lead(term context.Context, controllers ...func(context.Context))
 		p.log.Error("cannot create the default project", "error", err)
 	}
 	var group sync.WaitGroup
-	for _, lead := range append(controllers, p.Events.run) {
+	for _, lead := range append(controllers, p.Events.run, p.policies.report) {
 		group.Go(func() { lead(term) })
 	}
 	group.Wait()

@@ -16,15 +16,21 @@ import (
 	"github.com/moorcd/moor/api/moor"
 )
 
-const states = "applicationstates"
+const (
+	states = "applicationstates"
+	// writtenFor, on an ApplicationState, is the UID of its app.
+	writtenFor = "moorcd.io/application-uid"
+)
 
 var errNoStates = errors.New("the cluster has no CRD " + states + ".moorcd.io; install it with: " + InstallCRDs)
 
 // specFor returns what a state says about an app. One that an earlier app of the name left says
-// nothing. One with no owner holds only a pause, which is for any app of the name.
+// nothing, but for a pause, which has no owner and is for any app of the name.
 func specFor(state *moor.ApplicationState, app *argo.Application) moor.ApplicationStateSpec {
 	switch {
 	case state == nil:
+	case state.Annotations[writtenFor] == string(app.UID):
+		return state.Spec
 	case len(state.OwnerReferences) == 0:
 		return moor.ApplicationStateSpec{Pause: state.Spec.Pause}
 	case slices.ContainsFunc(state.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == app.UID }):
@@ -47,7 +53,7 @@ func (p *Plane) Paused(app *argo.Application) *moor.Pause {
 
 // SetPause pauses an app or, with nil, resumes it. It returns the pause that was in force, and needs no running plane.
 func (p *Plane) SetPause(ctx context.Context, app *argo.Application, pause *moor.Pause) (before *moor.Pause, err error) {
-	err = p.changeState(ctx, app, func(spec *moor.ApplicationStateSpec) { before, spec.Pause = spec.Pause, pause })
+	err = p.ChangeState(ctx, app, func(spec *moor.ApplicationStateSpec) { before, spec.Pause = spec.Pause, pause })
 	if !inForce(before) {
 		before = nil
 	}
@@ -63,7 +69,7 @@ func (p *Plane) Hold(ctx context.Context, app *argo.Application) (*moor.Deletion
 // SaveHold stores the deletions that wait. On a cluster with only Argo CD's CRDs
 // it stores nothing, and a restart then asks for the approval again.
 func (p *Plane) SaveHold(ctx context.Context, app *argo.Application, hold *moor.DeletionHold) error {
-	if err := p.changeState(ctx, app, func(spec *moor.ApplicationStateSpec) { spec.DeletionHold = hold }); !errors.Is(err, errNoStates) {
+	if err := p.ChangeState(ctx, app, func(spec *moor.ApplicationStateSpec) { spec.DeletionHold = hold }); !errors.Is(err, errNoStates) {
 		return err
 	}
 	return nil
@@ -80,7 +86,8 @@ func (p *Plane) readState(ctx context.Context, app *argo.Application) (*moor.App
 	return &state, nil
 }
 
-func (p *Plane) changeState(ctx context.Context, app *argo.Application, change func(*moor.ApplicationStateSpec)) error {
+// ChangeState reads an app's state afresh, and stores it if change alters it. change must replace the parts that it alters, and may be called again.
+func (p *Plane) ChangeState(ctx context.Context, app *argo.Application, change func(*moor.ApplicationStateSpec)) error {
 	raced := func(err error) bool {
 		return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err)
 	}
@@ -90,7 +97,8 @@ func (p *Plane) changeState(ctx context.Context, app *argo.Application, change f
 			return err
 		}
 		spec, isNew := specFor(state, app), state == nil
-		if change(&spec); isNew && spec == (moor.ApplicationStateSpec{}) {
+		before := spec
+		if change(&spec); spec == before {
 			return nil
 		}
 		request := p.Moor.Put().Namespace(app.Namespace).Resource(states).Name(app.Name)
@@ -98,6 +106,7 @@ func (p *Plane) changeState(ctx context.Context, app *argo.Application, change f
 			state, request = &moor.ApplicationState{ObjectMeta: metav1.ObjectMeta{Name: app.Name}}, p.Moor.Post().Namespace(app.Namespace).Resource(states)
 		}
 		// With an owner, a pause would be collected as soon as a parent deletes the app in the foreground.
+		metav1.SetMetaDataAnnotation(&state.ObjectMeta, writtenFor, string(app.UID))
 		if state.Spec, state.OwnerReferences = spec, nil; !inForce(spec.Pause) {
 			state.OwnerReferences = []metav1.OwnerReference{{APIVersion: argo.GroupVersion.String(), Kind: "Application", Name: app.Name, UID: app.UID}}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
+	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/manifest"
 )
 
@@ -25,7 +26,7 @@ const (
 // Annotations of an AppProject.
 const (
 	// Allow lists the additions that read a cluster or a key and that the project's apps may use.
-	Allow = "moorcd.io/allow"
+	Allow = gate.Allow
 	// SOPSKeys lists the Secrets of the project's own namespace that its apps may decrypt with.
 	SOPSKeys = "moorcd.io/sops-keys"
 )

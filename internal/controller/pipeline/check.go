@@ -30,7 +30,8 @@ func (p *Pass) plan(ctx context.Context, e *Execution) (items []*plan.Item, pl *
 	}
 	pl = e.Plan(items)
 	if rules.Closed == "" {
-		rules.Occupants = p.occupants(ctx, pl)
+		rules.Occupants, rules.Sheltered = p.occupants(ctx, pl)
+		rules = withFindings(rules, p.findings(ctx, e, pl, items))
 	}
 	decision = gate.Check(pl, rules)
 	if len(decision.Held) > 0 && len(decision.Denied) == 0 && decision.Closed == "" && !e.DryRun && e.Approve != nil {
@@ -44,10 +45,10 @@ func (p *Pass) plan(ctx context.Context, e *Execution) (items []*plan.Item, pl *
 	return items, pl, decision, remark, ctx.Err()
 }
 
-// occupants lists the apps in each Namespace that a plan deletes. A Namespace
+// occupants lists the apps in each Namespace that a plan deletes, and what is protected there. A Namespace
 // that cannot be looked into is left out, and the gate holds it.
-func (p *Pass) occupants(ctx context.Context, pl *plan.Plan) map[string]map[string]manifest.Key {
-	occupants := map[string]map[string]manifest.Key{}
+func (p *Pass) occupants(ctx context.Context, pl *plan.Plan) (occupants map[string]map[string]manifest.Key, sheltered map[string]manifest.Key) {
+	occupants = map[string]map[string]manifest.Key{}
 	for _, s := range pl.Steps {
 		if !s.Removes() || s.GroupKind() != manifest.NamespaceKind {
 			continue
@@ -60,8 +61,11 @@ func (p *Pass) occupants(ctx context.Context, pl *plan.Plan) map[string]map[stri
 		if err == nil && sweep.Covers(s.Name) && !slices.ContainsFunc(sweep.Unread, matters) {
 			occupants[s.Name] = sweep.Occupants(s.Name)
 		}
+		if err == nil {
+			sheltered = sweep.Sheltered()
+		}
 	}
-	return occupants
+	return occupants, sheltered
 }
 
 const deletionsShown = 10

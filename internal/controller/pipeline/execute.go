@@ -2,13 +2,12 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/policy"
 )
 
 const (
@@ -38,6 +37,12 @@ type Execution struct {
 	// Fence is called before each wave. It must store Results, and fail if the
 	// attempt is no longer this process's to carry on.
 	Fence func() error
+	// Operation tells the policies what the plan is for.
+	Operation policy.Operation
+	// Warn, if set, is told the policies' warnings about the plan, until its first write.
+	Warn func([]gate.Objection)
+	// Consent says whether a plan that a policy wants approved is, and under which digest. If unset, none is.
+	Consent func(gate.Request) (digest string, approved bool, err error)
 	// Closed, if set, is asked before each wave why nothing may be written now.
 	Closed func() string
 	// Approve says which of the deletions that need approval have it.
@@ -46,6 +51,8 @@ type Execution struct {
 	// tried holds, for each step that was dry-run, how many runs there had been by then.
 	tried       map[string]int
 	runs, stale int
+	// passed holds the steps of the last plan that the policies let through.
+	passed map[manifest.Digest]bool
 }
 
 // Progress is how far an attempt has come.
@@ -54,6 +61,8 @@ type Progress struct {
 	Outcome plan.Outcome
 	// Message says what the attempt waits for, or why it failed.
 	Message string
+	// Denied says that it failed at the gate.
+	Denied bool
 	// Held says that it waits for approval, or because it is closed.
 	Held bool
 	// Retry, if set, is when to go on even if no watch reports anything.
@@ -65,7 +74,7 @@ type Progress struct {
 // Advance carries an attempt on until it ends or has to wait. It never sleeps.
 // An error means that the cluster could not be seen, and decides nothing.
 func (p *Pass) Advance(ctx context.Context, e *Execution) (Progress, error) {
-	e.tried = map[string]int{}
+	e.tried, e.passed = map[string]int{}, nil
 	for {
 		progress, again, err := p.step(ctx, e)
 		if err != nil || !again {
@@ -80,8 +89,15 @@ func (p *Pass) step(ctx context.Context, e *Execution) (progress Progress, again
 	if err != nil {
 		return Progress{}, false, err
 	}
+	if len(decision.Warnings) > 0 && e.Warn != nil && !e.Results.Wrote() {
+		e.Warn(decision.Warnings)
+	}
 	if refused := e.refuse(pl, decision); refused {
-		return Progress{Ended: true, Outcome: plan.Failed, Message: pl.Failures(e.Results)}, false, nil
+		message := pl.Failures(e.Results)
+		if len(decision.Denied) > 0 {
+			message = Objections(decision.Denied)
+		}
+		return Progress{Ended: true, Outcome: plan.Failed, Message: message, Denied: len(decision.Denied) > 0}, false, nil
 	}
 	if decision.Closed != "" {
 		return Progress{Held: true, Message: decision.Closed}, false, nil
@@ -97,6 +113,11 @@ func (p *Pass) step(ctx context.Context, e *Execution) (progress Progress, again
 	if e.DryRun {
 		e.Results.DryRun(pl)
 		return Progress{Ended: true}, false, nil
+	}
+	if len(move.Wave) > 0 {
+		if awaited, err := p.consent(ctx, e, pl, &decision); awaited != "" || err != nil {
+			return Progress{Held: true, Message: awaited}, false, err
+		}
 	}
 	if fresh {
 		move = pl.Next(e.Results)
@@ -139,7 +160,9 @@ func (e *Execution) scratch(fresh bool) *plan.Results {
 func (e *Execution) refuse(pl *plan.Plan, decision gate.Decision) bool {
 	refused, fresh := len(decision.Denied) > 0, !e.Results.Wrote()
 	for _, denial := range decision.Denied {
-		e.Results.Fail(denial.Step, denial.Reason)
+		if denial.Step != nil {
+			e.Results.Fail(denial.Step, denial.Reason)
+		}
 	}
 	for _, s := range pl.Steps {
 		if fresh && s.Problem != nil && e.Results.Pending(s) {
@@ -206,34 +229,4 @@ func (p *Pass) run(ctx context.Context, e *Execution, permit gate.Permit, items 
 	if stale {
 		e.stale++
 	}
-}
-
-// Carry runs a plan that has no waves and needs no approval, such as the cleanup of hooks.
-func (p *Pass) Carry(ctx context.Context, pl *plan.Plan, items []*plan.Item) error {
-	if len(pl.Steps) == 0 {
-		return nil
-	}
-	permit, err := gate.Check(pl, gate.Rules{Limits: p.Limits(), App: p.Instance}).Permit(pl.Steps)
-	if err != nil {
-		return err
-	}
-	for _, outcome := range p.Destination.Writer.Run(ctx, permit) {
-		if outcome.Err != nil {
-			return fmt.Errorf("%s %s: %w", outcome.Step.Verb, outcome.Step.Key, p.redactor(items).refuse(outcome.Err, outcome.Step.Item))
-		}
-	}
-	return nil
-}
-
-// PruneOverdue deletes the deferred objects whose rollouts have ended, and reports whether any still wait.
-func (p *Pass) PruneOverdue(ctx context.Context, items []*plan.Item, options plan.Options) (waiting bool, err error) {
-	deferred := slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool { return !item.Deferred() || item.Live.Deleting })
-	if err := p.findUsers(ctx, deferred, items, options); err != nil {
-		return true, err
-	}
-	due := slices.DeleteFunc(slices.Clone(deferred), func(item *plan.Item) bool { return len(item.UsedBy) > 0 })
-	if p.findHeirs(ctx, due, items) != "" {
-		return true, nil
-	}
-	return len(due) < len(deferred), p.Carry(ctx, plan.Overdue(due, options), items)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/policy"
 	"github.com/moorcd/moor/internal/render"
 	"github.com/moorcd/moor/internal/render/plugin"
 	"github.com/moorcd/moor/internal/settings"
@@ -68,6 +69,10 @@ type Subject struct {
 	Destination  *Destination
 	Settings     *settings.Settings
 	Repositories settings.Repositories
+	// ClusterLabels are those of the destination's Secret.
+	ClusterLabels map[string]string
+	// Policies bind the app. It is nil if none does.
+	Policies *policy.Set
 	// Memo is what earlier passes over the app have worked out.
 	Memo *Memo
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 )
 
@@ -11,6 +12,10 @@ import (
 type Preview struct {
 	Plan     *plan.Plan
 	Decision gate.Decision
+	// Redactor knows the app's secrets.
+	Redactor *manifest.Redactor
+	// DigestKey is the key for the plan's digest.
+	DigestKey []byte
 	// Trials holds, for each step that has a manifest, the outcome of a dry run of its write,
 	// whether the plan makes that or not. It says what the next change to the object would meet.
 	Trials map[*plan.Step]plan.Verdict
@@ -39,6 +44,10 @@ func (p *Pass) Preview(ctx context.Context, e Execution) (Preview, error) {
 		return Preview{}, p.redactor(items).error(err)
 	}
 	preview := Preview{Plan: pl, Decision: decision, Trials: make(map[*plan.Step]plan.Verdict, len(steps))}
+	p.redactor(items).with(func(known *manifest.Redactor) { preview.Redactor = known })
+	if preview.DigestKey, err = p.DigestKey(ctx); err != nil {
+		return Preview{}, err
+	}
 	for i, s := range steps {
 		preview.Trials[s] = copies[i].Verdict
 	}
