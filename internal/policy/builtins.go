@@ -2,7 +2,7 @@ package policy
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -46,7 +46,7 @@ const (
 	termBytes = 64
 )
 
-var errTooLarge = fmt.Errorf("it would take more than %d MiB of memory", mostBytes>>20)
+var errTooLarge = errors.New("it takes too much memory")
 
 // estimate returns the bytes that a call may make of its operands.
 type estimate func(operands []*ast.Term) float64

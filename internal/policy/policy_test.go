@@ -74,6 +74,18 @@ func TestRules(t *testing.T) {
 		"the whole object": {
 			source: `deny contains "latest" if { walk(input, [_, "sh:latest"]) }`,
 			want:   "deny debug: latest"},
+		"the whole plan": {
+			source: `deny contains "data" if { input.app; walk(input, [_, "data"]) }`,
+			want:   "deny plan: data"},
+		"stringData": {
+			source: `deny if input.stringData`,
+			want:   "warn plan: a.rego:2: input.stringData is never set: Moor moves its keys to input.data"},
+		"negation and or": {
+			source: "import future.keywords.not\nimport future.keywords.or\ndeny contains `x` if { input.kind == `Job` or not input.metadata.labels.team }",
+			want:   "deny debug: x"},
+		"saved on Windows": {
+			source: "\ufeffpackage main\r\n# METADATA\r\n# title: pod\r\ndeny contains rego.metadata.rule().title if {\r\n\tinput.kind == `Pod`\r\n}\r\n",
+			want:   "deny debug: pod"},
 		"no input at all": {
 			source: `deny contains "frozen"`,
 			want:   "deny plan: frozen"},
@@ -109,6 +121,7 @@ func TestWhatDoesNotCompileDenies(t *testing.T) {
 		"f(s) if s.verb\ndeny if every s in input.steps { f(s) }":         "a.rego:2: there is no input.steps[_].verb",
 		"import input.app\ndeny if app.spec.projct == `a`":                "there is no input.app.spec.projct",
 		"deny if input.project == `a`":                                    "input.project is never",
+		"deny if { input.kind == `Pod`; input.action == `delete` }":       "there is no input.action: a step has",
 		"deny if input.steps.action":                                      "input.steps has no fields",
 		"deny if [s | some s in input.steps; s.action == `prune`] != []":  `is never "prune"`,
 		"deny if input.operation.type in {`sync`, `rollback`}":            `is never "rollback"`,
@@ -138,12 +151,13 @@ func TestWhatFailsDenies(t *testing.T) {
 		fmt.Fprintf(&doubling, "s%d := concat(``, [s%d, s%[2]d]); ", i+1, i)
 	}
 	for source, want := range map[string]string{
-		"warn if to_number(input.kind) > 1":                                           "deny debug: could not be evaluated: a.rego:2: to_number",
-		"n := s.name if some s in input.steps\nwarn contains n":                       "deny plan: could not be evaluated: a.rego:2: rule data.main.n produced conflicting values",
-		"warn if count(numbers.range(1, 1000000000)) == 0":                            "more than 64 MiB",
-		"warn if bits.lsh(1, 100000000000) == 0":                                      "more than 64 MiB",
-		"warn if { s0 := `ab`; " + doubling.String() + "s40 == `` }":                  "more than 64 MiB",
-		"r := numbers.range(1, 9999)\nwarn if { input.kind; r[_] + r[_] + r[_] < 0 }": "deny debug: could not be evaluated: a.rego:3: it took more than 1s",
+		"warn if to_number(input.kind) > 1":                                                   "deny debug: could not be evaluated: a.rego:2: to_number",
+		"n := s.name if some s in input.steps\nwarn contains n":                               "deny plan: could not be evaluated: a.rego:2: rule data.main.n produced conflicting values",
+		"warn if count(numbers.range(1, 1000000000)) == 0":                                    "too much memory",
+		"r := numbers.range(1, 1000)\nwarn if [sprintf(`%999999d`, [i]) | some i in r] == []": "too much memory",
+		"warn if bits.lsh(1, 100000000000) == 0":                                              "too much memory",
+		"warn if { s0 := `ab`; " + doubling.String() + "s40 == `` }":                          "too much memory",
+		"r := numbers.range(1, 9999)\nwarn if { input.kind; r[_] + r[_] + r[_] < 0 }":         "deny debug: could not be evaluated: a.rego:3: it took more than 1s",
 	} {
 		findings := Compile(files(source)).Evaluate(t.Context(), shop(t))
 		if len(findings) != 1 || findings[0].Level != Deny || !findings[0].Failed || !strings.Contains(lines(findings), want) {

@@ -28,6 +28,7 @@ type rule struct {
 	level Level
 	// name and place are for messages.
 	name, place string
+	definition  *ast.Rule
 	// query binds answer.
 	query ast.Body
 	// exception, if set, holds for the objects that are let off.
@@ -66,7 +67,7 @@ func (p *policy) findRules() error {
 		if parts == nil || len(definition.Head.Args) > 0 {
 			continue
 		}
-		r := &rule{level: levels[parts[1]], name: parts[0], place: at(definition.Location)}
+		r := &rule{level: levels[parts[1]], name: parts[0], place: at(definition.Location), definition: definition}
 		reads := newReads(p.compiler, used)
 		var evaluated []*ast.Rule
 		r.query, evaluated = p.query(definition)
@@ -89,7 +90,10 @@ func (p *policy) findRules() error {
 		} else {
 			p.onPlan = append(p.onPlan, r)
 		}
-		r.steps, r.context = reads.first(isSteps) != nil, reads.first(isContext) != nil
+		r.steps, r.context = reads.first(isSteps) != nil || reads.whole(), reads.first(isContext) != nil
+		if folded := reads.named("stringData"); folded != nil && reads.named("data") == nil {
+			p.unread = append(p.unread, at(folded.where)+": input.stringData is never set: Moor moves its keys to input.data")
+		}
 	}
 	p.noteUnread(used)
 	return nil

@@ -42,7 +42,7 @@ func newQuery(body ast.Body) *topdown.Query {
 // even if the library is inside a built-in that cannot be stopped. Errors start with their place.
 func run(ctx context.Context, compiler *ast.Compiler, query *topdown.Query, place string) ([]*ast.Term, error) {
 	var answers []*ast.Term
-	stop, done := topdown.NewCancel(), make(chan error, 1)
+	stop, done := &watchdog{}, make(chan error, 1)
 	solve := func(txn storage.Transaction) error {
 		query = query.WithCompiler(compiler).WithStore(noData()).WithTransaction(txn).WithCancel(stop)
 		return query.Iter(withBudget(ctx), func(result topdown.QueryResult) error {
@@ -68,6 +68,8 @@ func run(ctx context.Context, compiler *ast.Compiler, query *topdown.Query, plac
 	switch {
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("%s: %w", place, context.Cause(ctx))
+	case stop.stopped.Load():
+		return nil, fmt.Errorf("%s: %w", place, errTooLarge)
 	case errors.As(err, &failure) && failure.Location != nil:
 		return nil, fmt.Errorf("%s: %s", at(failure.Location), failure.Message)
 	case err != nil:

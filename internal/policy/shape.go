@@ -41,6 +41,18 @@ func (r *reads) first(match func(name string) bool) *read {
 	return nil
 }
 
+// named returns the first read of one top-level field, or nil.
+func (r *reads) named(name string) *read {
+	return r.first(func(other string) bool { return other == name })
+}
+
+// whole reports whether the rule takes the input as one value, or goes through its fields.
+func (r *reads) whole() bool {
+	return r.named(each) != nil || slices.ContainsFunc(r.list, func(one read) bool {
+		return slices.ContainsFunc(one.fields, func(f field) bool { return len(f) == 0 })
+	})
+}
+
 // onObject reports whether the rule is about one object rather than the plan.
 // It is an error to read what neither has, as such a rule would never fire, or always.
 func (r *reads) onObject() (bool, error) {
@@ -51,8 +63,13 @@ func (r *reads) onObject() (bool, error) {
 	unknown := r.first(func(name string) bool {
 		return name != each && !isSteps(name) && !isContext(name) && !isObjectField(name)
 	})
+	ofStep := r.first(func(name string) bool {
+		return !isObjectField(name) && fieldsOf(reflect.TypeFor[stepDocument]())[name] != nil
+	})
 	switch {
-	case unknown != nil && r.first(func(name string) bool { return name == "kind" }) == nil:
+	case ofStep != nil:
+		return false, fmt.Errorf("%s: there is no %s: a step has that field, as in \"some step in input.steps\"", at(ofStep.where), ofStep.fields[0][:1])
+	case unknown != nil && r.named("kind") == nil:
 		return false, fmt.Errorf("%s: there is no input.%s: a plan has app, destination, operation, project and steps; if it is a field of an object, test input.kind too",
 			at(unknown.where), unknown.fields[0][0])
 	case object != nil && r.first(isSteps) != nil:
