@@ -59,6 +59,7 @@ func newRoot(streams Streams) *cobra.Command {
 		newHealthCommand(streams),
 		newInstallCommand(streams),
 		newMigrateCommand(streams),
+		newPolicyCommand(streams),
 		newRenderCommand(streams),
 		newPluginServerCommand(streams),
 		newRenderChildCommand(),
