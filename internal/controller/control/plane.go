@@ -42,6 +42,8 @@ type Plane struct {
 	projects *projects
 	policies *policies
 	watches  []watch
+	// visiting makes every kind optional.
+	visiting bool
 }
 
 type watch interface {

@@ -166,9 +166,3 @@ func (p *projects) defaultProject() *argo.AppProject {
 		},
 	}
 }
-
-// AssumeDefaultProject makes a plane that will never lead see the project that a leader
-// would create. It reports whether that was missing.
-func (p *Plane) AssumeDefaultProject() bool {
-	return p.projects.own(argo.DefaultAppProjectName) == nil && p.projects.stored.home.GetStore().Add(p.projects.defaultProject()) == nil
-}

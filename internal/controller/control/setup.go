@@ -2,7 +2,6 @@ package control
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"reflect"
@@ -36,6 +35,7 @@ type setup struct {
 	namespace           string
 	log                 *slog.Logger
 	configMaps, secrets cache.SharedIndexInformer
+	given               Given
 
 	mu        sync.Mutex
 	current   *Snapshot
@@ -64,7 +64,7 @@ func (a accessData) parse() settings.Repositories {
 func newSetup(core rest.Interface, namespace string, log *slog.Logger) *setup {
 	return &setup{
 		namespace: namespace, log: log, changed: make(chan struct{}),
-		problem:    errors.New("the settings have not been read yet"),
+		problem:    fmt.Errorf("the settings %w", errNotYet),
 		configMaps: newInformer(listWatch(core, "configmaps", namespace), &corev1.ConfigMap{}, dropUnusedData),
 		secrets:    newInformer(listWatch(core, "secrets", namespace), &corev1.Secret{}, dropUnusedData),
 	}
@@ -159,16 +159,24 @@ func (s *setup) reload() (*Snapshot, []func(*Snapshot)) {
 	return s.current, s.listeners
 }
 
+func (s *setup) stored(informer cache.SharedIndexInformer, name string) any {
+	object, _, _ := informer.GetStore().GetByKey(s.namespace + "/" + name)
+	return object
+}
+
 func (s *setup) configMap(name string) map[string]string {
-	if object, ok, _ := s.configMaps.GetStore().GetByKey(s.namespace + "/" + name); ok {
-		return object.(*corev1.ConfigMap).Data
+	if stored, ok := s.stored(s.configMaps, name).(*corev1.ConfigMap); ok {
+		return stored.Data
+	}
+	if i := slices.IndexFunc(s.given.ConfigMaps, func(c *corev1.ConfigMap) bool { return c.Name == name }); i >= 0 {
+		return s.given.ConfigMaps[i].Data
 	}
 	return nil
 }
 
 func (s *setup) secret(name string) map[string][]byte {
-	if object, ok, _ := s.secrets.GetStore().GetByKey(s.namespace + "/" + name); ok {
-		return object.(*corev1.Secret).Data
+	if stored, ok := s.stored(s.secrets, name).(*corev1.Secret); ok {
+		return stored.Data
 	}
 	return nil
 }
@@ -177,8 +185,9 @@ func (s *setup) readAccess() accessData {
 	access := accessData{
 		certificates: s.configMap(reach.TLSCertsConfigMap), knownHosts: s.configMap(reach.KnownHostsConfigMap), gpgKeys: s.configMap(signature.KeysConfigMap),
 	}
-	for _, object := range s.secrets.GetStore().List() {
-		if secret := object.(*corev1.Secret); secret.Labels[settings.SecretTypeLabel] != "" {
+	given := slices.DeleteFunc(slices.Clone(s.given.Secrets), func(secret *corev1.Secret) bool { return s.stored(s.secrets, secret.Name) != nil })
+	for _, secret := range append(objectsOf[*corev1.Secret](s.secrets), given...) {
+		if secret.Labels[settings.SecretTypeLabel] != "" {
 			access.secrets = append(access.secrets, settings.Secret{Name: secret.Name, Labels: secret.Labels, Annotations: secret.Annotations, Data: secret.Data})
 		}
 	}

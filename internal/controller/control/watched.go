@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -44,6 +45,8 @@ type Watched[T Object] struct {
 	// follow all the rest, so that Moor needs no cluster-wide right until then.
 	home   *informer
 	abroad atomic.Pointer[abroad]
+
+	assumed assumptions[T]
 
 	listeners []func(before, after T)
 	// listed stays set once all has been listed, so that a change of the settings stops nothing.
@@ -96,7 +99,15 @@ func (w *Watched[T]) storeOf(namespace string) cache.Store {
 }
 
 // Get returns an object, or nil.
-func (w *Watched[T]) Get(key types.NamespacedName) (found T) {
+func (w *Watched[T]) Get(key types.NamespacedName) T {
+	if object, assumed := w.assumed.get(key); assumed {
+		return object
+	}
+	return w.Stored(key)
+}
+
+// Stored is Get for what the cluster has, whatever is assumed.
+func (w *Watched[T]) Stored(key types.NamespacedName) (found T) {
 	if store := w.storeOf(key.Namespace); store != nil {
 		object, _, _ := store.GetByKey(key.String())
 		found, _ = object.(T)
@@ -114,7 +125,7 @@ func (w *Watched[T]) List() []T {
 			}
 		}
 	}
-	return objects
+	return w.assumed.over(objects)
 }
 
 func objectsOf[T Object](informer cache.SharedIndexInformer) []T {
@@ -174,7 +185,9 @@ func (w *Watched[T]) informer(source *cache.ListWatch) *informer {
 	return &informer{shared, told}
 }
 
-func (w *Watched[T]) excuses(err error) bool { return w.options.Optional && apierrors.IsNotFound(err) }
+func (w *Watched[T]) excuses(err error) bool {
+	return (w.options.Optional || w.plane.visiting) && apierrors.IsNotFound(err)
+}
 
 func (w *Watched[T]) changed(before, after any) {
 	old, had := before.(T)
@@ -247,6 +260,8 @@ func (w *Watched[T]) Current() bool {
 	return w.options.Namespaces == nil || len(w.options.Namespaces(current.Settings)) == 0 || a != nil && a.informer.HasSynced()
 }
 
+var errNotYet = errors.New("have not been listed yet")
+
 func (w *Watched[T]) ready() error {
 	if w.listed.Load() || w.Current() {
 		w.listed.Store(true)
@@ -255,5 +270,5 @@ func (w *Watched[T]) ready() error {
 	if failure := w.failure.Load(); failure != nil {
 		return fmt.Errorf("the %s cannot be listed: %w", w.resource, *failure)
 	}
-	return fmt.Errorf("the %s have not been listed yet", w.resource)
+	return fmt.Errorf("the %s %w", w.resource, errNotYet)
 }
