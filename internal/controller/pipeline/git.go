@@ -19,6 +19,15 @@ import (
 	"github.com/moorcd/moor/internal/source/git"
 )
 
+// Choice is what is read in place of a revision of a repository. The zero value changes nothing.
+type Choice struct {
+	// Revision is fetched, unless there is a Local. It is that one's SHA then.
+	Revision string
+	Local    *git.Local
+	// Uncommitted says that Local has other files than its commit.
+	Uncommitted bool
+}
+
 // commit returns a Git repository at a revision, as the subject's project may see it: with the
 // signatures that it demands, and the submodules that it allows. The caller has checked
 // repoURL itself against the project's sourceRepos.
@@ -45,6 +54,19 @@ func (r *Sources) commit(ctx context.Context, s *Subject, repoURL, revision, tag
 		request.Verify = &git.Policy{
 			Signers: signature.Signers{Keys: demand.Keys, GPG: repositories.GPGKeys, SSH: s.Settings.AllowedSigners},
 			History: demand.Mode == argo.SourceIntegrityGitPolicyGPGModeStrict,
+		}
+	}
+	if r.Choose != nil {
+		choice := r.Choose(repoURL, revision)
+		switch {
+		case choice.Revision == "":
+		case choice.Local == nil, demand != nil && !choice.Uncommitted:
+			// Signatures are checked on what the server has.
+			request.Revision, request.TagPrefix = choice.Revision, ""
+		case demand != nil:
+			return render.Content{}, InvalidSpec("project %s demands signatures, and the working tree has changes that are in no commit", project.Name)
+		default:
+			return render.Content{Tree: r.Git.Open(choice.Local, request).Tree, Revision: choice.Revision, RepoURL: repoURL}, nil
 		}
 	}
 	found, err := r.Git.Resolve(ctx, request)

@@ -32,6 +32,8 @@ type Sources struct {
 	OCI      *oci.Registries
 	Renderer *render.Renderer
 	Plugins  *plugin.Plugins
+	// Choose, if set, is asked about each revision of a Git repository, from any goroutine.
+	Choose func(repoURL, revision string) Choice
 }
 
 // NewSources returns sources that keep their caches below dataDir, and find plugins by their sockets in pluginDir.
