@@ -1,0 +1,213 @@
+package application
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
+)
+
+// Visitor sees apps as the controller does, for a command. It never writes an Application. It asks each repository
+// for its refs once, so that all apps are seen at the same commits. Different apps may be looked at side by side.
+type Visitor struct {
+	c *Controller
+	// woken has a value when an app, or an object of one, has changed.
+	woken chan struct{}
+}
+
+// NewVisitor must be called before the plane runs. Its watches last until life ends.
+func NewVisitor(life context.Context, plane *control.Plane, sources *pipeline.Sources) *Visitor {
+	v := &Visitor{c: New(plane, sources, slog.New(slog.DiscardHandler)), woken: make(chan struct{}, 1)}
+	v.c.destinations.begin(life)
+	context.AfterFunc(life, v.c.Close)
+	go func() {
+		for life.Err() == nil {
+			key, _ := v.c.queue.Get()
+			v.c.queue.Done(key)
+			select {
+			case v.woken <- struct{}{}:
+			default:
+			}
+		}
+	}()
+	return v
+}
+
+// await returns when something has changed, or after a delay.
+func (v *Visitor) await(ctx context.Context, delay time.Duration) error {
+	select {
+	case <-v.woken:
+	case <-time.After(cmp.Or(delay, 2*time.Second)):
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
+func (v *Visitor) newRun(ctx context.Context, app *argo.Application) (*run, error) {
+	r := v.c.newRun(ctx, v.c.stateOf(keyOf(app)), app)
+	if r.pass == nil {
+		return nil, r.invalid
+	}
+	r.pass.Wait, r.pass.FetchedSince, r.pass.CatalogSince = nil, time.Time{}, time.Time{}
+	return r, nil
+}
+
+// Render returns what some sources make of an app. It watches nothing.
+func (v *Visitor) Render(ctx context.Context, app *argo.Application, sources *pipeline.Sources) (*pipeline.Desired, error) {
+	r, err := v.newRun(ctx, app)
+	if err != nil {
+		return nil, err
+	}
+	v.c.destinations.use(r.pass.Instance, r.pass.Destination)
+	r.pass.Sources = sources
+	// With revisions, though none, the result is not kept as the app's latest.
+	return r.pass.Desired(ctx, pipeline.Ask{Revisions: []string{}})
+}
+
+// DeploysHome reports whether an app's destination is the cluster of the control plane.
+func (v *Visitor) DeploysHome(app *argo.Application) bool {
+	cluster, err := v.c.plane.Current().Clusters.Find(app.Spec.Destination.Server, app.Spec.Destination.Name, projectName(app))
+	return err == nil && cluster.Local()
+}
+
+// Needs returns the apps that one waits for, directly or not, each after those that it needs itself.
+func (v *Visitor) Needs(app *argo.Application) ([]types.NamespacedName, error) {
+	return v.c.graph().needs(keyOf(app))
+}
+
+// DependsOn returns the apps that one names as its dependencies.
+func DependsOn(app *argo.Application) (names []string) {
+	keys, _ := dependenciesOf(app)
+	for _, key := range keys {
+		names = append(names, key.String())
+	}
+	return names
+}
+
+// LookOptions say how much of a look may be taken from statuses.
+type LookOptions struct {
+	// TrustStatus takes the kinds of the app's objects from its status, if it has one, and spares a list of all kinds.
+	TrustStatus bool
+	// Settled, if set, says of another app that it need not be rendered to learn that it takes nothing over from this one.
+	Settled func(*argo.Application) bool
+	// LiveOnly renders nothing, and sees only what the app tracks.
+	LiveOnly bool
+}
+
+// Look is an app rendered and compared with its cluster.
+type Look struct {
+	// Pass follows all that the app renders or tracks.
+	Pass *pipeline.Pass
+	// Desired is nil with LiveOnly.
+	Desired *pipeline.Desired
+	Items   []*plan.Item
+	// Notes are what the app's conditions would warn of, and what could not be seen.
+	Notes []string
+
+	v *Visitor
+	r *run
+}
+
+// Look renders an app and compares it. The plane must show that very app, stored or assumed.
+func (v *Visitor) Look(ctx context.Context, app *argo.Application, options LookOptions) (*Look, error) {
+	r, err := v.newRun(ctx, app)
+	if err != nil {
+		return nil, err
+	}
+	l := &Look{Pass: r.pass, v: v, r: r}
+	if options.Settled != nil {
+		r.pass.Peers = fewerPeers{peers{v.c}, r, options.Settled}
+	}
+	r.attach()
+	r.st.setSweepSince(time.Time{})
+	if !options.TrustStatus || app.Status.ReconciledAt == nil {
+		if err := l.sweep(); err != nil {
+			return nil, r.explain(err)
+		}
+	}
+	if options.LiveOnly {
+		r.compare()
+	} else {
+		r.look(false)
+	}
+	if r.view.err != nil {
+		return nil, r.view.err
+	}
+	l.Desired, l.Items = r.view.desired, r.view.items
+	if l.Desired != nil {
+		for _, warning := range slices.Concat(ignoredFields(r.pass.Subject), l.Desired.Warnings) {
+			l.Notes = append(l.Notes, warning.Message)
+		}
+	}
+	return l, nil
+}
+
+func (l *Look) sweep() error {
+	sweep, err := l.Pass.Sweep(l.r.ctx, time.Time{})
+	if err != nil {
+		return fmt.Errorf("look for the app's objects: %w", err)
+	}
+	l.r.st.swept = sweep.Kinds(l.Pass.Instance)
+	var unread []string
+	for _, resource := range sweep.Unread {
+		unread = append(unread, resource.Kind)
+	}
+	if slices.Sort(unread); len(unread) > 0 {
+		l.Notes = append(l.Notes, fmt.Sprintf("%d kinds could not be listed, so objects of theirs that Git has dropped may be missing here: %s",
+			len(unread), shorten(strings.Join(unread, ", "), 200)))
+	}
+	return nil
+}
+
+// Closed says why a person may not write for the app now, or "": it is paused, or a sync window forbids it.
+func (l *Look) Closed() string { return l.r.closed(true, time.Time{}) }
+
+// AwaitHealth returns when the app is healthy. tell is given what it waits for.
+func (l *Look) AwaitHealth(ctx context.Context, tell func(string)) error {
+	for l.r.ctx = ctx; ; {
+		if l.r.compare(); l.r.view.err != nil {
+			return cmp.Or(context.Cause(ctx), l.r.view.err)
+		}
+		health := appHealth(l.r.view.items, l.r.self())
+		if health == argo.HealthStatusHealthy {
+			return nil
+		}
+		tell(fmt.Sprintf("waiting for app %s, which is %s", l.r.app.Name, health))
+		if err := l.v.await(ctx, 0); err != nil {
+			return err
+		}
+	}
+}
+
+// fewerPeers leaves out the settled apps, but for those whose status lists something that the run's app has.
+type fewerPeers struct {
+	peers
+	r       *run
+	settled func(*argo.Application) bool
+}
+
+// Others implements pipeline.Peers.
+func (p fewerPeers) Others(s *pipeline.Subject, written []*manifest.Live) []*pipeline.Subject {
+	others := p.peers.Others(s, written)
+	if p.r.view.items == nil {
+		return others
+	}
+	own := map[manifest.Key]bool{}
+	for _, item := range p.r.view.items {
+		own[item.Key] = true
+	}
+	return slices.DeleteFunc(others, func(other *pipeline.Subject) bool {
+		return p.settled(other.App) && !slices.ContainsFunc(other.App.Status.Resources, func(r argo.ResourceStatus) bool { return own[keyOfResource(&r)] })
+	})
+}
