@@ -14,12 +14,14 @@ const distinctSecret = 12
 
 var (
 	base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{8,}={0,2}`)
-	urlLogin  = regexp.MustCompile(`(?i)([a-z][a-z0-9+.-]*://)([^\s/?#"'<>]+|[^\s/?#"'<>@:]*:[^\s"'<>@]*[^\s"'<>@0-9/][^\s"'<>@]*)@`)
+	urlLogin  = regexp.MustCompile(`(?i)([a-z][a-z0-9+.-]*://)([^\s/?#"'<>]+|[^\s/?#"'<>@:]*:[^\s"'<>@]*)@`)
 	portFirst = regexp.MustCompile(`^[^:]*:[0-9]+/`)
 )
 
 // Prose is Text for what is to be published. It also hides the logins in URLs, and any base64 that holds a secret among other things.
 func (r *Redactor) Prose(text string) string {
+	// Whole values come first: one that has lost a part would not be found.
+	text = r.Text(text)
 	if len(r.values) > 0 {
 		text = base64Run.ReplaceAllStringFunc(text, func(run string) string {
 			if plain, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(run, "=")); err == nil && r.Text(string(plain)) != string(plain) {
@@ -31,7 +33,7 @@ func (r *Redactor) Prose(text string) string {
 	if strings.Contains(text, "://") {
 		text = urlLogin.ReplaceAllStringFunc(text, withoutLogin)
 	}
-	return r.Text(text)
+	return text
 }
 
 // withoutLogin takes the start of a URL, up to an @. The user of an SSH address stays, as does a path that holds an @.

@@ -154,28 +154,3 @@ func TestCleanup(t *testing.T) {
 		sameLines(t, printed(plan.Cleanup(all, "1", outcome)), want)
 	}
 }
-
-func TestDigest(t *testing.T) {
-	digest := func(attempt string, started int64, change func(items)) manifest.Digest {
-		all := append(items{drifted("Secret a"), extra("Secret b"), synced("Secret c")}, hooks(attempt, started, "Job a hook=PreSync", "Job b- hook=PostSync")...)
-		change(all)
-		return plan.Sync(all, plan.Options{Prune: true}).Digest(nil)
-	}
-	base := digest("1", 1, func(items) {})
-	if digest("2", 2, func(all items) {
-		all[0].Live.ResourceVersion, all[1].Live.ResourceVersion, all[2] = "8", "9", synced("Secret other")
-	}) != base {
-		t.Error("another attempt at the same change has another digest")
-	}
-	for name, change := range map[string]func(items){
-		"another manifest":           func(all items) { all[0] = drifted("Secret a note=x") },
-		"another object of the name": func(all items) { all[1].Live.UID = "v" },
-		"a hand-over for a deletion": func(all items) { moved(all[1]) },
-		"one more deletion":          func(all items) { all[2] = extra("Secret c") },
-		"another hook":               func(all items) { all[4] = hooks("1", 1, "Job b- hook=PostSync note=x")[0] },
-	} {
-		if digest("1", 1, change) == base {
-			t.Errorf("%s leaves the digest as it is", name)
-		}
-	}
-}

@@ -143,7 +143,7 @@ type Finding struct {
 	Step   int           `json:"step,omitempty"`
 }
 
-// Counts are the numbers of objects by what becomes of them. Hooks count only as Hooks.
+// Counts are the numbers of objects by what becomes of them. A hook counts only in Hooks, unless it displaces an object.
 type Counts struct {
 	Create   int `json:"create"`
 	Update   int `json:"update"`

@@ -3,7 +3,9 @@ package report
 import (
 	"net/http"
 	"net/url"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -40,7 +42,7 @@ func Of(meta Meta, p *plan.Plan, decision gate.Decision, known *manifest.Redacto
 		app.Outcome = Denied
 	case slices.ContainsFunc(app.Steps, func(s Step) bool { return s.Fails }):
 		app.Outcome = Error
-	case app.Counts.Changes() > 0, slices.ContainsFunc(app.Steps, func(s Step) bool { return s.Displaces }):
+	case app.Counts.Changes() > 0:
 		app.Outcome = Change
 	default:
 		app.Outcome = NoChange
@@ -70,6 +72,8 @@ func (m Meta) published(secrets *manifest.Redactor) Meta {
 func (c *Counts) add(s *Step) {
 	if s.Hook {
 		c.Hooks++
+	}
+	if s.Hook && !s.Displaces {
 		return
 	}
 	*map[Action]*int{
@@ -96,10 +100,12 @@ func (r reporter) findings(decision gate.Decision) (findings []Finding) {
 		}
 	}
 	add(Deny, decision.Denied...)
+	add(Approve, decision.Approvals...)
 	add(Hold, decision.Held...)
 	if decision.Closed != "" {
 		add(Hold, gate.Objection{Reason: decision.Closed})
 	}
+	add(Warn, decision.Warnings...)
 	return findings
 }
 
@@ -191,12 +197,30 @@ func (r reporter) content(s *plan.Step, step *Step) {
 
 // change takes a change whose secret paths the diff has masked.
 func (r reporter) change(c diff.Change) FieldChange {
-	change := FieldChange{Path: r.secrets.Name(c.Path), Before: r.secrets.Value(c.Before, nil), After: r.secrets.Value(c.After, nil)}
-	if c.Before != nil && c.After == nil && r.secrets.Given() {
-		// A secret that Git has just dropped is one that nobody knows of any longer.
-		change.Before = r.secrets.Value(c.Before, []string{""})
+	before := c.Before
+	if r.secrets.Given() {
+		before = r.withoutDropped(before, c.After)
 	}
-	return change
+	return FieldChange{Path: r.secrets.Name(c.Path), Before: r.secrets.Value(before, nil), After: r.secrets.Value(c.After, nil)}
+}
+
+// withoutDropped hides the fields and list items that go. A secret that Git has just dropped is one that nobody knows of any longer.
+func (r reporter) withoutDropped(before, after any) any {
+	if after == nil {
+		return r.secrets.Value(before, []string{""})
+	}
+	items, isList := before.([]any)
+	if !isList {
+		return before
+	}
+	staying, _ := after.([]any)
+	var dropped []string
+	for i, item := range items {
+		if !slices.ContainsFunc(staying, func(other any) bool { return reflect.DeepEqual(item, other) }) {
+			dropped = append(dropped, "/"+strconv.Itoa(i))
+		}
+	}
+	return r.secrets.Value(items, dropped)
 }
 
 func (r reporter) request(s *plan.Step, call plan.Call) Request {

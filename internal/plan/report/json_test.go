@@ -1,0 +1,65 @@
+package report_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/moorcd/moor/internal/plan/report"
+)
+
+func TestSavedPlanReadsTheSame(t *testing.T) {
+	want := formats(shop())
+	if d := cmp.Diff(want, formats(must(report.Parse([]byte(want["plan.json"]))))); d != "" {
+		t.Errorf("(-before +after):\n%s", d)
+	}
+}
+
+// The file is what a release has saved. It is never rewritten.
+func TestOpensVersion1(t *testing.T) {
+	d := must(report.Parse(must(os.ReadFile("testdata/version-1.json"))))
+	if app := d.Apps[0]; app.ID() != "argocd/shop" || app.Sources[0].Revision != "0123abc" || app.Steps[0].Action != report.Delete || d.Outcome != report.Change {
+		t.Errorf("got %+v", d)
+	}
+}
+
+func TestDocumentDigest(t *testing.T) {
+	d := shop()
+	if slices.Reverse(d.Apps); report.New(d.Apps...).Digest != d.Digest {
+		t.Error("the order of the apps counts")
+	}
+	if d.Apps[0].Destination.Server = "https://other"; report.New(d.Apps...).Digest == d.Digest {
+		t.Error("the destination does not count")
+	}
+}
+
+func TestParseSaysWhatIsWrong(t *testing.T) {
+	d := shop()
+	saved := formats(d)["plan.json"]
+	edited := func(old, edit string) string { return strings.Replace(saved, old, edit, 1) }
+	for _, test := range []struct{ data, want string }{
+		{"\n", "it is empty"},
+		{"kind: Application", "line 1: not valid JSON"},
+		{"{\n\"format\":", "line 2: not valid JSON"},
+		{saved + saved, "not valid JSON"},
+		{"[]", `lacks "format"`},
+		{"null", `lacks "format"`},
+		{edited(`"version": 1`, `"version": 2`), "of version 2, and this release of Moor reads up to 1"},
+		{edited(`"version": 1`, `"version": "1"`), `"version" must be`},
+		{edited(`"wave": 0`, `"wave": "0"`), "apps.steps.wave"},
+		{edited(`"name": "root"`, `"name": ""`), "apps[0] has no name"},
+		{edited(`"outcome": "no-change"`, `"outcome": "fine"`), `app "argocd/root" has no outcome`},
+		{edited(d.Apps[1].Digest, "abc"), `app "argocd/shop": the digest must be`},
+		{edited(d.Apps[1].Digest, d.Apps[0].Digest), "not that of the apps in it"},
+	} {
+		if _, err := report.Parse([]byte(test.data)); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("got %v, want %q", err, test.want)
+		}
+	}
+	if _, err := report.Parse([]byte(edited(`"version": 1`, `"version": 1, "later": true`))); err != nil {
+		t.Errorf("a field of a later release: %v", err)
+	}
+}
