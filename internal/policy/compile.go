@@ -68,7 +68,11 @@ func misread(module *ast.Module) bool {
 // explain puts the library's errors on one line, each as "file:line: cause".
 func explain(file string, err error) error {
 	var list ast.Errors
-	if !errors.As(err, &list) {
+	var one *ast.Error
+	if !errors.As(err, &list) && errors.As(err, &one) {
+		list = ast.Errors{one}
+	}
+	if list == nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	var lines []string

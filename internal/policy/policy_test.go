@@ -86,6 +86,9 @@ func TestRules(t *testing.T) {
 		"saved on Windows": {
 			source: "\ufeffpackage main\r\n# METADATA\r\n# title: pod\r\ndeny contains rego.metadata.rule().title if {\r\n\tinput.kind == `Pod`\r\n}\r\n",
 			want:   "deny debug: pod"},
+		"a misspelt boolean": {
+			source: "default deny := false\nDeny if input.kind\ntest_a if true",
+			want:   "warn plan: a.rego:3: Deny is never used; Moor reads the rules named deny, warn and require_approval"},
 		"no input at all": {
 			source: `deny contains "frozen"`,
 			want:   "deny plan: frozen"},
@@ -122,6 +125,7 @@ func TestWhatDoesNotCompileDenies(t *testing.T) {
 		"import input.app\ndeny if app.spec.projct == `a`":                "there is no input.app.spec.projct",
 		"deny if input.project == `a`":                                    "input.project is never",
 		"deny if { input.kind == `Pod`; input.action == `delete` }":       "there is no input.action: a step has",
+		"# package main":                                                  "a.rego: empty module",
 		"deny if input.steps.action":                                      "input.steps has no fields",
 		"deny if [s | some s in input.steps; s.action == `prune`] != []":  `is never "prune"`,
 		"deny if input.operation.type in {`sync`, `rollback`}":            `is never "rollback"`,

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 )
@@ -128,18 +127,19 @@ func binding(body ast.Body, value *ast.Term) ast.Body {
 	return body
 }
 
-// noteUnread finds the files that no rule uses, and the sets beside the rules that look like misspelt ones.
+// noteUnread finds the files that no rule uses, and the sets and booleans beside the rules that look like misspelt ones.
 func (p *policy) noteUnread(used map[*ast.Rule]bool) {
 	const hint = "; Moor reads the rules named deny, warn and require_approval"
 	for file, module := range p.compiler.Modules {
-		if !slices.ContainsFunc(module.Rules, func(r *ast.Rule) bool { return used[r] || strings.HasPrefix(nameOf(r), "test_") }) {
+		if !slices.ContainsFunc(module.Rules, func(r *ast.Rule) bool { return used[r] || isTestName(nameOf(r)) }) {
 			p.unread = append(p.unread, file+": nothing in this file is used"+hint)
 		}
 		if !slices.ContainsFunc(module.Rules, func(r *ast.Rule) bool { return ruleName.MatchString(nameOf(r)) }) {
 			continue
 		}
 		for _, r := range module.Rules {
-			if !used[r] && (r.Head.RuleKind() == ast.MultiValue || ruleName.MatchString(nameOf(r))) {
+			verdict := r.Head.RuleKind() == ast.MultiValue || len(r.Head.Args) == 0 && r.Head.Value.Equal(ast.BooleanTerm(true))
+			if !used[r] && !isTestName(nameOf(r)) && (verdict || ruleName.MatchString(nameOf(r))) {
 				p.unread = append(p.unread, fmt.Sprintf("%s: %s is never used%s", at(r.Location), nameOf(r), hint))
 			}
 		}

@@ -37,8 +37,8 @@ func Test(ctx context.Context, modules []Module) (results []TestResult, err erro
 	}
 	p.keepStylesApart()
 	for _, definition := range definitions(p.compiler) {
-		name, skipped := strings.CutPrefix(nameOf(definition), "todo_")
-		if !strings.HasPrefix(name, "test_") || len(definition.Head.Args) > 0 || definition.Default {
+		skipped := strings.HasPrefix(nameOf(definition), "todo_")
+		if !isTestName(nameOf(definition)) || len(definition.Head.Args) > 0 || definition.Default {
 			continue
 		}
 		t := &test{compiler: p.compiler, definition: definition}
@@ -52,6 +52,10 @@ func Test(ctx context.Context, modules []Module) (results []TestResult, err erro
 		results = append(results, result)
 	}
 	return results, context.Cause(ctx)
+}
+
+func isTestName(name string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(name, "todo_"), "test_")
 }
 
 // keepStylesApart makes a test that asks for deny see what Evaluate would: no rule
