@@ -22,7 +22,7 @@ type Comparison struct {
 	Desired *Desired
 	// KeepGenerated keeps the live values of fields that differ between two renders of the same inputs.
 	KeepGenerated bool
-	// FindVarying fills in the items' Varying, which a digest needs. It may cost one more render.
+	// FindVarying fills in the items' Varying, which a digest needs. It may cost one more render, and is implied by policies.
 	FindVarying bool
 	Options     plan.Options
 	// Hooks are the instances that an attempt runs.
@@ -36,6 +36,8 @@ type Comparison struct {
 // Compare returns the app's objects, sorted by key. Follow must have covered the comparison.
 func (p *Pass) Compare(ctx context.Context, c Comparison) ([]*plan.Item, error) {
 	p.Memo.init()
+	// Any policy may ask for an approval, which names a digest.
+	c.FindVarying = c.FindVarying || p.Policies != nil
 	if err := p.compileRules(); err != nil {
 		return nil, err
 	}
