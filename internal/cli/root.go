@@ -57,10 +57,12 @@ func newRoot(streams Streams) *cobra.Command {
 		newAppCommand(streams),
 		newActionCommand(streams),
 		newHealthCommand(streams),
+		newInitCommand(streams),
 		newInstallCommand(streams),
 		newMigrateCommand(streams),
 		newPolicyCommand(streams),
 		newRenderCommand(streams),
+		newTypesCommand(streams),
 		newPluginServerCommand(streams),
 		newRenderChildCommand(),
 	)
