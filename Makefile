@@ -4,12 +4,14 @@ GET := go run ./test/sandbox/programs/get
 CONCURRENT := /internal/(live|apply|render|server|controller|source|health/lua)(/|$$)
 # The race detector needs a C compiler, except on macOS.
 RACE = $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
+# Each folder with a tsconfig.json, except the one that moor init copies.
+TYPESCRIPT := examples/typescript internal/render/typescript/sdk
 
-.PHONY: help build demo demo-check test test-packages test-race test-e2e lint generate programs
+.PHONY: help build demo demo-check test test-packages test-race test-e2e lint lint-go lint-typescript generate programs
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]/ && NF == 2 { printf "make %-14s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]/ && NF == 2 { printf "make %-16s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build bin/moor
 	go build -o bin/moor ./cmd/moor
@@ -34,12 +36,17 @@ test-race: programs ## Test the concurrent packages, under the race detector
 test-e2e: programs build ## Test bin/moor from end to end; RUN=TestSource picks tests
 	MOOR="$(CURDIR)/bin/moor" go test -count=1 -timeout=20m -run='$(RUN)' ./test/e2e
 
-lint: ## Run gofmt, go vet and golangci-lint
+lint: lint-go lint-typescript ## Check all source code
+
+lint-go: ## Run gofmt, go vet and golangci-lint
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "gofmt would change:" $$files; exit 1; }
 	go vet ./...
 	linter=$$($(GET) golangci-lint) && "$$linter" run --allow-parallel-runners ./...
 
-generate: ## Write the generated code and CRDs
+lint-typescript: ## Run tsc and ESLint
+	go run ./test/tsc/lint $(TYPESCRIPT)
+
+generate: ## Write the generated code, the CRDs and the examples' types
 	go generate ./...
 
 programs: ## Get the sandbox's programs into the user's cache folder

@@ -25,19 +25,10 @@ type Paths map[string]string
 // saying so on progress. MOOR_TOOLS=go or MOOR_TOOLS=conda forces a route for
 // the sets that have a choice. Any number of processes may call it at once.
 func Get(ctx context.Context, progress io.Writer, sets ...Set) (Paths, error) {
-	forced := os.Getenv("MOOR_TOOLS")
-	if !slices.Contains([]string{"", "go", "conda"}, forced) {
-		return nil, fmt.Errorf("MOOR_TOOLS is %q; it must be go, conda or empty", forced)
-	}
-	root, err := Root()
+	s, err := openStore(progress)
 	if err != nil {
 		return nil, err
 	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return nil, err
-	}
-	s := store{root: root, dir: filepath.Join(cache, "moor", "programs"), forced: forced, progress: progress}
 	all := Paths{}
 	for _, set := range sets {
 		paths, err := s.get(ctx, set)
@@ -53,6 +44,22 @@ type store struct {
 	root, dir string
 	forced    string
 	progress  io.Writer
+}
+
+func openStore(progress io.Writer) (store, error) {
+	forced := os.Getenv("MOOR_TOOLS")
+	if !slices.Contains([]string{"", "go", "conda"}, forced) {
+		return store{}, fmt.Errorf("MOOR_TOOLS is %q; it must be go, conda or empty", forced)
+	}
+	root, err := Root()
+	if err != nil {
+		return store{}, err
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return store{}, err
+	}
+	return store{root: root, dir: filepath.Join(cache, "moor", "programs"), forced: forced, progress: progress}, nil
 }
 
 func (s store) get(ctx context.Context, set Set) (Paths, error) {
