@@ -91,13 +91,9 @@ func (o *actionOptions) list(file string) error {
 }
 
 func (o *actionOptions) run(name, file string) error {
-	params := map[string]string{}
-	for _, param := range o.params {
-		key, value, ok := strings.Cut(param, "=")
-		if !ok || key == "" {
-			return fmt.Errorf("--param %q is not name=value", param)
-		}
-		params[key] = value
+	params, err := actionParams(o.params)
+	if err != nil {
+		return err
 	}
 	body, actions, err := o.read(file)
 	if err != nil {

@@ -24,8 +24,8 @@ func newAppCommand(streams Streams) *cobra.Command {
 	var o appOptions
 	cmd := &cobra.Command{Use: "app", Short: "Work with Applications", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.PersistentFlags().StringVar(&o.kubeconfig, "kubeconfig", "", "kubeconfig of the cluster (default: $KUBECONFIG or ~/.kube/config)")
-	cmd.PersistentFlags().StringVarP(&o.namespace, "namespace", "n", "argocd", "namespace of an app that is not given as NAMESPACE/NAME")
-	cmd.AddCommand(newPauseCommand(streams, &o), newResumeCommand(streams, &o), newApproveCommand(streams, &o))
+	cmd.PersistentFlags().StringVarP(&o.namespace, "namespace", "n", "argocd", "control namespace; give an app of another as NAMESPACE/NAME")
+	cmd.AddCommand(newPauseCommand(streams, &o), newResumeCommand(streams, &o), newApproveCommand(streams, &o), newAppActionsCommand(streams, &o))
 	return cmd
 }
 

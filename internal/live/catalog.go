@@ -141,7 +141,8 @@ func (c *Catalog) add(gv schema.GroupVersion, resources []metav1.APIResource) {
 		}
 		r := manifest.Resource{
 			GroupVersionKind: gv.WithKind(api.Kind), Plural: api.Name, Namespaced: api.Namespaced,
-			Scalable: slices.ContainsFunc(resources, func(sub metav1.APIResource) bool { return sub.Name == api.Name+"/scale" }),
+			Scalable:  slices.ContainsFunc(resources, func(sub metav1.APIResource) bool { return sub.Name == api.Name+"/scale" }),
+			HasStatus: slices.ContainsFunc(resources, func(sub metav1.APIResource) bool { return sub.Name == api.Name+"/status" }),
 		}
 		c.served[r.GroupVersionKind] = r
 		c.APIVersions = append(c.APIVersions, gv.String()+"/"+api.Kind)

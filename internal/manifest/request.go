@@ -15,6 +15,8 @@ type Resource struct {
 	Namespaced bool
 	// Scalable says that the kind has a scale subresource, so an autoscaler may set its replicas.
 	Scalable bool
+	// HasStatus says that its status is written through a subresource.
+	HasStatus bool
 }
 
 // Path returns the escaped URL path of an object, or of a collection if name is empty.

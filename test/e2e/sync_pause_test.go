@@ -2,21 +2,28 @@ package e2e
 
 import (
 	"os/exec"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
 )
 
-// moorApp runs a subcommand of moor app on the story's Application, and returns what it printed.
+// tryMoorApp runs a subcommand of moor app on the story's Application, and returns what it printed.
+func (s *story) tryMoorApp(command string, flags ...string) (string, error) {
+	args := slices.Concat(strings.Fields("app "+command), []string{s.appName, "--kubeconfig", s.cluster.Kubeconfig, "-n", s.control}, flags)
+	out, err := exec.CommandContext(s.Context(), shared.binary, args...).CombinedOutput()
+	return string(out), err
+}
+
 func (s *story) moorApp(command string, flags ...string) string {
 	s.Helper()
-	args := append([]string{"app", command, s.appName, "--kubeconfig", s.cluster.Kubeconfig, "-n", s.control}, flags...)
-	out, err := exec.CommandContext(s.Context(), shared.binary, args...).CombinedOutput()
+	out, err := s.tryMoorApp(command, flags...)
 	if err != nil {
 		s.Fatalf("moor app %s: %v: %s", command, err, out)
 	}
-	return string(out)
+	return out
 }
 
 func TestSyncPauseHoldsEveryWrite(t *testing.T) {
