@@ -59,6 +59,7 @@ func newRoot(streams Streams) *cobra.Command {
 		newHealthCommand(streams),
 		newInitCommand(streams),
 		newInstallCommand(streams),
+		newLintCommand(streams),
 		newMigrateCommand(streams),
 		newPolicyCommand(streams),
 		newRenderCommand(streams),
