@@ -38,8 +38,8 @@ function privateCA(name: string): Objects {
 
 export default function ({ params }: Context): Objects {
   const { environment } = params;
-  if (typeof environment !== "string") {
-    throw new Error('the parameter "environment" is required');
+  if (environment !== "development" && environment !== "staging" && environment !== "production") {
+    throw new Error('the parameter "environment" must be one of development, staging, production');
   }
   const isProd = environment === "production";
 
