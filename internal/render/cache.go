@@ -66,6 +66,7 @@ type slot struct {
 type flightKey struct {
 	key      manifest.Digest
 	revision string
+	asker    string
 }
 
 // flight is a render in progress, which others who may want the same wait for.
@@ -80,7 +81,7 @@ type flight struct {
 // calls run if there is none and nobody is making one. Those who waited look
 // again, so they share a result only if its read set holds for them too.
 func (c *cache) get(ctx context.Context, in Input, key manifest.Digest, run func() *record) (*record, bool, error) {
-	at := flightKey{key, in.Content.Revision}
+	at := flightKey{key, in.Content.Revision, in.Asker}
 	for {
 		s, records, changes := c.open(in.Slot)
 		var outdated []*record

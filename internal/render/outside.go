@@ -14,7 +14,7 @@ import (
 	"github.com/moorcd/moor/internal/source"
 )
 
-// outsideError is a failure of a remote source, the cluster, a key or a plugin.
+// outsideError is a failure of a remote source, the cluster, a key, a plugin or another app.
 // Whatever it wraps, it says nothing lasting about the source.
 type outsideError struct{ error }
 
@@ -23,7 +23,7 @@ func (e outsideError) Unwrap() error { return e.error }
 // isOutside reports whether a kind of input comes from another program, and so may be slow or fail.
 func isOutside(kind wire.Kind) bool {
 	switch kind {
-	case wire.Chart, wire.Repository, wire.Download, wire.Probe, wire.Lookup, wire.FindPlugin, wire.Generate:
+	case wire.Chart, wire.Repository, wire.Download, wire.Probe, wire.Lookup, wire.FindPlugin, wire.Generate, wire.Outputs:
 		return true
 	}
 	return false
@@ -49,6 +49,8 @@ func (in *Input) fetch(ctx context.Context, need wire.Need) (fetched, error) {
 		return in.findPlugin(ctx, need)
 	case wire.Generate:
 		return in.generate(ctx, need)
+	case wire.Outputs:
+		return in.outputs(ctx, need.Args[0], need.Args[1])
 	}
 	if in.Remote == nil {
 		return fetched{value: "refused", answer: wire.Answer{Problem: "remote sources are not available here"}}, nil
@@ -97,6 +99,14 @@ func (in *Input) lookup(ctx context.Context, args wire.Args) (fetched, error) {
 		return fetched{value: isAbsent}, err
 	}
 	return fetched{value: digest(data), answer: wire.Answer{Data: data}}, err
+}
+
+func (in *Input) outputs(ctx context.Context, app, revision string) (fetched, error) {
+	if in.Outputs == nil {
+		return fetched{}, fmt.Errorf("the outputs of app %s are not available here", app)
+	}
+	found, err := in.Outputs(ctx, app, revision)
+	return fetched{value: digest(found.Values, fmt.Appendf(nil, "%q", found.Secrets)), answer: wire.Answer{Data: found.Values, List: found.Secrets}}, err
 }
 
 // accept makes what came of a fetch a part of the view, or returns the error to report for it.

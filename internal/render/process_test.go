@@ -27,7 +27,7 @@ import (
 
 // renderOrPlay is the tests' child. A source whose plugin is named after a part has it play a library that behaves so.
 func renderOrPlay(job *tool.Job) error {
-	if job.Spec.Plugin == nil || job.Spec.Plugin.Name == "" {
+	if job.Spec.Plugin == nil || job.Spec.Plugin.Name == "" || job.Spec.Plugin.Name == Program {
 		return child.Render(job)
 	}
 	part, argument, _ := strings.Cut(job.Spec.Plugin.Name, " ")

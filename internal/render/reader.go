@@ -88,6 +88,11 @@ func (r *reader) answer(ctx context.Context, need wire.Need) (wire.Answer, error
 			err = fmt.Errorf("read %s: %w", describe(q), err)
 		}
 		return answer, err
+	case q.kind == wire.Print:
+		for i := 0; r.in.Print != nil && i < len(need.List); i++ {
+			r.in.Print(need.List[i])
+		}
+		return wire.Answer{}, nil
 	case q.kind == wire.Decrypt:
 		q.name = ""
 	}

@@ -1,5 +1,5 @@
-// Package render turns a source into objects, with Helm, Kustomize, Jsonnet, a
-// plugin or as a plain directory.
+// Package render turns a source into objects, with Helm, Kustomize, Jsonnet,
+// TypeScript, a plugin or as a plain directory.
 //
 // The tools run in child processes and get every input from the Renderer, which
 // notes what they read. A result stands until something that it read changes.
@@ -21,6 +21,12 @@ import (
 
 // ChildCommand is the argument with which the binary is started as a child.
 const ChildCommand = "render-child"
+
+// Program is the file that makes a folder a TypeScript source, and the plugin name that asks for one.
+const Program = wire.Program
+
+// TypeScript is the Tool of such a source.
+const TypeScript = wire.TypeScript
 
 // ErrPathNotFound is the error for a source path that does not exist. Such a
 // source never gives an empty result, which would have its objects pruned.
@@ -66,12 +72,28 @@ type Input struct {
 	// PluginPaths narrow what a plugin's result depends on, as manifest-generate-paths
 	// does. They start from the source's folder, or with a slash from the root.
 	PluginPaths []string
-	Limits      Limits
+	// Outputs returns the outputs of another app, at a revision unless that is empty. It is called
+	// again whenever a kept result is checked. It may call Render, with an Asker. If it is nil, none can be read.
+	Outputs func(ctx context.Context, app, revision string) (Outputs, error)
+	// Asker names the chain of renders that wait for this one, if any do. Only renders
+	// of one Asker wait for each other, so two apps that read each other cannot deadlock.
+	Asker string
+	// Print gets each line that a program logs, with its secrets masked. It may be nil.
+	Print  func(line string)
+	Limits Limits
 	// Slot says who asks, such as an app and a source's position in it. The
 	// last two results of each slot are kept. With no slot nothing is kept.
 	Slot string
 	// Fresh renders again even if a kept result stands, and replaces it.
 	Fresh bool
+}
+
+// Outputs are the values that an app offers to others.
+type Outputs struct {
+	// Values is a JSON map.
+	Values []byte
+	// Secrets are the secret values in it.
+	Secrets []string
 }
 
 // Remote gets charts, repositories and files with the credentials and within the
@@ -127,6 +149,12 @@ type Result struct {
 	Unsupported []string
 	// UsesCluster says that the render read Input.Cluster.
 	UsesCluster bool
+	// UsesHelm says that the source is a chart or a program that called one. Charts may make random values.
+	UsesHelm bool
+	// Outputs is a JSON map of what a program offers to other apps, or nil.
+	Outputs []byte
+	// Secrets are the values that a program marked or was given as secret, in each form that its objects may hold.
+	Secrets []string
 }
 
 // Stats count a Renderer's work since it was made.
@@ -159,7 +187,7 @@ type Renderer struct {
 // returns the same pointer, or the same error, without reading a file. A render
 // that passed a limit or crashed is not tried again for a minute, unless what
 // it had read changes. A failure to read the tree is never remembered, nor is
-// an error of Remote, Lookup, Decrypt or a plugin, which the error wraps.
+// an error of Remote, Lookup, Outputs, Decrypt or a plugin, which the error wraps.
 func (r *Renderer) Render(ctx context.Context, in Input) (*Result, error) {
 	in.setDefaults()
 	task, err := newTask(&in, in.Source)

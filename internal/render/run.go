@@ -42,6 +42,7 @@ func (r *Renderer) run(ctx context.Context, in *Input, task wire.Task) *record {
 		made.result = &Result{
 			Objects: outcome.Objects, Tool: outcome.Tool, Unsupported: outcome.Unsupported,
 			UsesCluster: slices.ContainsFunc(made.reads.facts, fact.usesCluster),
+			UsesHelm:    outcome.UsesHelm, Outputs: outcome.Outputs, Secrets: outcome.Secrets,
 		}
 	}
 	return made

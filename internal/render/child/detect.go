@@ -11,6 +11,7 @@ import (
 	"github.com/moorcd/moor/internal/render/helm"
 	"github.com/moorcd/moor/internal/render/kustomize"
 	"github.com/moorcd/moor/internal/render/tool"
+	"github.com/moorcd/moor/internal/render/typescript"
 	"github.com/moorcd/moor/internal/render/wire"
 )
 
@@ -21,6 +22,9 @@ func Render(job *tool.Job) error {
 	}
 	chosen, postRender, err := explicitTool(job)
 	if err != nil {
+		return err
+	}
+	if taken, err := renderProgram(job, chosen); taken || err != nil {
 		return err
 	}
 	if chosen == "" || chosen == argo.ApplicationSourceTypePlugin {
@@ -34,6 +38,7 @@ func Render(job *tool.Job) error {
 	job.Outcome.Tool = chosen
 	switch chosen {
 	case argo.ApplicationSourceTypeHelm:
+		job.Outcome.UsesHelm = true
 		if err := helm.Render(job); err != nil || !postRender {
 			return err
 		}
@@ -42,6 +47,22 @@ func Render(job *tool.Job) error {
 		return kustomize.Render(job)
 	}
 	return directory.Render(job)
+}
+
+// renderProgram runs the folder's moor.ts, and reports whether that is the source's tool. It
+// wins over a directory block, which would find no objects beside it and have the app pruned.
+func renderProgram(job *tool.Job, chosen argo.ApplicationSourceType) (bool, error) {
+	if chosen == argo.ApplicationSourceTypeHelm || chosen == argo.ApplicationSourceTypeKustomize {
+		return false, nil
+	}
+	if taken, err := typescript.Takes(job); !taken || err != nil {
+		return false, err
+	}
+	if chosen == argo.ApplicationSourceTypeDirectory {
+		job.Ignore("directory beside " + wire.Program)
+	}
+	job.Outcome.Tool = wire.TypeScript
+	return true, typescript.Render(job)
 }
 
 const postRenderHint = "to apply the kustomize block to the chart's output, give the app the annotation moorcd.io/post-render: kustomize"

@@ -12,6 +12,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/moorcd/moor/internal/render/tool"
 	"github.com/moorcd/moor/internal/render/wire"
@@ -52,6 +53,8 @@ func isolate() {
 		os.Exit(0)
 	}()
 	os.Clearenv()
+	// A date renders alike on every machine.
+	time.Local = time.UTC
 	http.DefaultTransport = offline{}
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	log.SetOutput(io.Discard)

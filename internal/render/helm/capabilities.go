@@ -9,6 +9,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/moorcd/moor/internal/render/tool"
 	"github.com/moorcd/moor/internal/render/wire"
 )
 
@@ -103,7 +104,19 @@ func (c capabilities) String() string {
 type apiQuestions func() *clusterView
 
 // Has is .Capabilities.APIVersions.Has.
-func (q apiQuestions) Has(api string) bool {
-	answer := q().job.Ask(wire.Need{Kind: wire.HasAPI, Name: api})
+func (q apiQuestions) Has(api string) bool { return HasAPI(q().job, api) }
+
+// KubeVersion returns the cluster's version as a chart sees it.
+func KubeVersion(job *tool.Job) (string, error) {
+	kube, err := (&clusterView{release: &release{job: job}}).kubeVersion()
+	if err != nil {
+		return "", err
+	}
+	return kube.Version, nil
+}
+
+// HasAPI reports whether a chart would find an API in the cluster.
+func HasAPI(job *tool.Job, api string) bool {
+	answer := job.Ask(wire.Need{Kind: wire.HasAPI, Name: api})
 	return answer.Yes || answer.Absent && common.DefaultVersionSet.Has(api)
 }

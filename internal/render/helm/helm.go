@@ -57,6 +57,10 @@ func Render(job *tool.Job) error {
 	if err != nil {
 		return err
 	}
+	return r.emit(root, values)
+}
+
+func (r *release) emit(root *chart.Chart, values map[string]any) error {
 	outputs, files, err := r.execute(root, values)
 	if err != nil {
 		return err

@@ -6,11 +6,13 @@ import (
 	"maps"
 	"slices"
 
+	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/render/tool"
 )
 
@@ -32,21 +34,39 @@ type Request struct {
 	SkipHooks bool
 }
 
-// Template returns the documents that helm template would print, in its order.
-// They stay text, because Kustomize does not read YAML quite as Kubernetes does.
-func Template(job *tool.Job, request Request) ([]Text, error) {
+func (request Request) load(job *tool.Job) (*release, *chart.Chart, map[string]any, error) {
 	r := newRelease(job, location{request.Files, request.Dir}, request.Options)
 	root, err := r.loadRoot()
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	values := map[string]any{}
 	for _, text := range request.Values {
 		layer, err := parseValues(text.File, text.Data)
 		if err != nil {
-			return nil, err
+			return nil, nil, nil, err
 		}
 		values = loader.MergeMaps(values, layer)
+	}
+	return r, root, values, nil
+}
+
+// Objects returns the objects that Render would emit for the chart, hooks included. The job must have no output yet.
+func Objects(job *tool.Job, request Request) ([]*manifest.Object, error) {
+	r, root, values, err := request.load(job)
+	if err != nil {
+		return nil, err
+	}
+	err = r.emit(root, values)
+	return job.TakeOutput(), err
+}
+
+// Template returns the documents that helm template would print, in its order.
+// They stay text, because Kustomize does not read YAML quite as Kubernetes does.
+func Template(job *tool.Job, request Request) ([]Text, error) {
+	r, root, values, err := request.load(job)
+	if err != nil {
+		return nil, err
 	}
 	outputs, files, err := r.execute(root, values)
 	if err != nil {

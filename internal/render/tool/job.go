@@ -30,6 +30,7 @@ type Job struct {
 	Secrets manifest.Redactor
 
 	concealed   manifest.Redactor
+	values      []string
 	outputBytes int64
 }
 
@@ -73,15 +74,22 @@ func (j *Job) Expand(text string) string {
 }
 
 // Hide adds every text and number in a decoded value to Secrets.
-func (j *Job) Hide(value any) { eachLeaf(value, j.Secrets.Add) }
+func (j *Job) Hide(value any) { EachLeaf(value, j.Secrets.Add) }
 
 // Conceal is Hide for what came from a Secret or was encrypted. It is also kept out of Moor's own messages.
 func (j *Job) Conceal(value any) {
-	eachLeaf(value, func(text string) {
+	EachLeaf(value, func(text string) {
 		j.Secrets.Add(text)
 		j.concealed.Add(text)
+		j.values = append(j.values, text)
 	})
 }
+
+// Concealed returns the values that were concealed.
+func (j *Job) Concealed() []string { return j.values }
+
+// Mask returns text without what was concealed.
+func (j *Job) Mask(text string) string { return j.concealed.Text(text) }
 
 // Message returns the text of the job's error, without what was concealed. A file name that begins it is spared.
 func (j *Job) Message(err error) string {
@@ -91,15 +99,16 @@ func (j *Job) Message(err error) string {
 	return j.concealed.Text(err.Error())
 }
 
-func eachLeaf(value any, visit func(string)) {
+// EachLeaf visits every text and number in a decoded value.
+func EachLeaf(value any, visit func(string)) {
 	switch v := value.(type) {
 	case map[string]any:
 		for _, child := range v {
-			eachLeaf(child, visit)
+			EachLeaf(child, visit)
 		}
 	case []any:
 		for _, child := range v {
-			eachLeaf(child, visit)
+			EachLeaf(child, visit)
 		}
 	case nil, bool:
 	default:

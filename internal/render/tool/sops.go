@@ -95,7 +95,7 @@ func eachValue(data []byte, visit func(string)) {
 	for _, document := range documents {
 		_, isMap := document.Value.(map[string]any)
 		isMaps = isMaps && isMap
-		eachLeaf(document.Value, visit)
+		EachLeaf(document.Value, visit)
 	}
 	if isMaps {
 		return

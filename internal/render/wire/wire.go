@@ -18,7 +18,7 @@ import (
 )
 
 // Version changes with the messages, so that a binary replaced under a running parent is noticed.
-const Version = 2
+const Version = 3
 
 // The child's file descriptors. Standard output is not used, because libraries print to it.
 const (
@@ -28,6 +28,12 @@ const (
 
 // ExitMemory is the exit code of a child that passed its memory limit.
 const ExitMemory = 97
+
+// Program is the file that makes a folder a TypeScript source, and the plugin name that asks for one.
+const Program = "moor.ts"
+
+// TypeScript is the tool of such a source. Argo CD's CRD takes any text as a source type.
+const TypeScript argo.ApplicationSourceType = "TypeScript"
 
 // Hello is a child's first message.
 type Hello struct{ Version int }
@@ -91,6 +97,11 @@ const (
 	FindPlugin
 	// Generate follows a FindPlugin with the same Args, and asks for what the plugin prints: Data.
 	Generate
+	// Outputs asks for another app's outputs: Data, a JSON map, and List, the secret
+	// values in it. Args are the app and, if it is pinned, a revision.
+	Outputs
+	// Print asks for nothing. It hands over List, the lines that a program logged.
+	Print
 )
 
 // Args name an input from outside the app's repositories.
@@ -123,6 +134,7 @@ type Need struct {
 	Name string
 	Args Args
 	Data []byte
+	List []string
 	// Place says where the source names an input from outside, for the parent's errors.
 	Place string
 	// Source is an argo.ApplicationSource as JSON.
@@ -172,6 +184,10 @@ type Outcome struct {
 	Objects     []*manifest.Object
 	Tool        argo.ApplicationSourceType
 	Unsupported []string
+	// Outputs, Secrets and UsesHelm are those of render.Result.
+	Outputs  []byte
+	Secrets  []string
+	UsesHelm bool
 
 	// Failure is the message of a render that failed.
 	Failure string

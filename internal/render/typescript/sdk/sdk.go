@@ -7,3 +7,15 @@ import _ "embed"
 //
 //go:embed moor.d.ts
 var Declarations string
+
+// The code. It reaches Moor through the globals __host and __origin.
+var (
+	// Module is what programs import.
+	//
+	//go:embed moor.js
+	Module string
+	// Runtime calls a program and collects its objects.
+	//
+	//go:embed runtime.js
+	Runtime string
+)

@@ -1,0 +1,71 @@
+// The module "moor". moor.d.ts says what each function does.
+
+import { ask, encode, flatten, noteOrder } from "moor:runtime";
+
+function text(what, value) {
+  if (typeof value !== "string") {
+    throw new Error(`${what} must be a string, not ${value === null ? "null" : typeof value}`);
+  }
+  return value;
+}
+
+function placed(found) {
+  return found.map(({ body, origin }) => ({ ...body, [__origin]: origin }));
+}
+
+export function protect(objects) {
+  for (const object of flatten(objects, "protect was given")) {
+    // Several objects may share one metadata.
+    object.metadata = { ...object.metadata, annotations: { ...object.metadata?.annotations, "moorcd.io/protect": "true" } };
+  }
+  return objects;
+}
+
+export function dependsOn(objects, ...needs) {
+  noteOrder(flatten(objects, "dependsOn was given"), flatten(needs, "dependsOn was given"));
+  return objects;
+}
+
+export function secret(value) {
+  if (value === undefined) {
+    throw new Error("secret was given undefined");
+  }
+  ask("secret", { value });
+  return value;
+}
+
+export function output(name, value) {
+  if (value === undefined) {
+    throw new Error(`the output "${name}" is undefined`);
+  }
+  ask("output", { name: text("the name of an output", name), value });
+  return value;
+}
+
+export function outputsOf(app, options) {
+  const pinned = options !== undefined && typeof options !== "object" ? null : options?.revision;
+  const revision = pinned === undefined ? "" : text("the option revision", pinned);
+  const values = new Map(Object.entries(ask("outputsOf", { name: text("the name of an app", app), revision })));
+  return {
+    has: (name) => values.has(name),
+    get(name) {
+      if (!values.has(name)) {
+        throw new Error(`app ${app} has no output "${name}"; it has ${[...values.keys()].join(", ") || "none"}`);
+      }
+      return values.get(name);
+    },
+  };
+}
+
+export const readText = (path) => ask("readText", { name: text("a path", path) });
+export const readJSON = (path) => ask("readJSON", { name: text("a path", path) });
+export const readYAML = (path) => ask("readYAML", { name: text("a path", path) });
+export const readObjects = (path) => placed(ask("readObjects", { name: text("a path", path) }));
+export const readDir = (path) => ask("readDir", { name: text("a path", path) });
+export const exists = (path) => ask("exists", { name: text("a path", path) });
+
+export const helm = (options) => placed(ask("helm", { value: options ?? {} }));
+
+export const base64 = (value) => ask("base64", { value: text("the argument of base64", value) });
+export const sha256 = (value) => ask("sha256", { value: text("the argument of sha256", value) });
+export const toYAML = (value) => ask("toYAML", { value: encode(value ?? null) });

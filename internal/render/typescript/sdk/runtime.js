@@ -1,0 +1,142 @@
+// Calls a program and hands its objects to Moor. Programs cannot import this file.
+
+const { parse, stringify } = JSON;
+
+// What JSON.stringify would drop, or turn into null or {}, is a mistake in a manifest.
+function strict(key, value) {
+  let problem;
+  switch (typeof value) {
+    case "number":
+      problem = !Number.isFinite(value) && String(value);
+      break;
+    case "object":
+      problem = value instanceof Promise ? "a Promise" : value instanceof Map ? "a Map" : value instanceof Set && "a Set";
+      break;
+    case "undefined":
+      problem = Array.isArray(this) && "undefined";
+      break;
+    case "function":
+    case "symbol":
+    case "bigint":
+      problem = `a ${typeof value}`;
+  }
+  if (problem) {
+    const where = Array.isArray(this) ? `item ${key} of an array` : `the field "${key}"`;
+    throw new Error(`${where} is ${problem}, which JSON cannot hold`);
+  }
+  return value;
+}
+
+export const encode = (value) => stringify(value, strict);
+
+export const ask = (name, request = {}) => parse(__host(name, encode(request)));
+
+export function flatten(value, context, found = []) {
+  if (value === undefined || value === null || value === false) {
+    return found;
+  }
+  if (value instanceof Promise) {
+    throw new Error(`${context} a Promise in place of an object; await it`);
+  }
+  if (typeof value !== "object") {
+    throw new Error(`${context} a ${typeof value} in place of an object`);
+  }
+  const items = Array.isArray(value) ? value : typeof value.kind === "string" && value.kind.endsWith("List") && value.items;
+  if (Array.isArray(items)) {
+    items.forEach((item) => flatten(item, context, found));
+  } else {
+    found.push(value);
+  }
+  return found;
+}
+
+// A copy that is made with ... inherits this field, which leads to the object that dependsOn was given.
+const original = Symbol("original");
+const orders = [];
+
+export function noteOrder(objects, needs) {
+  for (const object of [...objects, ...needs]) {
+    Reflect.set(object, original, object);
+  }
+  orders.push({ objects, needs, place: ask("place") });
+}
+
+const nameOf = (object) => object.metadata?.name ?? object.metadata?.generateName;
+const keyOf = (object) => stringify([object.apiVersion, object.kind, object.metadata?.namespace, nameOf(object)]);
+
+// Turns the objects in orders into positions among those returned: their own, or else those of their copies.
+function resolveOrders(returned) {
+  const indexBy = (key) => {
+    const index = new Map();
+    returned.forEach((object, i) => index.get(key(object))?.push(i) ?? index.set(key(object), [i]));
+    return index;
+  };
+  const [same, copies, named] = [(object) => object, (object) => object[original], keyOf].map(indexBy);
+  const find = (object) => same.get(object) ?? copies.get(object) ?? named.get(keyOf(object)) ?? [];
+  return orders.map(({ objects, needs, place }) => ({
+    place,
+    objects: objects.flatMap(find),
+    needs: needs.flatMap(find),
+    missing: needs.filter((need) => find(need).length === 0).map((need) => `${need.kind} ${nameOf(need)}`),
+  }));
+}
+
+function finish(result) {
+  const returned = flatten(result, "the program returned");
+  const objects = returned.map((object) => {
+    const at = object[__origin];
+    const entry = typeof at === "number" ? { offset: at } : { origin: at };
+    try {
+      return { ...entry, json: encode(object) };
+    } catch (error) {
+      return { ...entry, problem: describe(error).message };
+    }
+  });
+  return stringify({ objects, orders: orders.length > 0 ? resolveOrders(returned) : [] });
+}
+
+function newContext() {
+  const { name, namespace, params } = ask("context");
+  const variable = (name) => ask("variable", { name });
+  return {
+    params,
+    app: {
+      name,
+      namespace,
+      get project() {
+        return variable("ARGOCD_APP_PROJECT_NAME");
+      },
+      get revision() {
+        return variable("ARGOCD_APP_REVISION");
+      },
+    },
+    cluster: {
+      get version() {
+        return ask("kubeVersion");
+      },
+      has: (api) => ask("hasAPI", { name: api }),
+    },
+  };
+}
+
+const show = (value) => (typeof value === "object" && !(value instanceof Error) ? stringify(value) : String(value));
+
+function describe(thrown) {
+  if (!(thrown instanceof Error)) {
+    return { message: `the program threw ${show(thrown)}`, stack: "" };
+  }
+  return { message: thrown.name === "Error" && thrown.message ? String(thrown.message) : String(thrown), stack: String(thrown.stack) };
+}
+
+const print = (...values) => void ask("print", { value: values.map(show).join(" ") });
+globalThis.console = { log: print, warn: print, error: print, info: print, debug: print };
+globalThis.__describe = (thrown) => stringify(describe(thrown));
+
+// Returns the report as JSON, or a Promise of it.
+export function run(module) {
+  if (typeof module.default !== "function") {
+    throw new Error("it must export a function that returns the objects: export default () => [...]");
+  }
+  const result = module.default(newContext());
+  return result instanceof Promise ? result.then(finish) : finish(result);
+}
