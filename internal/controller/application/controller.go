@@ -39,6 +39,7 @@ type Controller struct {
 
 	destinations *destinations
 	dependents   dependents
+	readers      readers
 
 	queue   priorityqueue.PriorityQueue[types.NamespacedName]
 	slots   chan struct{}

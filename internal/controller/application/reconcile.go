@@ -101,6 +101,7 @@ func running(app *argo.Application) bool {
 // converge compares an app, carries on or starts its operation, and stores the outcome.
 func (r *run) converge() error {
 	r.look(refreshOf(r.stored) == string(argo.RefreshTypeHard))
+	r.announceOutputs()
 	if r.refreshed = refreshOf(r.stored) != ""; r.refreshed {
 		delete(r.app.Annotations, argo.AnnotationKeyRefresh)
 	}
@@ -205,8 +206,9 @@ func (c *Controller) forget(ctx context.Context, st *state) {
 	c.mu.Unlock()
 	c.sources.Forget(c.instance(app))
 	c.wakeContenders(keyOf(app))
+	c.wakeReaders(keyOf(app))
 	st.latest, st.swept, st.heals, st.hold, st.holdLoaded, st.fetched = nil, nil, nil, nil, false, time.Time{}
-	st.wantedSince = time.Time{}
+	st.wantedSince, st.outputs = time.Time{}, nil
 	st.standing.Store(nil)
 	st.memo.Reset()
 }

@@ -41,6 +41,8 @@ type state struct {
 	failingSince, retryAt time.Time
 	// pinned is the output that the running operation syncs.
 	pinned *pipeline.Output
+	// outputs are those of the last look, or nil if it rendered nothing.
+	outputs []byte
 	// renewed is the request for rotation that the cached render was made for.
 	renewed string
 	// again is the last answer of renderedAgain, and againAsked the two outputs that it is about.

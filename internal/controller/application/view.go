@@ -214,7 +214,7 @@ func (r *run) comparison(desired *pipeline.Desired, options plan.Options) pipeli
 func (r *run) renderedAgain(desired *pipeline.Desired) bool {
 	applied, history := carried(r.app.Status.OperationState), r.app.Status.History
 	switch {
-	case applied.baseline == short(desired.Digest) || !slices.Contains(desired.Tools, argo.ApplicationSourceTypeHelm):
+	case applied.baseline == short(desired.Digest) || !desired.UsesHelm:
 		return false
 	case applied.baseline == "":
 		// The answer lasts as long as the output, and so through commits for other apps.

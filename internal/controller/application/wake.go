@@ -80,6 +80,7 @@ func (c *Controller) listen() {
 	c.plane.OnPolicyChange(func() { c.wakeAll(routine, nil) })
 	c.plane.OnProjectChange(func(affected func(project string) bool) {
 		c.wakeAll(normal, func(app *argo.Application) bool { return affected(projectName(app)) })
+		c.wakeReadersOfProjects(affected)
 	})
 	c.plane.States.OnChange(func(before, after *moor.ApplicationState) {
 		state := cmp.Or(after, before)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -34,7 +33,7 @@ type Desired struct {
 	Sources argo.ApplicationSources
 	// Revisions holds the commit, chart version or digest of each source.
 	Revisions []string
-	// Reads identifies what the renders read in the cluster, or is empty.
+	// Reads identifies what the renders read in the cluster and of other apps, or is empty.
 	Reads string
 	*Output
 
@@ -55,12 +54,12 @@ func (p *Pass) desiredOf(ctx context.Context, s *Subject, ask Ask) (desired *Des
 	if err != nil {
 		return nil, err
 	}
-	p.wait(func() { desired, err = p.Sources.desired(ctx, s, catalog, ask) })
+	p.wait(func() { desired, err = p.Sources.desired(ctx, s, catalog, ask, newReferences(p.Peers, s)) })
 	return desired, err
 }
 
 // desired may be called for any app, from any goroutine.
-func (r *Sources) desired(ctx context.Context, s *Subject, catalog *live.Catalog, ask Ask) (*Desired, error) {
+func (r *Sources) desired(ctx context.Context, s *Subject, catalog *live.Catalog, ask Ask, refs references) (*Desired, error) {
 	d := &Desired{Sources: ask.Sources}
 	if d.Sources == nil {
 		d.Sources = s.App.Spec.AllSources()
@@ -80,18 +79,18 @@ func (r *Sources) desired(ctx context.Context, s *Subject, catalog *live.Catalog
 	for _, content := range contents {
 		d.Revisions = append(d.Revisions, content.Revision)
 	}
-	reads := (&reader{Subject: s, catalog: catalog, notBefore: ask.notBefore}).another()
+	reads := (&reader{Subject: s, catalog: catalog, notBefore: ask.notBefore, references: refs}).another()
 	var results []*render.Result
 	if len(ask.Manifests) > 0 {
 		results, err = decodeManifests(ask.Manifests)
 	} else {
-		results, err = r.render(ctx, reads, d.Sources, contents, slotPrefix(s.Instance), ask.Fresh)
+		results, err = r.render(ctx, reads, d.Sources, contents, refs.slots(), ask.Fresh)
 	}
 	if err == nil {
 		d.Reads = reads.digest()
 		d.Output, err = s.output(results, catalog)
 	}
-	if err == nil && ask.Manifests == nil && (s.App.Annotations[KeepGenerated] != "" || slices.Contains(d.Tools, argo.ApplicationSourceTypeHelm)) {
+	if err == nil && ask.Manifests == nil && (s.App.Annotations[KeepGenerated] != "" || d.UsesHelm) {
 		d.again = func(ctx context.Context) ([]*render.Result, error) {
 			return r.render(ctx, reads.another(), d.Sources, contents, "", true)
 		}

@@ -33,6 +33,10 @@ type Output struct {
 	Warnings []argo.ApplicationCondition
 	// Unserved says that the cluster does not serve the kind of some object.
 	Unserved bool
+	// UsesHelm says that some objects come from a chart, which may make up new values at each render.
+	UsesHelm bool
+	// Outputs is a JSON map of what the app's programs offer to other apps. It may hold secrets.
+	Outputs []byte
 
 	kinds map[schema.GroupVersionKind][]manifest.Key
 	from  outputInputs
@@ -89,9 +93,14 @@ func (o *Output) warn(kind, format string, args ...any) {
 
 // prepare makes the objects. secrets are the values that went into the renders from secret places.
 func (o *Output) prepare(s *Subject, secrets []string) error {
+	var err error
+	if o.Outputs, err = mergeOutputs(s, o.results); err != nil {
+		return err
+	}
 	var rendered []*manifest.Object
 	for i, result := range o.results {
 		rendered, o.Tools = append(rendered, result.Objects...), append(o.Tools, result.Tool)
+		o.UsesHelm = o.UsesHelm || result.UsesHelm
 		for _, field := range result.Unsupported {
 			o.warn(UnsupportedFieldWarning, "%s: %s is not supported yet, and has no effect", sourceField(s, i), field)
 		}

@@ -108,6 +108,8 @@ func (m *Memo) ForgetVerdicts() { clear(m.verdicts) }
 type Peers interface {
 	// Subject returns the app that tracks under an instance name, or nil if it does not exist or is being deleted.
 	Subject(instance string) (*Subject, error)
+	// Producer is Subject for an app whose outputs the app reader depends on.
+	Producer(instance, reader string) (*Subject, error)
 	// Others returns the apps other than s that are not being deleted and deploy to its server.
 	// written are Applications that may be newer than what the implementation knows.
 	Others(s *Subject, written []*manifest.Live) []*Subject

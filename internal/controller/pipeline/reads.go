@@ -24,8 +24,9 @@ import (
 // reader gives one rendering of an app what it may read in its destination.
 type reader struct {
 	*Subject
-	catalog   *live.Catalog
-	notBefore time.Time
+	catalog    *live.Catalog
+	notBefore  time.Time
+	references references
 
 	mu sync.Mutex
 	// watched are the objects that were asked for by name. The app is woken when they change.
@@ -37,7 +38,10 @@ type reader struct {
 
 // another returns a reader that has read nothing yet.
 func (r *reader) another() *reader {
-	return &reader{Subject: r.Subject, catalog: r.catalog, notBefore: r.notBefore, watched: live.Interest{}, seen: map[string]manifest.Digest{}}
+	return &reader{
+		Subject: r.Subject, catalog: r.catalog, notBefore: r.notBefore, references: r.references,
+		watched: live.Interest{}, seen: map[string]manifest.Digest{},
+	}
 }
 
 // digest identifies all that was read, or is empty if nothing was.

@@ -24,6 +24,10 @@ func (r *Sources) render(ctx context.Context, reads *reader, sources argo.Applic
 		KustomizeBuildOptions: s.Settings.KustomizeBuildOptions, Fresh: fresh,
 		Remote: r.remote(s, reads.notBefore), ValuesFileSchemes: s.Settings.ValuesFileSchemes,
 		Plugins: r.Plugins, PluginPaths: generatePaths(s.App),
+		Asker: reads.references.asker(),
+		Outputs: func(ctx context.Context, app, revision string) (render.Outputs, error) {
+			return r.outputs(ctx, reads, app, revision)
+		},
 	}
 	if err := reads.supply(ctx, &input); err != nil {
 		return nil, err
@@ -52,6 +56,7 @@ func (r *Sources) render(ctx context.Context, reads *reader, sources argo.Applic
 			return nil, fmt.Errorf("%s: a plugin has rendered this source so far, and none claims it now. Start its sidecar or, "+
 				"to render it as %s, give the source an empty %s block", sourceField(s, i), result.Tool, strings.ToLower(string(result.Tool)))
 		}
+		s.Memo.learn(result.Secrets)
 		results[i] = result
 	}
 	return results, nil
@@ -65,7 +70,7 @@ func lostPlugin(status *argo.ApplicationStatus, i int, src argo.ApplicationSourc
 		tools, compared = []argo.ApplicationSourceType{status.SourceType}, argo.ApplicationSources{status.Sync.ComparedTo.Source}
 	}
 	return i < len(tools) && i < len(compared) && tools[i] == argo.ApplicationSourceTypePlugin && tool != argo.ApplicationSourceTypePlugin &&
-		compared[i].Plugin == nil && compared[i].RepoURL == src.RepoURL && compared[i].Path == src.Path &&
+		tool != render.TypeScript && compared[i].Plugin == nil && compared[i].RepoURL == src.RepoURL && compared[i].Path == src.Path &&
 		src.Helm == nil && src.Kustomize == nil && src.Directory == nil
 }
 

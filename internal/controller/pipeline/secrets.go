@@ -144,14 +144,16 @@ func secretValues(data []byte) []string {
 	return values
 }
 
+func holdsSecret(text, secret string) bool {
+	return text == secret || len(secret) > 3 && (strings.Contains(text, secret) || strings.Contains(text, base64.StdEncoding.EncodeToString([]byte(secret))))
+}
+
 // secretPaths returns the places in an object that hold one of the secret values.
 func secretPaths(body map[string]any, secrets []string) []string {
 	var paths []string
 	walkLeaves(body, "", func(pointer string, leaf any) {
 		text := fmt.Sprint(leaf)
-		if pointer != "/apiVersion" && pointer != "/kind" && slices.ContainsFunc(secrets, func(secret string) bool {
-			return text == secret || len(secret) > 3 && (strings.Contains(text, secret) || strings.Contains(text, base64.StdEncoding.EncodeToString([]byte(secret))))
-		}) {
+		if pointer != "/apiVersion" && pointer != "/kind" && slices.ContainsFunc(secrets, func(secret string) bool { return holdsSecret(text, secret) }) {
 			paths = append(paths, pointer)
 		}
 	})
