@@ -28,17 +28,8 @@ func parseActions(place, value string) (actions lua.Actions, err error) {
 	}
 	actions = lua.Actions{Definitions: map[string]*lua.Script{}, HideBundled: !merge}
 	// Argo CD gives actions no open libraries, and has no switch for them. They can do no harm here.
-	compile := func(name, source string) (*lua.Script, error) {
-		script, err := lua.Compile(place+": "+name, source, true)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		return script, nil
-	}
 	if strings.TrimSpace(w.Discovery) != "" {
-		if actions.Discovery, err = compile("discovery.lua", w.Discovery); err != nil {
-			return actions, err
-		}
+		actions.Discovery = lua.Compile(place+": discovery.lua", w.Discovery, true)
 	}
 	for i, definition := range w.Definitions {
 		name, _ := definition["name"].(string)
@@ -46,13 +37,9 @@ func parseActions(place, value string) (actions lua.Actions, err error) {
 		if name == "" || source == "" {
 			return actions, fmt.Errorf("definition %d needs a name and an action.lua, both as text", i+1)
 		}
-		script, err := compile("action "+name, source)
-		if err != nil {
-			return actions, err
-		}
 		// Of two with one name, Argo CD runs the first.
 		if actions.Definitions[name] == nil {
-			actions.Definitions[name] = script
+			actions.Definitions[name] = lua.Compile(place+": action "+name, source, true)
 		}
 	}
 	return actions, nil

@@ -113,7 +113,7 @@ func readCustomizations(r *reader) (c Customizations) {
 			openLibs, err = boolean(strings.TrimSpace(text))
 			return err
 		})
-		c.checks.add(r, pattern, of["health"], func(text string) (*lua.Script, error) { return lua.Compile(of["health"].place(), text, openLibs) })
+		c.checks.add(r, pattern, of["health"], func(text string) (*lua.Script, error) { return lua.Compile(of["health"].place(), text, openLibs), nil })
 		c.actions.add(r, pattern, of["actions"], func(text string) (lua.Actions, error) { return parseActions(of["actions"].place(), text) })
 		c.knownFields.add(r, pattern, of["knownTypeFields"], parseKnownFields)
 		of["ignoreDifferences"].use(r, func(text string) (err error) {

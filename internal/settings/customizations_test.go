@@ -74,18 +74,27 @@ func TestActionsAndFieldsAreRead(t *testing.T) {
 	}
 }
 
+func TestAScriptThatDoesNotCompileFailsAlone(t *testing.T) {
+	s := customized(t, data{
+		"resource.customizations.health.Pod": "\nhs = {}\nhs.status == 1", "resource.customizations.actions.Pod": "discovery.lua: return (",
+	})
+	pod := schema.GroupKind{Kind: "Pod"}
+	if got := s.HealthCheck(pod).Check(nil, time.Time{}); got.Err == nil || !strings.HasPrefix(got.Message, "resource.customizations.health.Pod: line 3: ") {
+		t.Errorf("the check gives %+v", got)
+	}
+	if _, err := s.Actions(pod).List(nil, time.Time{}); !strings.Contains(fmt.Sprint(err), "actions.Pod: discovery.lua: at the end of the script") {
+		t.Errorf("the actions give %v", err)
+	}
+}
+
 func TestBadCustomizations(t *testing.T) {
 	for _, c := range []struct{ key, value, want string }{
-		{"customizations.health.Pod", "\nhs = {}\nhs.status == 1", "line 3: "},
 		{"customizations.helth.Pod", "return {}", `"helth" is not one of actions, health,`},
 		{"customizations.useOpenLibs.Pod", "yes", "is not true or false"},
-		{"customizations.actions.Pod", "discovery.lua: return (", "discovery.lua: at the end of the script"},
-		{"customizations.actions.Pod", "definitions: [{name: a, action.lua: 'a b'}]", "action a: line 1: "},
 		{"customizations.actions.Pod", "definitions: [{name: a, action: return obj}]", "definition 1 needs a name and an action.lua"},
 		{"customizations.knownTypeFields.a.b_W", "- {field: spec, type: PodSpec}", `entry 1: type "PodSpec" is not`},
 		{"customizations.knownTypeFields.a.b_W", "- {field: .spec, type: core/v1/PodSpec}", "is not a path"},
 		{"customizations.ignoreResourceUpdates.all", "jsonPointers: /status", "jsonPointers must be a list"},
-		{"customizations", "a.b/*: {health.lua: 'a b'}", "a.b/*: health.lua: line 1: "},
 		{"customizations", "'a.b/[': {health.lua: 'return {}'}", "is not a valid pattern"},
 		{"compareoptions", "true", "must be a map"},
 	} {

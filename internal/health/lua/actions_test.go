@@ -48,12 +48,12 @@ patch w {"status":{"asked":true}}`,
 		"return {{operation = 'create'}}":                                    "key: item 1 of its result: the resource needs an apiVersion and a kind",
 		"obj.metadata = nil return {{operation = 'create', resource = obj}}": "key: item 1 of its result: the resource needs a name",
 	} {
-		a := Actions{Definitions: map[string]*Script{"go": script(t, source, false)}}
+		a := Actions{Definitions: map[string]*Script{"go": Compile("key", source, false)}}
 		if got := ran(t, a, "go", text, map[string]string{"size": "4"}); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", source, got, want)
 		}
 	}
-	a := Actions{Definitions: map[string]*Script{"go": script(t, "error(obj.data.pin)", false)}}
+	a := Actions{Definitions: map[string]*Script{"go": Compile("key", "error(obj.data.pin)", false)}}
 	if got := ran(t, a, "go", secret, nil); got != "key: line 1: "+withheld {
 		t.Error(got)
 	}
@@ -88,7 +88,7 @@ func TestBundled(t *testing.T) {
 }
 
 func TestList(t *testing.T) {
-	own := script(t, "return {restart = {disabled = true}, drain = {}, grow = {params = {{name = 'by'}}}}", false)
+	own := Compile("key", "return {restart = {disabled = true}, drain = {}, grow = {params = {{name = 'by'}}}}", false)
 	for _, c := range []struct {
 		actions      Actions
 		object, want string
@@ -99,9 +99,9 @@ func TestList(t *testing.T) {
 		{Actions{}, kind("Job", "status: {conditions: [{type: Failed, status: 'True'}]}"), ""},
 		{Actions{Discovery: own}, kind("StatefulSet", "spec: {}"), "drain grow[{by}] !restart scale[{replicas}]"},
 		{Actions{Discovery: own, HideBundled: true}, kind("StatefulSet", "spec: {}"), "drain grow[{by}] !restart"},
-		{Actions{Discovery: script(t, "return {}", false)}, widget, ""},
-		{Actions{Discovery: script(t, "return {a = {displayName = obj.metadata.annotations.copy}}", false)}, secret, "a:is (hidden)"},
-		{Actions{Discovery: script(t, "return {'a'}", false)}, widget, "key: it must return a table with the actions' names as keys"},
+		{Actions{Discovery: Compile("key", "return {}", false)}, widget, ""},
+		{Actions{Discovery: Compile("key", "return {a = {displayName = obj.metadata.annotations.copy}}", false)}, secret, "a:is (hidden)"},
+		{Actions{Discovery: Compile("key", "return {'a'}", false)}, widget, "key: it must return a table with the actions' names as keys"},
 	} {
 		offered, err := c.actions.List(object(t, c.object), noon)
 		var words []string

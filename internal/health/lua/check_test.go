@@ -23,15 +23,6 @@ func object(t *testing.T, text string) map[string]any {
 	return documents[0].Value.(map[string]any)
 }
 
-func script(t *testing.T, source string, openLibs bool) *Script {
-	t.Helper()
-	s, err := Compile("key", source, openLibs)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
-}
-
 func says(expression string) string {
 	return "return {status = 'Healthy', message = " + expression + "}"
 }
@@ -82,7 +73,7 @@ end
 		"a long message": {source: says("('x'):rep(70000)"), open: true, want: "Healthy: (a message of 70000 bytes, which is too long to show)"},
 	} {
 		body := object(t, widget)
-		got := script(t, c.source, c.open).Check(body, noon)
+		got := Compile("key", c.source, c.open).Check(body, noon)
 		if shown(got) != c.want || (got.Err != nil) != c.fails || got.ReadClock {
 			t.Errorf("%s: got %+v, want %s", name, got, c.want)
 		}
@@ -95,14 +86,14 @@ func TestCompileErrors(t *testing.T) {
 		"if a then":                "at the end of the script: syntax error",
 		"a = {}\n\ngoto nowhere":   "no visible label 'nowhere'",
 	} {
-		if _, err := Compile("key", source, false); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %s", source, err, want)
+		if got := Compile("key", source, false).Check(nil, noon); got.Err == nil || got.Code != "Unknown" || !strings.Contains(got.Message, want) {
+			t.Errorf("%q: got %+v, want %s", source, got, want)
 		}
 	}
 }
 
 func TestAnObjectOnItsWayOutIsProgressing(t *testing.T) {
-	s := script(t, says("'fine'"), false)
+	s := Compile("key", says("'fine'"), false)
 	for finalizer, want := range map[string]string{"a.b/c": "Progressing: Being deleted", manifest.HookFinalizer: "Healthy: fine"} {
 		body := object(t, "metadata: {deletionTimestamp: '2031-01-01T00:00:00Z', finalizers: ["+finalizer+"]}")
 		if got := shown(s.Check(body, noon)); got != want {
@@ -121,7 +112,7 @@ func TestTheClock(t *testing.T) {
 		"os.date('!%F', 86400)":                {"1970-01-02", false},
 		"os.time({year=2031, month=4, day=5})": {fmt.Sprint(time.Date(2031, 4, 5, 12, 0, 0, 0, time.Local).Unix()), false},
 	} {
-		if got := script(t, says(expression), false).Check(nil, noon); got.Message != want.Message || got.ReadClock != want.Read {
+		if got := Compile("key", says(expression), false).Check(nil, noon); got.Message != want.Message || got.ReadClock != want.Read {
 			t.Errorf("%s: got %+v, want %+v", expression, got, want)
 		}
 	}
@@ -130,11 +121,11 @@ func TestTheClock(t *testing.T) {
 func TestNothingReachesOutside(t *testing.T) {
 	for _, name := range strings.Fields("io debug channel dofile loadfile load package.loadlib package.path package.loaders[2] package.loaded.io " +
 		"os.execute os.exit os.getenv os.setenv os.remove os.rename os.tmpname require('os').execute") {
-		if got := shown(script(t, says("type("+name+")"), true).Check(nil, noon)); got != "Healthy: nil" {
+		if got := shown(Compile("key", says("type("+name+")"), true).Check(nil, noon)); got != "Healthy: nil" {
 			t.Errorf("%s: %s", name, got)
 		}
 	}
-	if got := script(t, "package.path = '?' require('check_test.go')", true).Check(nil, noon); !strings.Contains(got.Message, "module check_test.go not found") {
+	if got := Compile("key", "package.path = '?' require('check_test.go')", true).Check(nil, noon); !strings.Contains(got.Message, "module check_test.go not found") {
 		t.Errorf("require: %s", got.Message)
 	}
 }
@@ -161,7 +152,7 @@ func TestLimits(t *testing.T) {
 		"local t = {} t.t = t return t":                               "holds itself",
 		"local function f() coroutine.wrap(f)() end f() return false": memory,
 	} {
-		got := script(t, source, true).Check(nil, noon)
+		got := Compile("key", source, true).Check(nil, noon)
 		// On a busy machine the time can run out first.
 		if got.Err == nil || !strings.Contains(got.Message, want) && !got.Err.TimedOut {
 			t.Errorf("%s: got %.200s, want %s", source, shown(got), want)
@@ -170,7 +161,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestAPatternThatCannotBeStoppedIsGivenUpOn(t *testing.T) {
-	s := script(t, "('a'):rep(200):find('.*.*.*.*.*b')", true)
+	s := Compile("key", "('a'):rep(200):find('.*.*.*.*.*b')", true)
 	var runs sync.WaitGroup
 	for range maxStuck {
 		runs.Go(func() {
@@ -186,7 +177,7 @@ func TestAPatternThatCannotBeStoppedIsGivenUpOn(t *testing.T) {
 }
 
 func TestRunsShareNothing(t *testing.T) {
-	s, body := script(t, "count = (count or 0) + 1\nobj.spec.size = obj.spec.size + 1\n"+says("count .. obj.spec.size"), false), object(t, widget)
+	s, body := Compile("key", "count = (count or 0) + 1\nobj.spec.size = obj.spec.size + 1\n"+says("count .. obj.spec.size"), false), object(t, widget)
 	var runs sync.WaitGroup
 	for range 16 {
 		runs.Go(func() {
@@ -216,7 +207,7 @@ func TestASecretsValuesAreNotTold(t *testing.T) {
 		"error('no ' .. obj.metadata.name)":                                 "Unknown: key: line 1: no login",
 	} {
 		body := object(t, secret)
-		if got := shown(script(t, source, true).Check(body, noon)); got != want {
+		if got := shown(Compile("key", source, true).Check(body, noon)); got != want {
 			t.Errorf("%s: got %s, want %s", source, got, want)
 		}
 		if diff := cmp.Diff(object(t, secret), body); diff != "" {

@@ -50,6 +50,9 @@ type machine struct {
 
 // run runs the script in a new interpreter. It does not change the input, nor use it after it has returned.
 func (s *Script) run(in input) outcome {
+	if s.invalid != nil {
+		return outcome{err: &Error{Script: s.name, Cause: s.invalid.Error()}}
+	}
 	if s.stuck.Load() >= maxStuck {
 		return outcome{err: &Error{Script: s.name, Cause: "not run, since earlier runs are past their time limit and have yet to end", TimedOut: true}}
 	}

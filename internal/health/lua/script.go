@@ -20,20 +20,23 @@ type Script struct {
 	name     string
 	code     *glua.FunctionProto
 	openLibs bool
+	// invalid is why there is no code.
+	invalid error
 	// texts are the script's string literals.
 	texts []string
 	// stuck counts the runs that were given up on and have yet to end.
 	stuck atomic.Int32
 }
 
-// Compile checks and compiles a script. name says where it is written, and starts the errors of its runs.
-// openLibs adds the libraries string, math and coroutine.
-func Compile(name, source string, openLibs bool) (*Script, error) {
+// Compile compiles a script. name says where it is written, and starts the errors of its runs.
+// openLibs adds the libraries string, math and coroutine. A script that is not valid fails at each
+// run, as in Argo CD, so that a slip in one kind's script concerns only that kind.
+func Compile(name, source string, openLibs bool) *Script {
 	code, err := compile(source)
 	if err != nil {
-		return nil, err
+		return &Script{name: name, invalid: err}
 	}
-	return &Script{name: name, code: code, openLibs: openLibs, texts: literals(code)}, nil
+	return &Script{name: name, code: code, openLibs: openLibs, texts: literals(code)}
 }
 
 func literals(code *glua.FunctionProto) (texts []string) {
