@@ -76,3 +76,21 @@ func TestSyncDeletesDependentsFirst(t *testing.T) {
 	s.letGo("ConfigMap/web")
 	s.goes(web.ref(), db.ref(), "ConfigMap/db")
 }
+
+func TestSyncWaitsForAParentToChangeADependency(t *testing.T) {
+	s := begin(t)
+	db, web := s.sibling("db"), s.sibling("web")
+	s.appears("ServiceAccount/default")
+	children := func(version string) files {
+		return app(db.application("source: {path: db"+version+"}").wave(1), web.application("source: {path: web"+version+"}").annotate(dependsOn, "_name_-db"))
+	}
+	s.deploy(children("1").and(in("db1", configMap("db"))).and(in("web1", configMap("web"))).
+		and(in("db2", configMap("db", "data: {k: new}"))).and(in("web2", configMap("web", "data: {k: new}"))))
+	web.synced()
+	s.push(children("2").and(app(deployment("slow").hanging())))
+	web.reports("SyncWaiting", "_name_-db", "about to be changed by app _name_")
+	s.has("ConfigMap/web", value, "v")
+	s.release("slow")
+	s.gets("ConfigMap/web", value, "new")
+	s.has("ConfigMap/db", value, "new")
+}

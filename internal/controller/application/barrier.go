@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/plan"
 )
 
 // Types of the conditions that say why an app is left as it is.
@@ -78,7 +80,16 @@ func (r *run) unlessBarred(decision func(*heals) autoSync) autoSync {
 	return d
 }
 
-// barrierConditions shows a pause, a waiting sync and what would keep any sync waiting for ever.
+// outdated reports whether an automatic operation would be displaced, were it the app's own policy that started it and not a rollout.
+func (r *run) outdated() bool {
+	state := r.app.Status.OperationState
+	if automated(r.app) != nil || !running(r.app) || !state.Operation.InitiatedBy.Automated || pinnedRevisions(state) == nil {
+		return false
+	}
+	return r.view.desired != nil && r.view.current() && !attempted(r.app, state, r.view.desired) && !plan.NewResults(state.SyncResult.Resources).HookRunning()
+}
+
+// barrierConditions shows a pause, a waiting or outdated sync and what would keep any sync waiting for ever.
 func (r *run) barrierConditions() []argo.ApplicationCondition {
 	var conditions []argo.ApplicationCondition
 	if pause := r.paused(); pause != "" {
@@ -88,6 +99,9 @@ func (r *run) barrierConditions() []argo.ApplicationCondition {
 	}
 	if _, err := r.c.graph().needs(keyOf(r.app)); err != nil {
 		conditions = append(conditions, argo.ApplicationCondition{Type: conditionDependency, Message: err.Error()})
+	}
+	if r.outdated() {
+		conditions = append(conditions, argo.ApplicationCondition{Type: control.SyncOutdated, Message: "The running sync only waits, and a newer commit or spec has other output"})
 	}
 	if r.pass != nil {
 		if err := r.windows().Fault(); err != nil {

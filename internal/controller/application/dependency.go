@@ -1,98 +1,56 @@
 package application
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/depend"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
 )
 
 const (
-	// dependsOn, on an Application, names the apps that must be Synced and Healthy before it syncs.
-	dependsOn           = "moorcd.io/depends-on"
+	dependsOn           = depend.Annotation
 	conditionDependency = "DependencyError"
 )
 
-// dependenciesOf returns the apps that an app names. With an error, they are those that could be read.
-func dependenciesOf(app *argo.Application) (keys []types.NamespacedName, err error) {
-	if app == nil {
-		return nil, nil
-	}
-	for entry := range strings.FieldsFuncSeq(app.Annotations[dependsOn], func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
-		key := types.NamespacedName{Namespace: app.Namespace, Name: entry}
-		if namespace, name, qualified := strings.Cut(entry, "/"); qualified {
-			key = types.NamespacedName{Namespace: namespace, Name: name}
-		}
-		if len(validation.IsDNS1123Label(key.Namespace))+len(validation.IsDNS1123Subdomain(key.Name)) == 0 {
-			keys = append(keys, key)
-		} else if err == nil {
-			err = fmt.Errorf("annotation %s of app %s: %q is not NAME or NAMESPACE/NAME; put commas between apps", dependsOn, app.Name, entry)
-		}
-	}
-	return keys, err
-}
+func dependenciesOf(app *argo.Application) ([]types.NamespacedName, error) { return depend.Direct(app) }
 
-// graph finds the apps that dependencies lead to. It gives nil for one that does not exist.
-type graph func(types.NamespacedName) *argo.Application
+type graph depend.Graph
 
-// needs returns all that an app depends on, directly or not, each after those that it needs itself.
-// With an error, which names a cycle or a bad annotation, the list is still as whole as it can be.
-func (g graph) needs(root types.NamespacedName) (order []types.NamespacedName, fault error) {
-	if app := g(root); app == nil || app.Annotations[dependsOn] == "" {
-		return nil, nil
-	}
-	var path []types.NamespacedName
-	done := map[types.NamespacedName]bool{}
-	var visit func(types.NamespacedName)
-	visit = func(key types.NamespacedName) {
-		if finished, seen := done[key]; seen {
-			if !finished && fault == nil {
-				fault = cycle(append(slices.Clone(path[slices.Index(path, key):]), key), root)
-			}
-			return
-		}
-		direct, err := dependenciesOf(g(key))
-		if fault == nil {
-			fault = err
-		}
-		done[key], path = false, append(path, key)
-		for _, next := range direct {
-			visit(next)
-		}
-		done[key], path, order = true, path[:len(path)-1], append(order, key)
-	}
-	visit(root)
-	return order[:len(order)-1], fault
-}
-
-func cycle(keys []types.NamespacedName, reader types.NamespacedName) error {
-	names := make([]string, len(keys))
-	for i, key := range keys {
-		names[i] = nameFor(reader, key)
-	}
-	return fmt.Errorf("the annotations %s form a cycle: %s", dependsOn, strings.Join(names, " -> "))
-}
-
-// nameFor returns an app's name as another app's annotation would have it.
-func nameFor(reader, key types.NamespacedName) string {
-	if key.Namespace == reader.Namespace {
-		return key.Name
-	}
-	return key.String()
+func (g graph) needs(root types.NamespacedName) ([]types.NamespacedName, error) {
+	return depend.Graph(g).Needs(root)
 }
 
 // holdsDeletion reports whether an app that is being deleted must wait for one that depends on it.
-func (g graph) holdsDeletion(dependent, app *argo.Application, controlNamespace string) bool {
+// admitted says that the dependent may use the project that it names.
+func (g graph) holdsDeletion(dependent, app *argo.Application, controlNamespace string, admitted bool) bool {
 	// A tenant may wait for anyone's app, but not keep it from being deleted.
-	if dependent.Namespace != app.Namespace && dependent.Namespace != controlNamespace && projectName(dependent) != projectName(app) {
+	if dependent.Namespace != app.Namespace && dependent.Namespace != controlNamespace && (!admitted || projectName(dependent) != projectName(app)) {
 		return false
 	}
 	// In a cycle there is no order to keep.
 	needed, _ := g.needs(keyOf(app))
 	return dependent.UID != app.UID && (dependent.DeletionTimestamp == nil || !slices.Contains(needed, keyOf(dependent)))
+}
+
+func objectKeyOf(app *argo.Application) manifest.Key {
+	return manifest.Key{Group: manifest.ApplicationKind.Group, Kind: manifest.ApplicationKind.Kind, Namespace: app.Namespace, Name: app.Name}
+}
+
+// aboutToChange reports whether a parent is running a sync that has yet to write a child.
+func aboutToChange(parent, child *argo.Application) bool {
+	if parent == nil || !running(parent) {
+		return false
+	}
+	key, state := objectKeyOf(child), parent.Status.OperationState
+	if sync := state.Operation.Sync; sync == nil || sync.DryRun || !new(plan.Options{Only: sync.Resources}).Selects(key) {
+		return false
+	}
+	differs := slices.ContainsFunc(parent.Status.Resources, func(r argo.ResourceStatus) bool {
+		return keyOfResource(&r) == key && r.Status == argo.SyncStatusCodeOutOfSync && !r.RequiresPruning
+	})
+	return differs && (state.SyncResult == nil || plan.NewResults(state.SyncResult.Resources).Pending(&plan.Step{Item: &plan.Item{Key: key}}))
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/depend"
 	"github.com/moorcd/moor/internal/manifest"
 )
 
@@ -142,14 +143,21 @@ func (r *run) awaitDependencies() string {
 	first := ""
 	for _, key := range needed {
 		if why := r.awaitDependency(key); why != "" && first == "" {
-			first = fmt.Sprintf("waiting for app %s, which %s", nameFor(self, key), why)
+			first = fmt.Sprintf("waiting for app %s, which %s", depend.NameFor(self, key), why)
 		}
 	}
 	return first
 }
 
+// parentOf returns the instance name of the app that deploys an app, or "".
+func (c *Controller) parentOf(app *argo.Application) string {
+	return c.plane.Current().Settings.Tracking.Owner(objectKeyOf(app), app.Labels, app.Annotations)
+}
+
 func (r *run) awaitDependency(key types.NamespacedName) string {
-	app := r.c.app(key)
+	// The parent is read first: once it says that it has written the dependency, the watch has that too.
+	instance := r.c.parentOf(r.app)
+	parent, app := r.c.app(r.c.keyOfInstance(instance)), r.c.app(key)
 	switch {
 	case app == nil:
 		return "does not exist"
@@ -157,6 +165,10 @@ func (r *run) awaitDependency(key types.NamespacedName) string {
 		return "is being deleted"
 	case !r.c.Reconciles(app):
 		return "has the annotation " + skipReconcile
+	case instance != r.c.instance(r.app) && r.c.parentOf(app) == instance && aboutToChange(parent, app):
+		// Nothing wakes this app if the parent's sync ends without that.
+		r.again(2 * time.Second)
+		return "is about to be changed by app " + depend.NameFor(keyOf(r.app), keyOf(parent))
 	}
 	st := r.c.stateOf(key)
 	found := st.standing.Load()
@@ -183,8 +195,13 @@ func (r *run) awaitDependents() *waiting {
 	var names []string
 	stays := false
 	for _, key := range r.c.dependents.of(keyOf(r.app), false) {
-		if dependent := r.c.app(key); dependent != nil && r.c.graph().holdsDeletion(dependent, r.app, r.c.plane.Namespace) {
-			names, stays = append(names, nameFor(keyOf(r.app), key)), stays || dependent.DeletionTimestamp == nil
+		dependent := r.c.app(key)
+		if dependent == nil {
+			continue
+		}
+		_, refusal := r.c.plane.ProjectFor(projectName(dependent), dependent.Namespace)
+		if r.c.graph().holdsDeletion(dependent, r.app, r.c.plane.Namespace, refusal == nil) {
+			names, stays = append(names, depend.NameFor(keyOf(r.app), key)), stays || dependent.DeletionTimestamp == nil
 		}
 	}
 	if len(names) == 0 {
