@@ -126,6 +126,30 @@ func TestApplicationSetOfATenantAsksAGitHost(t *testing.T) {
 	s.tellsNoOne("swordfish")
 }
 
+func TestApplicationSetOfATenantReadsOnlyWhatItsProjectMay(t *testing.T) {
+	s := beginAlone(t, "{}")
+	s.commit(environments("a"))
+	s.repo.RequireAuth("ada", "swordfish")
+	s.setGitSecret(object{"url": s.repo.URL, "username": "ada", "password": "swordfish"})
+	s.add(project("spec: {sourceNamespaces: [_name_], sourceRepos: null}"))
+	s.setParams("{namespaces: _name_}")
+	s.setConfig("argocd-cmd-params-cm", "application.namespaces", s.name)
+	refs := map[string]string{"_name_-plain": "_name_", "_name_-templated": `'{{print "_name_"}}'`}
+	for name, project := range refs {
+		s.addSet(s.applicationSet("generators: [{git: {repoURL: _repo_, revision: HEAD, directories: [{path: 'envs/*'}]}}]", idleApps,
+			"template: {metadata: {name: "+name+", labels: null}, spec: {project: "+project+", source: {path: envs/a}}}",
+		).with("metadata: {namespace: _name_, name: " + name + "}"))
+		s.eventually("the set is refused", func() bool {
+			return strings.Contains(s.get("ApplicationSet/_name_/"+name, "{.status.health.message}"), "sourceRepos")
+		})
+		s.absent("Application/_name_/" + name)
+	}
+	s.edit("AppProject/_name_", "spec: {sourceRepos: [_repo_]}")
+	for name := range refs {
+		s.appears("Application/_name_/" + name)
+	}
+}
+
 func TestApplicationSetIsNotHeldUpByAnother(t *testing.T) {
 	s := begin(t)
 	s.commit(environments("a"))

@@ -88,6 +88,21 @@ func TestApplicationSetLeavesAPausedApp(t *testing.T) {
 	s.goes(setRef, appOf("b"), "ConfigMap/b")
 }
 
+func TestApplicationSetLeavesAProtectedApp(t *testing.T) {
+	s := begin(t)
+	s.sibling("a")
+	s.commit(environments("a"))
+	s.addSet(s.applicationSet(rows("a"), "preservedFields: {annotations: [moorcd.io/protect]}"))
+	s.appears("ConfigMap/a")
+	s.edit(appOf("a"), "metadata: {annotations: {moorcd.io/protect: 'true'}}")
+	s.gets(setRef, "{.metadata.finalizers[*]}", argo.ResourcesFinalizerName)
+	s.remove(setRef)
+	s.setReports("ResourcesUpToDate=False", "_name_-a", "moorcd.io/protect")
+	s.has(appOf("a"), "{.metadata.deletionTimestamp}", "")
+	s.edit(appOf("a"), "metadata: {annotations: {moorcd.io/protect: 'false'}}")
+	s.goes(setRef, appOf("a"), "ConfigMap/a")
+}
+
 func TestApplicationSetHoldsAMassDeletion(t *testing.T) {
 	s := beginAlone(t, "{}")
 	s.commit(environments("e0"))
@@ -155,6 +170,13 @@ func TestApplicationSetRollsOutInSteps(t *testing.T) {
 	s.has("ConfigMap/prod", value, "v")
 	s.release("dev")
 	s.gets("ConfigMap/prod", value, "new")
+	s.gets(setRef, stands+" "+setHealth, "Healthy Healthy Healthy")
+
+	// A fix displaces the sync that waits for what it mends.
+	dev.push(in("envs/dev", deployment("dev").container("image: 'web:typo'").hanging(), configMap("late").wave(1)))
+	dev.says("waiting for healthy state")
+	sha = dev.push(in("envs/dev", deployment("dev").container("image: 'web:3'")))
+	dev.synced(sha)
 	s.gets(setRef, stands+" "+setHealth, "Healthy Healthy Healthy")
 
 	s.remove(setRef)

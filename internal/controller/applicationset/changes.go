@@ -108,7 +108,7 @@ func decide(set *argo.ApplicationSet, generated []*argo.Application, s surroundi
 		byName[app.Name] = append(byName[app.Name], app)
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		if err := d.place(byName[name]); err != nil {
+		if err := d.place(byName[name], needsOf(byName[name][0], byName, s)); err != nil {
 			return Changes{}, err
 		}
 	}
@@ -127,9 +127,9 @@ func decide(set *argo.ApplicationSet, generated []*argo.Application, s surroundi
 }
 
 // place decides on the generated apps of one name.
-func (d *decision) place(namesakes []*argo.Application) error {
+func (d *decision) place(namesakes []*argo.Application, needs []string) error {
 	generated := namesakes[0]
-	live, m := d.find(generated.Name), member{name: generated.Name, generated: generated}
+	live, m := d.find(generated.Name), member{name: generated.Name, generated: generated, needs: needs}
 	if live != nil && owns(d.set, live) {
 		m.live = live
 	}
@@ -213,7 +213,7 @@ func (d *decision) retire(app *argo.Application) {
 	switch {
 	case d.unplaced != "":
 		d.Keep = append(d.Keep, Remark{app.Name, "is not deleted until app " + d.unplaced + " can be made"})
-	case manifest.Marks(app.Annotations).Protected():
+	case protected(app):
 		d.Keep = append(d.Keep, Remark{app.Name, keptProtected})
 	case d.paused(app):
 		d.Keep = append(d.Keep, Remark{app.Name, keptPaused})
@@ -222,6 +222,8 @@ func (d *decision) retire(app *argo.Application) {
 		d.Keep = append(d.Keep, Remark{app.Name, "is not deleted, since its cluster is gone and its objects cannot be; to leave them, remove its finalizers"})
 	}
 }
+
+func protected(app *argo.Application) bool { return manifest.Marks(app.Annotations).Protected() }
 
 // due returns the apps to delete now, once they have any approval that they need.
 func (c *Changes) due(set *argo.ApplicationSet, s steps) []*argo.Application {

@@ -7,7 +7,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/manifest"
 )
 
 // finalize sees to the apps of a set that is being deleted, where Kubernetes must not simply collect them.
@@ -29,7 +28,7 @@ func (r *run) finalize() error {
 			return r.reportFailure(err)
 		}
 	case !slices.Contains(r.set.Finalizers, argo.ResourcesFinalizerName):
-	case len(owned) > 0 && (deletesInReverse(r.set) || slices.ContainsFunc(owned, s.paused)):
+	case len(owned) > 0 && (deletesInReverse(r.set) || slices.ContainsFunc(owned, s.paused) || slices.ContainsFunc(owned, protected)):
 		return r.dismantle(owned)
 	}
 	rest := slices.DeleteFunc(slices.Clone(r.set.Finalizers), func(name string) bool { return name == argo.ResourcesFinalizerName })
@@ -47,7 +46,7 @@ func (r *run) dismantle(owned []*argo.Application) error {
 	for _, app := range owned {
 		if app.DeletionTimestamp == nil && r.paused(app) {
 			changes.Keep = append(changes.Keep, Remark{app.Name, keptPaused})
-		} else if app.DeletionTimestamp == nil && manifest.Marks(app.Annotations).Protected() {
+		} else if app.DeletionTimestamp == nil && protected(app) {
 			changes.Keep = append(changes.Keep, Remark{app.Name, keptProtected})
 		}
 	}

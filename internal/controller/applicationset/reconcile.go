@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/manifest"
 )
 
 // run is one reconcile of one set.
@@ -113,8 +112,10 @@ func (r *run) converge(g *generation) error {
 			return err
 		}
 	}
-	if err := errors.Join(r.create(changes.Create), r.update(changes.Update, note{"updated", "updated"})); err != nil {
-		return errors.Join(err, r.proceed())
+	for _, round := range changes.rounds() {
+		if err := errors.Join(r.create(round.create), r.update(round.update, note{"updated", "updated"})); err != nil {
+			return errors.Join(err, r.proceed())
+		}
 	}
 	return errors.Join(r.proceed(), r.delete(due))
 }
@@ -161,7 +162,9 @@ func (r *run) proceed() error {
 	for _, app := range rollout.refresh {
 		refreshes = append(refreshes, Update{app, refreshing(app)})
 	}
-	if err := errors.Join(r.update(refreshes, note{}), r.update(rollout.syncs, note{"SyncRequested", "asked for a sync of"})); err != nil {
+	err := errors.Join(r.update(refreshes, note{}), r.update(rollout.stops, note{"SyncDisplaced", "ended the outdated sync of"}),
+		r.update(rollout.syncs, note{"SyncRequested", "asked for a sync of"}))
+	if err != nil {
 		return err
 	}
 	r.st.vouched = rollout.vouched
@@ -172,7 +175,7 @@ func (r *run) proceed() error {
 func (r *run) guardDeletion(s surroundings) error {
 	needed := len(s.steps(r.set)) > 0 && deletesInReverse(r.set)
 	for _, app := range s.ownedBy(r.set) {
-		needed = r.paused(app) || manifest.Marks(app.Annotations).Protected() || needed
+		needed = r.paused(app) || protected(app) || needed
 	}
 	if !needed || s.settings.ApplicationSets.DryRun || slices.Contains(r.set.Finalizers, argo.ResourcesFinalizerName) {
 		return nil

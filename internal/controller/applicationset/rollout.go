@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/control"
 )
 
 // rolloutUser is the initiator of a rollout's operations, as in Argo CD.
@@ -28,6 +29,8 @@ type member struct {
 	behind bool
 	// barred, if set, is why the set may not sync the app, such as "is paused".
 	barred string
+	// needs are the set's apps that it depends on.
+	needs []string
 }
 
 // rollout is where a RollingSync stands, and what it does next.
@@ -37,8 +40,8 @@ type rollout struct {
 	// step is the first whose apps have not all been rolled out, or 0; obstacle is what keeps it so, if waiting will not help.
 	step     int
 	obstacle string
-	// syncs give an operation to each app that is to sync now.
-	syncs []Update
+	// syncs give an operation to each app that is to sync now, and stops take it from those that must end an older one first.
+	syncs, stops []Update
 	// refresh are the apps that must be compared afresh first. Once they have been asked to, vouched is the next call's.
 	refresh []*argo.Application
 	vouched [32]byte
@@ -51,6 +54,8 @@ type standing struct {
 	member
 	step  int
 	entry *argo.ApplicationSetApplicationStatus
+	// awaits is a dependency that is not done, if there is one. A sync would take a place in the step, only to wait for it.
+	awaits *standing
 }
 
 // roll moves each app's entry on, and picks the apps to sync.
@@ -79,6 +84,7 @@ func roll(s steps, members []member, before []argo.ApplicationSetApplicationStat
 			open = a.step
 		}
 	}
+	link(all)
 	if open > 0 {
 		r.start(s, open, slices.DeleteFunc(slices.Clone(all), func(a standing) bool { return a.step == noStep || a.step > open }), now)
 	}
@@ -93,6 +99,19 @@ func roll(s steps, members []member, before []argo.ApplicationSetApplicationStat
 	return r
 }
 
+// link finds what each app awaits. The apps are in the order of their names.
+func link(all []standing) {
+	for i := range all {
+		for _, name := range all[i].needs {
+			j, found := slices.BinarySearchFunc(all, name, func(a standing, name string) int { return cmp.Compare(a.name, name) })
+			if found && !all[j].done() {
+				all[i].awaits = &all[j]
+				break
+			}
+		}
+	}
+}
+
 // start picks the apps of a step that may begin. reached are the apps of that step and the earlier ones.
 func (r *rollout) start(s steps, step int, reached []standing, now time.Time) {
 	var ready []standing
@@ -105,9 +124,12 @@ func (r *rollout) start(s steps, step int, reached []standing, now time.Time) {
 		r.obstacle = cmp.Or(r.obstacle, a.obstacle())
 		switch {
 		case a.entry == nil || a.entry.Status == argo.ProgressiveSyncHealthy:
+		case a.entry.Status == argo.ProgressiveSyncWaiting && outdated(a.live) && a.barred == "" && a.current():
+			// It has a place in the step already.
+			ready = slices.Insert(ready, 0, a)
 		case a.entry.Status != argo.ProgressiveSyncWaiting || operating(a.live):
 			busy++
-		case a.barred != "" || !a.current():
+		case a.barred != "" || !a.current() || a.awaits != nil:
 		case a.live.Status.OperationState != nil && !a.live.Status.OperationState.StartedAt.Before(stampOf(now)):
 			// Times have whole seconds, and that operation must not pass for the new one.
 			r.soon = true
@@ -137,8 +159,12 @@ func (r *rollout) start(s steps, step int, reached []standing, now time.Time) {
 
 func (r *rollout) sync(apps []standing, now time.Time) {
 	for _, a := range apps {
-		move(a.entry, argo.ProgressiveSyncPending, "The rollout has asked for a sync", now)
 		next := *a.live
+		if next.Operation = nil; outdated(a.live) {
+			r.stops = append(r.stops, Update{a.live, &next})
+			continue
+		}
+		move(a.entry, argo.ProgressiveSyncPending, "The rollout has asked for a sync", now)
 		next.Operation = operationFor(a.member, a.step)
 		r.syncs = append(r.syncs, Update{a.live, &next})
 	}
@@ -252,6 +278,8 @@ func (a standing) obstacle() string {
 		return fmt.Sprintf("app %s %s", a.name, a.barred)
 	case a.live == nil || operating(a.live):
 		return ""
+	case a.awaits != nil && a.awaits.step != a.step:
+		return fmt.Sprintf("app %s depends on app %s, which is not ready and is not of this step or an earlier one", a.name, a.awaits.name)
 	case a.live.Status.Sync.Status == argo.SyncStatusCodeUnknown:
 		return fmt.Sprintf("app %s cannot be compared", a.name)
 	case a.entry.Status == argo.ProgressiveSyncWaiting:
@@ -268,6 +296,12 @@ func (a standing) obstacle() string {
 
 func operating(app *argo.Application) bool {
 	return app.Operation != nil || app.Status.OperationState != nil && !app.Status.OperationState.Phase.Completed()
+}
+
+// outdated reports whether an app is running a rollout's sync that a newer commit or spec displaces.
+func outdated(app *argo.Application) bool {
+	return app.Operation != nil && app.Operation.InitiatedBy.Username == rolloutUser &&
+		slices.ContainsFunc(app.Status.Conditions, func(c argo.ApplicationCondition) bool { return c.Type == control.SyncOutdated })
 }
 
 // rolloutFailed reports whether an app's last operation was a rollout's, and failed. A failed hook leaves it Synced and Healthy.

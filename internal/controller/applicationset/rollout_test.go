@@ -23,9 +23,11 @@ type stage struct {
 	*testing.T
 	set      *argo.ApplicationSet
 	template string
-	live     map[string]*argo.Application
-	last     rollout
-	now      time.Time
+	// extra is merged into the template of one app.
+	extra map[string]string
+	live  map[string]*argo.Application
+	last  rollout
+	now   time.Time
 }
 
 func newStage(t *testing.T) *stage {
@@ -37,7 +39,7 @@ func newStage(t *testing.T) *stage {
 }
 
 func (s *stage) put(name string, pieces ...string) {
-	s.live[name] = liveApp(name, append(pieces, "metadata: {labels: {env: "+strings.TrimRight(name, "12")+"}}")...)
+	s.live[name] = liveApp(name, append(pieces, s.extra[name], "metadata: {labels: {env: "+strings.TrimRight(name, "12")+"}}")...)
 }
 
 func (s *stage) all(pieces ...string) {
@@ -54,13 +56,16 @@ func (s *stage) expect(want string) {
 	s.Helper()
 	var generated, live []*argo.Application
 	for name, app := range s.live {
-		generated, live = append(generated, generatedApp(name, s.template, "metadata: {labels: {env: "+app.Labels["env"]+"}}")), append(live, app)
+		generated, live = append(generated, generatedApp(name, s.template, s.extra[name], "metadata: {labels: {env: "+app.Labels["env"]+"}}")), append(live, app)
 	}
 	s.now = s.now.Add(time.Minute)
 	s.last = roll(stepsOf(s.set), mustDecide(s.T, s.set, generated, among(live...)).members, s.last.entries, s.last.vouched, s.now)
 	var got []string
 	for _, app := range s.last.refresh {
 		got, s.live[app.Name] = append(got, "refresh "+app.Name), refreshing(app)
+	}
+	for _, u := range s.last.stops {
+		got, s.live[u.Live.Name] = append(got, "stop "+u.Live.Name), u.Next
 	}
 	for _, u := range s.last.syncs {
 		got, s.live[u.Live.Name] = append(got, "sync "+u.Live.Name+" to "+u.Next.Operation.Sync.Revision), u.Next
@@ -135,6 +140,43 @@ func TestRolloutLeavesAPausedApp(t *testing.T) {
 	delete(s.live, "dev")
 	s.live["paused"] = liveApp("paused", dev, at("r2", "OutOfSync", "Healthy"))
 	s.expect("app paused is paused")
+}
+
+func TestRolloutEndsAnOutdatedSyncWhenItsStepComes(t *testing.T) {
+	s := newStage(t)
+	const asked, stale = "operation: {initiatedBy: {username: " + rolloutUser + "}}", "status: {conditions: [{type: SyncOutdated}]}"
+	s.all(at("r2", "OutOfSync", "Healthy"))
+	s.put("prod2", at("r2", "OutOfSync", "Progressing"), s.ran("Running"), asked, stale)
+	s.put("dev", at("r2", "OutOfSync", "Progressing"), s.ran("Running"), asked)
+	s.expect("")
+	s.put("dev", at("r2", "OutOfSync", "Progressing"), s.ran("Running"), asked, stale)
+	s.expect("stop dev")
+	s.expect("")
+	s.put("dev", at("r2", "OutOfSync", "Progressing"), s.ran("Failed"))
+	s.expect("sync dev to r2")
+}
+
+func needing(names string) string {
+	return "metadata: {annotations: {moorcd.io/depends-on: '" + names + "'}}"
+}
+
+func TestRolloutSyncsDependenciesFirst(t *testing.T) {
+	s := newStage(t)
+	s.extra = map[string]string{"prod1": needing("prod2")}
+	compared := func() {
+		s.all(at("r2", "OutOfSync", "Healthy"))
+		s.put("dev", at("r2", "Synced", "Healthy"))
+	}
+	compared()
+	s.expect(refreshAll)
+	compared()
+	s.expect("sync prod2 to r2")
+	s.put("prod2", at("r2", "Synced", "Healthy"), s.ran("Succeeded"))
+	s.expect("sync prod1 to r2")
+
+	s.extra = map[string]string{"dev": needing("prod1")}
+	s.all(at("r3", "OutOfSync", "Healthy"))
+	s.expect("app dev depends on app prod1, which is not ready and is not of this step or an earlier one")
 }
 
 func TestStepLimit(t *testing.T) {

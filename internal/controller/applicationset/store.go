@@ -59,6 +59,9 @@ func appOps(live, next *argo.Application) []patchOp {
 	put(same(live.OwnerReferences, next.OwnerReferences), "/metadata/ownerReferences", next.OwnerReferences)
 	put(same(normalized(live.Spec), normalized(next.Spec)), "/spec", next.Spec)
 	put(live.Operation != nil || next.Operation == nil, "/operation", next.Operation)
+	if live.Operation != nil && next.Operation == nil {
+		ops = append(ops, patchOp{Op: "remove", Path: "/operation"})
+	}
 	return ops
 }
 

@@ -85,5 +85,5 @@ func newsworthy(before, after *argo.Application) bool {
 	}
 	return before.UID != after.UID || (before.DeletionTimestamp == nil) != (after.DeletionTimestamp == nil) ||
 		before.Status.Health.Status != after.Status.Health.Status || phase(before) != phase(after) || operating(before) != operating(after) ||
-		!same(before.Status.Sync, after.Status.Sync) || !governedOf(before).equals(governedOf(after))
+		outdated(before) != outdated(after) || !same(before.Status.Sync, after.Status.Sync) || !governedOf(before).equals(governedOf(after))
 }

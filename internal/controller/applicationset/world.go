@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/applicationset/generate"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/settings"
 	"github.com/moorcd/moor/internal/source/forge"
@@ -99,7 +100,30 @@ func (w *world) Commit(ctx context.Context, repoURL, revision string) (fs.FS, er
 		return nil, fmt.Errorf("spec.template.spec.project: %w", w.refusal)
 	}
 	reader := pipeline.Reader{Project: w.project, Settings: w.snapshot.Settings, Repositories: w.snapshot.Repositories}
-	return w.sources.Files(ctx, reader, repoURL, revision, w.since)
+	if w.set.Namespace == w.store.Namespace {
+		return w.sources.Files(ctx, reader, repoURL, revision, w.since)
+	}
+	// A row can carry any file's content into an app, so a tenant's set gets only the logins that its apps would.
+	projects := w.tenantProjects()
+	if i := slices.IndexFunc(projects, func(p *argo.AppProject) bool { return gate.Limits{Project: p}.Source(repoURL) == nil }); i >= 0 {
+		reader.Project = w.project.DeepCopy()
+		reader.Project.Spec.SourceRepos = projects[i].Spec.SourceRepos
+		return w.sources.Files(ctx, reader, repoURL, revision, w.since)
+	}
+	reader.Repositories = settings.Repositories{Trust: reader.Repositories.Trust, GPGKeys: reader.Repositories.GPGKeys}
+	files, err := w.sources.Files(ctx, reader, repoURL, revision, w.since)
+	if err != nil {
+		return nil, fmt.Errorf("%w (outside the control namespace, a set gets a repository's login only if its project's sourceRepos permit it)", err)
+	}
+	return files, nil
+}
+
+// tenantProjects returns the projects that the set's apps may have.
+func (w *world) tenantProjects() []*argo.AppProject {
+	if templated(projectName(&w.set.Spec.Template.Spec)) {
+		return w.store.ProjectsFor(w.set.Namespace)
+	}
+	return []*argo.AppProject{w.project}
 }
 
 // Clusters implements generate.World.
