@@ -278,6 +278,10 @@ func (r *run) report(o *manifest.Object, p problem, at manifest.Origin, ordinal 
 		Rule: p.rule.ID, Severity: p.rule.Severity, File: at.File, Line: at.Line,
 		Field: p.at.String(), Message: strings.TrimSpace(p.at.String() + " " + p.text), Fix: cmp.Or(p.fix, p.rule.Fix),
 	}
+	// A key may be the secret itself. Masking a short one would tell that it is a word of the message.
+	if len(p.secret) >= 16 {
+		f.Field, f.Message = strings.ReplaceAll(f.Field, p.secret, manifest.Masked), strings.ReplaceAll(f.Message, p.secret, manifest.Masked)
+	}
 	id := identity{f.Rule, at, f.Message, ordinal}
 	if p.rule == clearSecret {
 		id.text, id.ordinal = "", 0

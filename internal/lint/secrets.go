@@ -32,7 +32,8 @@ var secretShapes = []struct {
 
 var (
 	// placeholder matches what people write where a secret will go, and the references and hashes that start with $.
-	placeholder = regexp.MustCompile(`(?i)^[$%<\[{]|^__\w+__$|^[*.x_ -]+$|x{6}|example(key)?$|^(change|replace)[-_ ]?(me|it|this)|^your|placeholder|redacted|` +
+	placeholder = regexp.MustCompile(`(?is)^\$[\w.:-]+$|^\$\w+[$(]|^[%<\[{].*[%>\]}]$|^[<\[{|>][-+]?$|^%\w$|^__\w+__$|^[*.x_ -]+$|^\S{0,20}x{6}\S*$|example(key)?$|` +
+		`^(change|replace)[-_ ]?(me|it|this)|^your.*(password|token|key|secret|here)$|placeholder|redacted|` +
 		`^(true|false|yes|no|on|off|none|null|nil|todo|tbd|dummy|unset|enabled|disabled|required|optional|auto)$`)
 	// location matches a value that says where a secret is.
 	location = regexp.MustCompile(`^(\.{0,2}/|~/|[a-z][\w+.-]*://|(file|env|arn|secret):|projects/)`)
@@ -49,8 +50,13 @@ var (
 	publicName = regexp.MustCompile(`(^| )(url|uri|host|hostname|hosts|server|endpoint|address|port|user|username|email|name|namespace|namespaces|project|type|` +
 		`db|database|region|bucket|id|level|mode|version|proxy|crt|cert|certificate|ca|pub|public key|issuer|domain|shard)$`)
 
-	// setting matches NAME=value or name: value on a line of its own, as a flag, or as a member of JSON.
-	setting = regexp.MustCompile(`(?m)(?:^[ \t]*(?:- |export )?|[{,][ \t]*"|[ \t]--)["']?([\w.-]+)["']?[ \t]*(?:=|:[ \t]|:")[ \t]*["']?([^\s"',;()]+)(?:["']|[ \t]*$|[ \t]+(?:#|--))`)
+	// setting matches NAME=value or name: value on a line of its own, as a flag, in a map or in a connection string. The value is in the last group that matched.
+	setting = regexp.MustCompile(`(?m)(?:^[ \t]*(?:- |export )?|[{,;&?][ \t]*|[ \t]--)["']?([\w.-]+)["']?[ \t]*(?:=|:)[ \t]*` +
+		`(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"',;&(){}]+)(?:[ \t]*$|[ \t]+(?:#|--)|[;&,}]))`)
+	// webhookToken matches an address that is its own password.
+	webhookToken = regexp.MustCompile(`^https://\S*[/=][\w-]{20,}\s*$`)
+	// chosenName matches what people call a Secret.
+	chosenName = regexp.MustCompile(`^[a-z]+$|^[a-z0-9]+([-./][a-z0-9]+)+$`)
 	// programs are the endings of files in which a name is given an expression, and no value.
 	programs = []string{".js", ".ts", ".py", ".rb", ".go", ".lua", ".java", ".groovy", ".php", ".md", ".html", ".tf"}
 )
@@ -69,14 +75,17 @@ func isPlaceholder(value string) bool {
 func isNamedSecret(name, value string) bool {
 	said := words(name)
 	isPassword := passwordName.MatchString(said)
+	isVariable := name == strings.ToUpper(name)
+	// Such a variable holds the name of a Secret as often as a secret.
+	isKey := keyName.MatchString(said) || isVariable && strings.HasSuffix(said, "secret") && !chosenName.MatchString(value)
 	switch {
-	case !isPassword && !keyName.MatchString(said), aboutSecret.MatchString(said):
+	case !isPassword && !isKey, aboutSecret.MatchString(said):
 		return false
 	case isPlaceholder(value), location.MatchString(value), strings.Contains(strings.TrimSpace(value), "\n"):
 		return false
 	}
 	// Outside the environment, a field such as secretKey most often names a key of a Secret.
-	return isPassword || len(value) >= 8 && (name == strings.ToUpper(name) || !objectName.MatchString(value))
+	return isPassword || isVariable && len(value) >= 6 || len(value) >= 8 && !objectName.MatchString(value)
 }
 
 // secretsIn returns the secrets within a text: those with a shape, and if it may hold settings, those with a name.
@@ -90,17 +99,20 @@ func secretsIn(at fieldPath, text string, hasSettings bool) (problems []problem)
 	if len(text) >= len("a://:b@c") {
 		for _, known := range secretShapes {
 			for _, match := range known.shape.FindAllStringSubmatch(text, -1) {
-				if !isPlaceholder(match[1]) && !(strings.Contains(known.what, "URL") && passwordName.MatchString(strings.ToLower(match[1])) && len(match[1]) <= len("password")) {
+				if !isPlaceholder(match[1]) && !slices.Contains([]string{"password", "passwd", "pass", "pwd"}, strings.ToLower(match[1])) {
 					add(known.what, match[1])
 				}
 			}
 		}
 	}
-	if hasSettings && !slices.Contains(programs, path.Ext(at.back(0))) {
-		for _, match := range setting.FindAllStringSubmatch(text, -1) {
-			if isNamedSecret(match[1], match[2]) {
-				add("a value for "+strings.TrimLeft(match[1], "-"), match[2])
+	if hasSettings && secretHint.MatchString(text) && !slices.Contains(programs, path.Ext(at.back(0))) {
+		for at := setting.FindStringSubmatchIndex(text); at != nil; at = setting.FindStringSubmatchIndex(text) {
+			group := func(n int) string { return text[max(at[2*n], 0):max(at[2*n+1], 0)] }
+			if name, value := group(1), group(2)+group(3)+group(4); isNamedSecret(name, value) {
+				add("a value for "+strings.TrimLeft(name, "-"), value)
 			}
+			// What ends one setting may begin the next.
+			text = text[max(at[5], at[7], at[9]):]
 		}
 	}
 	return problems
@@ -144,6 +156,8 @@ func isSecretValue(o *manifest.Object, name, value string) bool {
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(value), "{") && strings.Contains(value, `"auth"`):
 		return !standIn.MatchString(value) // A registry's login.
+	case strings.Contains(said, "hook") && webhookToken.MatchString(value):
+		return true
 	case isPlaceholder(value), publicName.MatchString(said), name == manifest.LastApplied:
 		return false
 	case strings.HasPrefix(value, "-----BEGIN CERTIFICATE"), strings.HasPrefix(value, "-----BEGIN PUBLIC"), strings.HasPrefix(value, "ssh-"):

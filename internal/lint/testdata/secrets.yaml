@@ -15,6 +15,11 @@ stringData:
   password: marker # want clear-secret
   .dockerconfigjson: '{"auths":{"r":{"auth":"bWFya2Vy"}}}' # want clear-secret
   config: '{"bearerToken":"marker-1234","tlsClientConfig":{"insecure":false}}' # want clear-secret bearerToken
+  odd-password: "$marker!9" # want clear-secret
+  hash: $2a$10$abcdefghijklmnopqrstuv
+  login.json: '{"user":"a","password":"marker and more"}' # want clear-secret
+  flow.yaml: "db: {user: a, password: marker}" # want clear-secret
+  webhook-url: https://chat.example.com/api/1234/marker-abcdefghijklmnop # want clear-secret
   awsConfig: '{"awsAuthConfig":{"clusterName":"shop"}}'
 ---
 apiVersion: v1
@@ -24,6 +29,8 @@ data:
   smtp.password: marker # want clear-secret
   oidc.clientSecret: $oidc.clientSecret
   database: postgres://shop:marker@db/shop # want clear-secret a URL with a password
+  connection: Server=db;User=a;Password=marker; # want clear-secret a value for Password
+  jdbc: jdbc:postgresql://db/shop?user=a&password=marker # want clear-secret
   help: Use postgres://user:password@host/db
   app.ini: |
     [db]
@@ -51,6 +58,7 @@ spec:
     - {name: PGPASSWORD, value: marker} # want clear-secret env[PGPASSWORD].value
     - {name: JWT_SECRET, value: markermarker} # want clear-secret
     - {name: AWS_SECRET_ACCESS_KEY, value: marker/1234} # want clear-secret
+    - {name: PAYMENT_SECRET, value: marker12345} # want clear-secret
     - {name: ALLOW_EMPTY_PASSWORD, value: "yes"}
     - {name: PASSWORD_FILE, value: /etc/password}
     - {name: TLS_SECRET, value: web-certificate}
