@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,14 +13,12 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextensionsv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/lint"
 	"github.com/moorcd/moor/internal/render"
 )
@@ -182,55 +179,7 @@ func lintRoot(ctx context.Context, o lintOptions, renderer *render.Renderer, roo
 	if err != nil {
 		return lint.Report{}, err
 	}
-	in.Tree = content.Tree
-	in.Render = func(jobs []lint.Job) ([]lint.Outcome, error) {
-		outcomes := make([]lint.Outcome, len(jobs))
-		var group errgroup.Group
-		group.SetLimit(4)
-		for i, job := range jobs {
-			group.Go(func() (err error) {
-				outcomes[i], err = renderForLint(ctx, o, renderer, root, content, job)
-				return cmp.Or(ctx.Err(), err)
-			})
-		}
-		return outcomes, group.Wait()
-	}
+	offline := offlineRenderer{options: o, renderer: renderer, root: root, content: content}
+	in.Tree, in.Render = content.Tree, func(jobs []lint.Job) ([]lint.Outcome, error) { return offline.renderAll(ctx, jobs) }
 	return lint.Run(in)
-}
-
-func renderForLint(ctx context.Context, o lintOptions, renderer *render.Renderer, root string, content render.Content, job lint.Job) (lint.Outcome, error) {
-	var remote offlineRemote
-	local := localSource{typedNames: []string{"kustomize.buildOptions of argocd-cm", "--kustomize-build-options"}, input: render.Input{
-		App:     render.App{Name: cmp.Or(job.Name, "release-name"), Namespace: cmp.Or(job.Namespace, "default"), Project: "default"},
-		Source:  job.Source,
-		Content: content,
-		Refs:    map[string]render.Content{},
-		Cluster: render.Capabilities{KubeVersion: o.kubeVersion, APIVersions: job.APIVersions},
-		Remote:  &remote,
-		Decrypt: func(_ context.Context, _ string, data []byte) ([]byte, error) { return lint.Legible(data), nil },
-
-		KustomizeBuildOptions: o.buildOptions,
-		ValuesFileSchemes:     []string{"https", "http"},
-		PostRender:            true,
-	}}
-	defer local.close()
-	for _, ref := range job.Refs {
-		local.input.Refs[ref] = content
-	}
-	if job.IsChart && len(o.values) > 0 {
-		local.input.Source.Helm = &argo.ApplicationSourceHelm{}
-		for _, typed := range o.values {
-			if err := local.addValues(typed, filepath.Join(root, job.Source.Path)); err != nil {
-				return lint.Outcome{}, fmt.Errorf("--values: %w", err)
-			}
-		}
-	}
-	result, err := renderer.Render(ctx, local.input)
-	outcome := lint.Outcome{Missing: remote.asked()}
-	if err != nil {
-		outcome.Err = errors.New(strings.NewReplacer(local.typedNames...).Replace(err.Error()))
-	} else {
-		outcome.Objects = result.Objects
-	}
-	return outcome, nil
 }

@@ -24,6 +24,8 @@ type Job struct {
 	IsChart bool
 	// Refs are the names under which the source's value files may refer to the repository.
 	Refs []string
+	// Programs are the apps whose outputs a program can get, by name.
+	Programs map[string]Job
 }
 
 // Outcome is what came of a Job.
@@ -53,7 +55,7 @@ func appsOf(o *manifest.Object) (apps []app) {
 		}
 	}
 	for _, s := range sources {
-		if s.Path == "" || s.Chart != "" || s.Plugin != nil && s.Plugin.Name != programFile {
+		if s.Path == "" || s.Chart != "" || s.Plugin != nil && s.Plugin.Name != "" && s.Plugin.Name != programFile {
 			continue
 		}
 		if s.Helm != nil && len(refs) > 0 {
@@ -72,7 +74,8 @@ func (r *run) jobs(s *source) []Job {
 	}
 	var jobs []Job
 	for _, a := range r.apps {
-		if a.Source.Path == s.dir && (s.tool != helm || !r.OwnValues) && !slices.ContainsFunc(jobs, func(j Job) bool { return sameSettings(j.Source, a.Source) }) {
+		fits := a.Source.Path == s.dir && (a.Source.Plugin == nil || s.tool == typescript) && (s.tool != helm || !r.OwnValues)
+		if fits && !slices.ContainsFunc(jobs, func(j Job) bool { return sameSettings(j.Source, a.Source) }) {
 			jobs = append(jobs, Job(a))
 		}
 	}
@@ -119,6 +122,15 @@ func (r *run) renderAll(sources []*source) error {
 		own := r.jobs(s)
 		jobs, counts[i] = append(jobs, own...), len(own)
 	}
+	programs := map[string]Job{}
+	for _, a := range r.apps {
+		if r.isFile(path.Join(a.Source.Path, programFile)) {
+			programs[a.Name] = Job(a)
+		}
+	}
+	for i := range jobs {
+		jobs[i].Programs = programs
+	}
 	outcomes, err := r.Render(jobs)
 	if err != nil {
 		return err
@@ -145,6 +157,8 @@ var (
 	// asksForValues matches a template's line that fails on purpose, and lacksValues the errors that values may mend.
 	asksForValues = regexp.MustCompile(`\b(required|fail)\b`)
 	lacksValues   = regexp.MustCompile(`nil pointer evaluating|missing propert`)
+	// asksForParams matches a program's error or line that parameters may mend.
+	asksForParams = regexp.MustCompile(`(?i)param|\bthrow\b`)
 	// isSyntax matches the errors that no missing input explains. Helm gives a column only for a template that parses.
 	isSyntax = regexp.MustCompile(`^[^:]+:\d+: `)
 )
@@ -156,24 +170,28 @@ func (r *run) accept(s *source, outcome Outcome, renders bool) {
 	if outcome.Err == nil {
 		r.add(batch{objects: outcome.Objects, source: s})
 		if missing != "" {
-			r.report(nil, problem{rule: notChecked, text: "it was rendered without " + missing + ", since lint uses no network"}, manifest.Origin{File: s.main}, 0)
+			r.report(nil, problem{rule: notChecked, text: "it was rendered without " + missing}, manifest.Origin{File: s.main}, 0)
 		}
 		return
 	}
 	message := outcome.Err.Error()
 	at, _ := r.placeOf(message, s.main)
-	lines := r.file(at.File).lines
+	var line string
+	if lines := r.file(at.File).lines; at.Line > 0 && at.Line <= len(lines) {
+		line = lines[at.Line-1]
+	}
+	hasNoApp := !slices.ContainsFunc(r.apps, func(a app) bool { return a.Source.Path == s.dir })
 	switch {
-	case s.tool != jsonnet && isSyntax.MatchString(message):
+	case (s.tool == helm || s.tool == kustomize) && isSyntax.MatchString(message):
 		r.reportError(brokenSource, outcome.Err, s.main, "")
 	case missing != "":
-		r.report(nil, problem{rule: notChecked, text: "it does not render without " + missing + ", and lint uses no network: " + message}, manifest.Origin{File: s.main}, 0)
-	case s.tool == helm && !r.OwnValues && (lacksValues.MatchString(message) || at.Line > 0 && at.Line <= len(lines) && asksForValues.MatchString(lines[at.Line-1])):
+		r.report(nil, problem{rule: notChecked, text: "it does not render without " + missing + ": " + message}, manifest.Origin{File: s.main}, 0)
+	case s.tool == helm && !r.OwnValues && (lacksValues.MatchString(message) || asksForValues.MatchString(line)):
 		if !renders {
 			r.reportError(notChecked, outcome.Err, s.main, "If the chart needs values, give them with --values.")
 		}
-	case s.tool == jsonnet && !slices.ContainsFunc(r.apps, func(a app) bool { return a.Source.Path == s.dir }):
-		r.reportError(notChecked, outcome.Err, s.main, "If the file is deployed, lint it together with the Application that gives it its inputs.")
+	case hasNoApp && (s.tool == jsonnet || s.tool == typescript && asksForParams.MatchString(message+line) && strings.Contains(r.file(s.main).code(), "params")):
+		r.reportError(notChecked, outcome.Err, s.main, "Lint it together with the Application that gives it its inputs.")
 	case strings.Contains(message, "is a Kustomize plugin or function"):
 		r.reportError(notChecked, outcome.Err, s.main, "")
 	default:

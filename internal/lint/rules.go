@@ -56,7 +56,7 @@ var (
 	unpinnedOutput = Rule{"unpinned-output", Warning, "A program reads another app's outputs at no fixed revision",
 		"Pass { revision } with a commit or a version tag."}
 	notChecked = Rule{"not-checked", Note, "A source was not checked in full",
-		"To check all of it, render it with what it needs and lint the output."}
+		"Lint uses no network and no plugin. To check all of it, lint its rendered output."}
 )
 
 // Rules lists every rule.

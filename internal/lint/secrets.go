@@ -32,7 +32,7 @@ var secretShapes = []struct {
 
 var (
 	// placeholder matches what people write where a secret will go, and the references and hashes that start with $.
-	placeholder = regexp.MustCompile(`(?is)^\$[\w.:-]+$|^\$\w+[$(]|^[%<\[{].*[%>\]}]$|^[<\[{|>][-+]?$|^%\w$|^__\w+__$|^[*.x_ -]+$|^\S{0,20}x{6}\S*$|example(key)?$|` +
+	placeholder = regexp.MustCompile(`(?is)^\$[\w.:-]+$|^\$\w+[$({]|^[%<\[{].*[%>\]}]$|^[<\[{|>][-+]?$|^%\w$|^__\w+__$|^[*.x_ -]+$|^\S{0,20}x{6}\S*$|example(key)?$|` +
 		`^(change|replace)[-_ ]?(me|it|this)|^your.*(password|token|key|secret|here)$|placeholder|redacted|` +
 		`^(true|false|yes|no|on|off|none|null|nil|todo|tbd|dummy|unset|enabled|disabled|required|optional|auto)$`)
 	// location matches a value that says where a secret is.
@@ -138,7 +138,7 @@ func checkSecrets(o *manifest.Object, body any) (problems []problem) {
 		// In other places a key's name says little: custom resources use such names for references.
 		hasSettings := o == nil || isSecretData || o.GroupKind() == manifest.ConfigMapKind && at[0].key == "data" ||
 			at.has("values", "valuesObject", "valuesContent", "args", "command")
-		if name == "value" && len(at) > 1 && at[len(at)-2].name != "" {
+		if (name == "value" || name == "string") && len(at) > 1 && at[len(at)-2].name != "" {
 			name, hasSettings = at[len(at)-2].name, true
 		}
 		found := secretsIn(at, text, hasSettings)
