@@ -48,7 +48,7 @@ func (p *Pair) ServerSide(wide bool) Edit {
 // apply refuses. Like client-side apply it records what it sent in an annotation.
 func (p *Pair) ThreeWay(wide bool) Edit {
 	want, _ := reveal(p.want).(map[string]any)
-	manifest.SetField(want, string(p.desiredJSON), "metadata", "annotations", manifest.LastApplied)
+	manifest.SetField(want, lastApplied(p.desired), "metadata", "annotations", manifest.LastApplied)
 	merged, _, _ := p.merge(want, wide)
 	patch := mergePatch(p.have, merged)
 	return Edit{Probe: []byte(encode(patch)), Patch: p.pin(patch)}
@@ -64,13 +64,6 @@ func (p *Pair) Replacement() []byte {
 		body["metadata"] = metadata
 	}
 	return p.pin(body)
-}
-
-// WithLastApplied returns a new object's body for client-side creation.
-func WithLastApplied(o *manifest.Object) []byte {
-	body := o.Body()
-	manifest.SetField(body, string(o.JSON), "metadata", "annotations", manifest.LastApplied)
-	return []byte(encode(body))
 }
 
 // pin encodes a body that the server accepts only for the compared version of the object.

@@ -102,6 +102,11 @@ func readOwners(live map[string]any, entries []entry) owners {
 		switch e.role {
 		case applier, repairer:
 			o.ours = o.ours.union(e.fields)
+			if texts := e.fields["f:stringData"]; len(texts) > 0 && live["kind"] == "Secret" && builtIn(live) {
+				// The API server notes an apply as it was sent, and stores these keys under data with no owner.
+				stored := fields{"f:data": texts}
+				o.all, o.ours = o.all.union(stored), o.ours.union(stored)
+			}
 			continue
 		case declarer:
 			o.declared = o.declared.union(e.fields)

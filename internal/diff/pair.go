@@ -14,9 +14,6 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 )
 
-// maxLastApplied leaves room for other annotations under the API server's 256 KiB.
-const maxLastApplied = 200 << 10
-
 // Options say how one object is compared and written.
 type Options struct {
 	// Ignore holds the rules that concern the object.
@@ -31,6 +28,8 @@ type Options struct {
 	Known []KnownField
 	// Predecessors are more client-side managers whose fields Moor takes over.
 	Predecessors []string
+	// Record gives the object a last-applied annotation, if it has none.
+	Record bool
 	// Scalable keeps the live replica count when Git drops its own.
 	Scalable bool
 	// Changed says that Git may have changed since the object was last written.
@@ -51,7 +50,7 @@ type Pair struct {
 	owners  owners
 	// want is what a write sends, and have the live object without the server's own fields.
 	want, have      map[string]any
-	desiredJSON     []byte
+	desired         *manifest.Object
 	resourceVersion string
 	// pinned says that want holds live values, and is wrong for any later version of the object.
 	pinned bool
@@ -65,7 +64,7 @@ type Pair struct {
 func NewPair(desired *manifest.Object, live *manifest.Live, options Options) (*Pair, error) {
 	p := &Pair{
 		options: options, secrets: desired.SecretPaths, have: live.Body(),
-		desiredJSON: desired.JSON, resourceVersion: live.ResourceVersion,
+		desired: desired, resourceVersion: live.ResourceVersion,
 	}
 	p.entries = readEntries(p.have, options.Predecessors)
 	p.owners = readOwners(p.have, p.entries)
@@ -104,8 +103,8 @@ func NewPair(desired *manifest.Object, live *manifest.Live, options Options) (*P
 		p.pinned = true
 	}
 	// A record that is there is kept true, so that client-side apply can take over again.
-	if manifest.Field(p.have, "metadata", "annotations", manifest.LastApplied) != nil && len(desired.JSON) <= maxLastApplied {
-		manifest.SetField(p.want, string(desired.JSON), "metadata", "annotations", manifest.LastApplied)
+	if options.Record || live.Recorded {
+		keepRecord(p.want, desired)
 	}
 	return p, nil
 }

@@ -23,6 +23,8 @@ type Live struct {
 	// Dependent says that a controller made the object for another one. It is never pruned.
 	Dependent  bool
 	Finalizers []string
+	// Recorded says that the object has a last-applied annotation.
+	Recorded bool
 	// JSON is the whole object as it was served, with status and managed fields.
 	JSON []byte
 }
@@ -55,6 +57,7 @@ func ParseLive(data []byte, gvk schema.GroupVersionKind, tracking Tracking) (*Li
 		Deleting:        meta.DeletionTimestamp != "",
 		Dependent:       len(meta.OwnerReferences) > 0 || madeByKubernetes(meta.ManagedFields),
 		Finalizers:      meta.Finalizers,
+		Recorded:        meta.Annotations[LastApplied] != "",
 		JSON:            data,
 	}
 	live.Owner = tracking.Owner(live.Key, meta.Labels, meta.Annotations)

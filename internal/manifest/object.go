@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,6 +28,8 @@ type Object struct {
 	Origin Origin
 	// SecretPaths are JSON pointers to values that must never be shown, with all below them.
 	SecretPaths []string
+	// TextKeys are those that a Secret was written with under stringData, wherever JSON has them now.
+	TextKeys []string
 	// JSON is the whole object, with sorted keys.
 	JSON []byte
 	// Digest is the SHA-256 of JSON.
@@ -65,7 +69,8 @@ func New(body map[string]any, origin Origin) (*Object, error) {
 		}
 	}
 	if o.GroupKind() == SecretKind {
-		o.SecretPaths = secretKindPaths
+		texts, _ := body["stringData"].(map[string]any)
+		o.SecretPaths, o.TextKeys = secretKindPaths, slices.Sorted(maps.Keys(texts))
 	}
 	return o, nil
 }
@@ -83,7 +88,9 @@ func (o *Object) With(body map[string]any) (*Object, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", o.Describe(), err)
 	}
-	next.SecretPaths = o.SecretPaths
+	if next.SecretPaths = o.SecretPaths; len(next.TextKeys) == 0 {
+		next.TextKeys = o.TextKeys
+	}
 	return next, nil
 }
 

@@ -63,7 +63,7 @@ func (t target) post(body []byte) manifest.Request {
 // Create returns the write that creates an item.
 func (o Options) Create(item *Item, way Way) Write {
 	t := o.target(item)
-	request := t.apply(item.Desired.JSON)
+	request := t.apply(diff.Creation(item.Desired, item.Compare))
 	if way.ThreeWay != "" {
 		request = t.post(diff.WithLastApplied(item.Desired))
 	}

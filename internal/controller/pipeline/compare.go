@@ -47,6 +47,8 @@ func (p *Pass) Compare(ctx context.Context, c Comparison) ([]*plan.Item, error) 
 	}
 	var undecided []*plan.Item
 	secrets, slow := p.redactor(items), timeouts{}
+	// An app that was applied client-side may be again, and that drops no field of an object without a record.
+	recorded := slices.ContainsFunc(items, func(item *plan.Item) bool { return item.Live != nil && item.Live.Recorded && !item.Implied })
 	for _, item := range items {
 		if item.Live != nil {
 			p.setHealth(item, slow)
@@ -57,6 +59,7 @@ func (p *Pass) Compare(ctx context.Context, c Comparison) ([]*plan.Item, error) 
 		}
 		if item.Managed() || item.Hook != "" {
 			p.setCompareOptions(item, c)
+			item.Compare.Record = recorded && item.Hook == "" && !item.Implied && !c.Options.Of(item).On("ServerSideApply")
 			if !p.recall(item, c.Options) && item.Live != nil && item.Hook == "" {
 				undecided = append(undecided, item)
 			}
