@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -33,21 +34,6 @@ func (s *story) migrateCheck(code int, flags ...string) string {
 }
 
 func byCheck(w sandbox.Write) bool { return w.User == sandbox.AdminUser && w.UserAgent == "moor" }
-
-type migrateReport struct {
-	Ready                 bool
-	Apps, ApplicationSets []struct {
-		Name                        string
-		Ready, Renders, SyncsAtOnce bool
-	}
-}
-
-func (s *story) migrateReport(code int) (report migrateReport) {
-	s.Helper()
-	s.must(json.Unmarshal([]byte(s.migrateCheck(code, "-o", "json")), &report))
-	s.check(report.Ready == (code == 0), "the report says ready: %t", report.Ready)
-	return report
-}
 
 // prints checks that a text has lines that start with these, in this order.
 func (s *story) prints(text string, want ...string) {
@@ -95,9 +81,14 @@ func TestMigrateCheckForetellsWhatMoorDoes(t *testing.T) {
 			"Settings that Moor does not need:", "  ConfigMap argocd-cm: exec.enabled: ", "  ConfigMap argocd-cmd-params-cm: redis.server: ",
 			"There is no project default",
 			"Differences in 3 of 3 apps")
-		text += s.migrateCheck(2, "-o", "json")
+		data := s.migrateCheck(2, "-o", "json")
+		var report struct {
+			Apps []struct{ Renders, SyncsAtOnce bool }
+		}
+		s.must(json.Unmarshal([]byte(data), &report))
+		s.check(fmt.Sprint(report.Apps) == "[{true true} {false false} {true false}]", "the JSON says %+v", report.Apps)
 		for _, leak := range []string{"-password", "dGhlLW"} {
-			s.check(!strings.Contains(text, leak), "the report holds a secret:\n%s", text)
+			s.check(!strings.Contains(text+data, leak), "the report holds a secret:\n%s%s", text, data)
 		}
 		s.absent("AppProject/default")
 		s.has("ConfigMap/a", value, "v")
