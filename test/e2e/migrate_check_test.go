@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os/exec"
 	"slices"
 	"strings"
@@ -31,6 +32,16 @@ func (s *story) migrateCheck(code int, flags ...string) string {
 		s.check(!ours || !byCheck(w) || w.DryRun, "the check wrote: %+v", w)
 	}
 	return output.String()
+}
+
+// storedBy returns a user's successful writes, without dry runs.
+func (s *story) storedBy(user string) []sandbox.Write {
+	s.Helper()
+	all, err := s.cluster.Writes()
+	s.must(err)
+	return slices.DeleteFunc(slices.Clone(all), func(w sandbox.Write) bool {
+		return w.User != user || w.DryRun || w.Code >= http.StatusMultipleChoices
+	})
 }
 
 func byCheck(w sandbox.Write) bool { return w.User == sandbox.AdminUser && w.UserAgent == "moor" }
@@ -123,4 +134,21 @@ func TestMigrateCheckPreviewsApplicationSets(t *testing.T) {
 	})
 	s.appears(appOf("c"))
 	s.exist(appOf("b"))
+}
+
+func TestMigrateCheckLooksAtRemoteClusters(t *testing.T) {
+	s := beginAlone(t, "{}")
+	far := s.remote()
+	s.register(far, token(far.cluster.Config.BearerToken))
+	s.deploy(app(configMap("a"), secret("b")), toRemote)
+	s.restart(func() {
+		s.commit(app(configMap("a", "data: {k: w}")).and(without("b")))
+		// Without the status, only a look at all kinds finds the Secret.
+		s.edit(s.ref(), "status: null")
+		before := len(far.storedBy(sandbox.AdminUser))
+		s.prints(s.migrateCheck(2), "  prune Secret _name_/b", "  update ConfigMap _name_/a")
+		s.check(len(far.storedBy(sandbox.AdminUser)) == before, "the check wrote to the remote cluster")
+		far.cluster.Stop()
+		s.prints(s.migrateCheck(2), "App _name_: cannot be compared", "  error: ")
+	})
 }

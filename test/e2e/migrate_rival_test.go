@@ -18,9 +18,14 @@ func TestMigrateMoorWaitsWhileArgoCDRuns(t *testing.T) {
 	const rival, scaleDown = "Deployment/_control_/cd", "kubectl -n _control_ scale --replicas=0 deployment/cd"
 	s.deploy(app(configMap("a")))
 	s.restart(func() {
-		s.add(deployment("cd", "metadata: {namespace: _control_}").container("args: [/usr/local/bin/argocd-application-controller]"))
+		workload := deployment("cd", "metadata: {namespace: _control_}", "spec: {replicas: 1}").container("args: [/usr/local/bin/argocd-application-controller]")
+		s.add(workload)
 		s.gets(rival, "{.status.readyReplicas}", "1")
 		s.prints(s.migrateCheck(0), "Argo CD is running, and Moor would wait. To hand over: "+scaleDown)
+
+		s.commit(in("self", workload))
+		s.sibling("self").create(manual, "source: {path: self}")
+		s.prints(s.migrateCheck(2), "  warning: it deploys Argo CD's Deployment _control_/cd")
 	})
 	for waits := 1; waits <= 2; waits++ {
 		// The Event is written only once the controllers have stopped.

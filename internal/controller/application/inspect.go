@@ -20,6 +20,8 @@ type Inspection struct {
 	// Rendered says that the app's sources gave its objects. Err is why there is no preview.
 	Rendered bool
 	Err      error
+	// Unreachable says that the cause lies with the app's cluster.
+	Unreachable bool
 	// Operation is the sync that would run at once: an automatic one, or one that is under way or asked for.
 	Operation *argo.Operation
 	// Preview is of a full sync that prunes, whatever the app's policy. It is empty for an app that is being deleted.
@@ -64,6 +66,7 @@ func (c *Controller) inspect(ctx context.Context, app *argo.Application, began t
 	if in.Rendered, in.Err = r.view.desired != nil, cmp.Or(r.view.err, unswept); in.Err == nil {
 		in.Preview, in.Err = r.preview()
 	}
+	in.Unreachable = in.Err != nil && r.pass != nil && r.pass.Destination.Cluster.Reachable() != nil
 	return in
 }
 

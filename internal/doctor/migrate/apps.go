@@ -16,7 +16,7 @@ import (
 func reviewApp(in *application.Inspection, namespace string, rivals []controller.Rival) App {
 	stored := in.Stored
 	app := App{
-		Namespace: stored.Namespace, Name: stored.Name, Skipped: in.Skipped, Renders: in.Rendered,
+		Namespace: stored.Namespace, Name: stored.Name, Skipped: in.Skipped, Renders: in.Rendered, Unreachable: in.Unreachable,
 		Status: in.Status.Sync.Status, StoredStatus: stored.Status.Sync.Status, SyncsAtOnce: in.Operation != nil,
 	}
 	if in.Err != nil {

@@ -32,6 +32,8 @@ type App struct {
 	// Skipped says that the app has the annotation that keeps both controllers away.
 	Skipped bool `json:"skipped,omitempty"`
 	Renders bool `json:"renders"`
+	// Unreachable says that the app's cluster did not answer, which a render needs too.
+	Unreachable bool `json:"unreachable,omitempty"`
 	// Error is why the app could not be rendered or compared.
 	Error string `json:"error,omitempty"`
 	// Status is the sync status that Moor would give, and StoredStatus the one that the app has.

@@ -35,7 +35,7 @@ var configMapRules = map[string][]rule{
 	settings.ParamsConfigMap: {
 		{`hydrator.enabled=false controller.sync.timeout.seconds=0 controller.sync.wave.delay.seconds=0 controller.self.heal.timeout.seconds=0
 			controller.repo.error.grace.period.seconds=180 reposerver.allow.oob.symlinks=false *.enable.git.submodule=true
-			reposerver.include.hidden.directories=false applicationsetcontroller.enable.github.api.metrics=false`, NotNeeded, alike},
+			applicationsetcontroller.enable.github.api.metrics=false`, NotNeeded, alike},
 		{"controller.diff.server.side", NotNeeded, "Moor has the API server confirm every difference"},
 		{"controller.resource.health.persist", NotNeeded, "Moor always keeps health in the status"},
 		{"log.* *.log.* *.debug", NotNeeded, ownLog},

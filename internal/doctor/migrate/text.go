@@ -78,6 +78,8 @@ func (a App) headline() string {
 	switch {
 	case a.Skipped:
 		return "skipped, as its annotation asks"
+	case a.Unreachable:
+		return "cannot be compared"
 	case a.Error != "" && !a.Renders:
 		return "does not render"
 	case a.Error != "":
