@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -130,16 +129,6 @@ func (s *swap) takeOver(argoCD *argoCD) {
 	}
 }
 
-// storedBy returns a user's successful writes, without dry runs.
-func (s *swap) storedBy(user string) []sandbox.Write {
-	s.Helper()
-	all, err := s.cluster.Writes()
-	s.must(err)
-	return slices.DeleteFunc(slices.Clone(all), func(w sandbox.Write) bool {
-		return w.User != user || w.DryRun || w.Code >= http.StatusMultipleChoices
-	})
-}
-
 // forgetVerdicts is called while no controller runs, so that the next Synced is the next controller's own.
 func (s *swap) forgetVerdicts() {
 	s.Helper()
@@ -152,7 +141,7 @@ func (s *swap) forgetVerdicts() {
 func (s *swap) allSynced() {
 	s.Helper()
 	asked, pending := map[string]bool{}, []string(nil)
-	done := s.poll(func() bool {
+	done := func() bool {
 		apps := map[string]*argo.Application{}
 		for _, u := range s.list("Application", metav1.ListOptions{}) {
 			apps[u.GetName()] = &argo.Application{}
@@ -173,9 +162,12 @@ func (s *swap) allSynced() {
 			}
 		}
 		return pending == nil
-	})
-	if !done {
-		s.Fatalf("not all apps are Synced at %s:\n%s", s.sha, strings.Join(pending, "\n"))
+	}
+	// Patience is for one app, so it lasts as long as they keep arriving.
+	for left := len(s.all); !s.poll(done); left = len(pending) {
+		if len(pending) >= left {
+			s.Fatalf("not all apps are Synced at %s:\n%s", s.sha, strings.Join(pending, "\n"))
+		}
 	}
 }
 
