@@ -55,7 +55,6 @@ func newRoot(streams Streams) *cobra.Command {
 		newRunCommand(streams),
 		newActionCommand(streams),
 		newAppCommand(streams),
-		newActionCommand(streams),
 		newHealthCommand(streams),
 		newInitCommand(streams),
 		newInstallCommand(streams),
