@@ -8,6 +8,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/lint"
 	"github.com/moorcd/moor/internal/manifest"
 )
 
@@ -79,7 +80,7 @@ func ignoredFields(s *pipeline.Subject) []argo.ApplicationCondition {
 const awaitConditions = "moorcd.io/await-conditions"
 
 // appAnnotations are Moor's annotations that an Application may carry.
-var appAnnotations = append([]string{awaitConditions, dependsOn, manifest.Protect, manifest.HookAttempt}, additionAnnotations...)
+var appAnnotations = append([]string{awaitConditions, dependsOn, manifest.Protect, manifest.HookAttempt, lint.IgnoreAnnotation}, additionAnnotations...)
 
 // additionAnnotations decide what is written, and so count as part of the spec.
 var additionAnnotations = []string{
