@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -84,6 +85,9 @@ func (o typesOptions) run(ctx context.Context, dir string, streams Streams) erro
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return fmt.Errorf("%s is not a folder; 'moor init' starts a project", dir)
+	}
+	for i, group := range o.groups {
+		o.groups[i] = strings.ToLower(strings.TrimSpace(group))
 	}
 	kinds := &declare.Set{}
 	if o.offline {
