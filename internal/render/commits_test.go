@@ -261,9 +261,10 @@ func BenchmarkSmallApp(b *testing.B) {
 	}
 	content := newRepository(b).commit(b, objects("apps/directory", "web").
 		with(objects("apps/helm/templates", "{{ .Release.Name }}")).with(files{"apps/helm/Chart.yaml": chartFile("web"), "apps/helm/values.yaml": "v: 1"}).
-		with(objects("apps/kustomize", "web")).
+		with(objects("apps/kustomize", "web")).with(objects("apps/typescript/objects", "web")).
+		with(files{"apps/typescript/moor.ts": `import * as m from "moor"; export default () => m.readDir("objects").map((f) => m.readObjects("objects/" + f));`}).
 		with(files{"apps/kustomize/kustomization.yaml": "resources: [config.yaml, deployment.yaml, account.yaml, service.yaml]\nlabels: [{pairs: {team: t}}]"}))
-	for _, name := range []string{"directory", "helm", "kustomize", "cached"} {
+	for _, name := range []string{"directory", "helm", "kustomize", "typescript", "cached"} {
 		b.Run(name, func(b *testing.B) {
 			r, in := newRenderer(b), input(b, content.Tree, "path: apps/"+strings.Replace(name, "cached", "helm", 1))
 			in.Fresh = name != "cached"

@@ -81,6 +81,14 @@ func TestTypeScriptResults(t *testing.T) {
 			files: program(`const a = cm("a"), b = {...a, kind: "Secret"}; export default () => [m.protect([a]), b];`), show: "metadata.annotations",
 			want: "a=map[moorcd.io/protect:true] | a",
 		},
+		"remote chart": {
+			files:  returning(`m.helm({repo: "https://charts.example", chart: "db", version: "1.x"})`),
+			remote: world{"https://charts.example db 1.x": {"Chart.yaml": chartFile("db"), "templates/a.yaml": config("db", "x")}},
+			want:   "db=x", origins: "https://charts.example/db@1.x//templates/a.yaml",
+		},
+		"encrypted file": {
+			files: program(`import v from "./v.yaml"; export default () => cm("a", v.p);`).with(files{"app/v.yaml": sealed("p: «x»")}), change: withKeys, want: "a=x",
+		},
 		"chart": {
 			files: returning(`[m.helm({chart: "../charts/web", valueFiles: ["v.yaml"], values: {c: 3}}), m.helm({chart: "/charts/web", releaseName: "r", namespace: "n"})]`).
 				with(smallChart).with(files{"app/v.yaml": "b: file\nc: file"}),
@@ -138,6 +146,15 @@ func TestTypeScriptErrors(t *testing.T) {
 			files: returning(`m.helm({chart: "/charts/web", values: {b: "` + secret + `", c: ""}})`).with(smallChart),
 			err:   "app/moor.ts:2: charts/web/templates/cm.yaml",
 		},
+		"chart refused": {
+			files:  program(`try { m.helm({repo: "https://charts.example", chart: "db", version: "1"}); } catch {} export default () => cm("a");`),
+			remote: world{}, err: "app/moor.ts:2: chart db: nothing is at",
+		},
+		"no keys": {files: returning(`m.readYAML("v.yaml")`).with(files{"app/v.yaml": sealed("p: «x»")}), err: "app/moor.ts:2: app/v.yaml: …moorcd.io/sops"},
+		"decrypted value thrown": {
+			files:  program(`throw new Error(m.base64("u:" + m.readYAML("v.yaml").p) + " is bad");`).with(files{"app/v.yaml": sealed("p: «" + secret + "»")}),
+			change: withKeys, err: "app/moor.ts:2: (hidden) is bad",
+		},
 		"output twice":   giving(`[m.output("a", 1), m.output("a", 2)]`, `app/moor.ts:2: the output "a" is set twice`),
 		"no outputs":     giving(`m.outputsOf("db")`, "app/moor.ts:2: the outputs of app db are not available here"),
 		"secret thrown":  failing(`throw new Error("bad " + m.secret("`+secret+`") + "!");`, "app/moor.ts:2: bad (hidden)!"),
@@ -192,7 +209,7 @@ func TestTypeScriptRendersAgainOnlyForWhatItRead(t *testing.T) {
 	r := newRenderer(t)
 	repository := program(`import v from "../lib"; export default () => cm("a", v + m.exists("/flag") + m.outputsOf("db").get("host"));`).
 		with(files{"lib/index.ts": `export default "1";`})
-	host := "h"
+	const host = "h"
 	for _, step := range []struct {
 		change  files
 		host    string
@@ -276,7 +293,7 @@ func TestTypeScriptAppsThatReadEachOtherDoNotDeadlock(t *testing.T) {
 func TestTypeScriptRunawaysEndAtTheirLimit(t *testing.T) {
 	runExamples(t, map[string]example{
 		"loop": {
-			files: program("for (;;) { try { for (;;) {} } catch {} }"), change: func(in *Input) { in.Limits.Time = 2 * time.Second },
+			files: program("let n = 0;\nfor (;;) { try { while (n >= 0) n++; } catch {} }"), change: func(in *Input) { in.Limits.Time = 2 * time.Second },
 			err: "the render was stopped at its time limit of 2s (setting limits.renderTime in moor-cm)",
 		},
 		"allocation": {
