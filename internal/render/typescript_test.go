@@ -138,6 +138,8 @@ func TestTypeScriptErrors(t *testing.T) {
 		"read outside":    giving(`m.readText("../../b")`, "app/moor.ts:2: …outside the repository"),
 		"absent file":     giving(`m.readYAML("b.yaml")`, "app/moor.ts:2: app/b.yaml: file does not exist"),
 		"bad YAML":        {files: program(`import "./d.yaml";`).with(files{"app/d.yaml": "a: 1\nb: [" + secret}), err: "app/moor.ts:2: app/d.yaml:"},
+		"bad JSON":        {files: program(`import "./d.json";`).with(files{"app/d.json": "{\n\"a\": [1,],\n\"b\": 2}"}), err: "app/moor.ts:2: app/d.json:2: invalid JSON"},
+		"empty JSON":      {files: returning(`m.readJSON("d")`).with(files{"app/d": ""}), err: "app/d:1: invalid JSON"},
 		"recursion":       failing("function f(): any {\n return f(); } export default f;", "app/moor.ts:3: calls are nested more than 2000 deep"),
 		"async recursion": failing("async function f(): any {\n return f(); } export default f;", "calls are nested more than 2000 deep"),
 		"chart option":    giving(`m.helm({chart: ".", value: {}})`, `app/moor.ts:2: helm: …unknown field "value"`),

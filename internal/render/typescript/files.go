@@ -1,8 +1,9 @@
 package typescript
 
 import (
-	"cmp"
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/moorcd/moor/internal/manifest"
@@ -20,12 +21,15 @@ func (p *program) readText(name string) ([]byte, error) {
 // readJSON returns a file that is known to be JSON.
 func (p *program) readJSON(name string) ([]byte, error) {
 	text, err := p.readText(name)
-	if err != nil || json.Valid(text) {
-		return text, err
+	if err != nil {
+		return nil, err
 	}
-	// This error has the line, and quotes no value.
-	_, err = manifest.Documents(name, text)
-	return nil, cmp.Or(err, fmt.Errorf("%s: it is not valid JSON", name))
+	// The decoder's own message quotes a character, which may be a secret's.
+	if syntax, is := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); is {
+		line := 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n"))
+		return nil, fmt.Errorf("%s:%d: invalid JSON; it is one value, with no comments, trailing commas or NaN", name, line)
+	}
+	return text, nil
 }
 
 // readYAML returns a file's one document as JSON.
