@@ -16,8 +16,6 @@ module.exports = defineConfig(
   },
   // Its types exist only once "moor init" has run, so a test checks it with tsc.
   { files: ["internal/cli/starter/*.ts"], extends: [typescript.configs.disableTypeChecked] },
-  // The renderer defines these.
-  { files: ["internal/render/typescript/sdk/*.js"], languageOptions: { globals: { __host: "readonly", __origin: "readonly" } } },
   // Only var merges with another declaration of a global.
   { files: ["**/*.d.ts"], rules: { "no-var": "off" } },
 );

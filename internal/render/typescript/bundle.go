@@ -124,7 +124,7 @@ func (p *program) find(name string) (string, error) {
 func (p *program) load(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
 	if args.Namespace == inSDK {
 		code := sdkModules[args.Path]
-		return esbuild.OnLoadResult{Contents: &code, Loader: esbuild.LoaderJS}, nil
+		return esbuild.OnLoadResult{Contents: &code, Loader: esbuild.LoaderTS}, nil
 	} else if args.Namespace != inRepository {
 		return esbuild.OnLoadResult{}, errComputedImport
 	}

@@ -12,10 +12,10 @@ var Declarations string
 var (
 	// Module is what programs import.
 	//
-	//go:embed moor.js
+	//go:embed module.ts
 	Module string
 	// Runtime calls a program and collects its objects.
 	//
-	//go:embed runtime.js
+	//go:embed runtime.ts
 	Runtime string
 )
