@@ -46,9 +46,12 @@ func TestHealthCommandWithSettings(t *testing.T) {
 		"saved on Windows":   {settings: "\ufeff" + strings.ReplaceAll(scriptedSettings, "\n", "\r\n"), in: webDeployment, out: "Degraded Deployment web: phase odd\n"},
 		"another kind":       {settings: scriptedSettings, in: "{apiVersion: v1, kind: Service}", out: "Healthy Service\n"},
 		"a check that fails": {settings: scriptedSettings, in: failing, out: "Unknown Deployment: resource.customizations.health.apps_Deployment: line 2: ", err: "failed on 1 of 1"},
-		"does not compile":   {settings: strings.Replace(scriptedSettings, "return hs", "retrun hs", 1), err: "health.apps_Deployment: line 3: "},
-		"not text":           {settings: scriptedSettings + "  resource.customizations.useOpenLibs.Pod: true\n", err: "useOpenLibs.Pod must be text"},
-		"another file":       {settings: webDeployment, err: "holds no ConfigMap named argocd-cm"},
+		"does not compile": {
+			settings: strings.Replace(scriptedSettings, "return hs", "retrun hs", 1), in: webDeployment,
+			out: "Unknown Deployment web: resource.customizations.health.apps_Deployment: line 3: ", err: "failed on 1 of 1",
+		},
+		"not text":     {settings: scriptedSettings + "  resource.customizations.useOpenLibs.Pod: true\n", err: "useOpenLibs.Pod must be text"},
+		"another file": {settings: webDeployment, err: "holds no ConfigMap named argocd-cm"},
 	} {
 		var out, stderr strings.Builder
 		code := Main([]string{"health", "-", "--settings", settingsFile(t, c.settings)}, Streams{In: strings.NewReader(c.in), Out: &out, Err: &stderr})
