@@ -149,3 +149,22 @@ func TestClusterScopedToAProject(t *testing.T) {
 	other.synced()
 	far.wroteTimes(0, "delete")
 }
+
+func TestClusterSkipped(t *testing.T) {
+	s := beginAlone(t, "{}")
+	s.commit(app(configMap("a")))
+	s.restart(func() {
+		s.add(secret("_name_-cluster", "metadata: {namespace: _control_, labels: {argocd.argoproj.io/secret-type: cluster}}",
+			"stringData: {name: _name_, server: 'https://kubernetes.default.svc'}").annotate("argocd.argoproj.io/skip-reconcile", "true"))
+		s.create()
+	})
+	// An app of no cluster shows that the controller has been through them.
+	other := s.sibling("other")
+	other.create("destination: {server: null, name: absent}")
+	other.reports("InvalidSpecError", "no cluster")
+	other.refresh()
+	s.has(s.ref(), "{.status}", "")
+	s.wroteNothing()
+	s.edit(clusterSecret, "metadata: {annotations: null}")
+	s.synced()
+}

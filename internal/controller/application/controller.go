@@ -21,7 +21,7 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 )
 
-// skipReconcile, on an Application, keeps the controller away from it.
+// skipReconcile, on an Application or on the Secret of its cluster, keeps the controller away from it.
 const skipReconcile = "argocd.argoproj.io/skip-reconcile"
 
 const (
@@ -112,7 +112,7 @@ func (c *Controller) Lead(ctx context.Context) {
 
 // Reconciles reports whether an app is this process's to reconcile, while it leads.
 func (c *Controller) Reconciles(app *argo.Application) bool {
-	return c.plane.Apps.Covers(app.Namespace) && !isTrue(app.Annotations[skipReconcile])
+	return c.plane.Apps.Covers(app.Namespace) && !isTrue(app.Annotations[skipReconcile]) && !clusterSkipped(app, c.plane.Current())
 }
 
 func (c *Controller) work(ctx context.Context, key types.NamespacedName) {

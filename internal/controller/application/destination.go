@@ -37,6 +37,16 @@ func clusterFor(app *argo.Application, project *argo.AppProject, current *contro
 	return cluster, err
 }
 
+// clusterSkipped reports whether the Secret of an app's cluster asks for its apps to be left alone.
+func clusterSkipped(app *argo.Application, current *control.Snapshot) bool {
+	if current == nil || len(current.Clusters) == 0 {
+		return false
+	}
+	// A Secret that is not valid is still returned.
+	cluster, _ := current.Clusters.Find(app.Spec.Destination.Server, app.Spec.Destination.Name, projectName(app))
+	return isTrue(cluster.Annotations[skipReconcile])
+}
+
 // attach makes the app a user of its cluster, and drops what it knew of another cluster or under another login.
 func (r *run) attach() {
 	if r.view.attached {

@@ -164,7 +164,7 @@ func (r *run) awaitDependency(key types.NamespacedName) string {
 	case app.DeletionTimestamp != nil:
 		return "is being deleted"
 	case !r.c.Reconciles(app):
-		return "has the annotation " + skipReconcile
+		return "is left alone for the annotation " + skipReconcile
 	case instance != r.c.instance(r.app) && r.c.parentOf(app) == instance && aboutToChange(parent, app):
 		// Nothing wakes this app if the parent's sync ends without that.
 		r.again(2 * time.Second)
