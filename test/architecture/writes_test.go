@@ -80,6 +80,7 @@ func TestTheControllerWritesOnlyItsOwnResources(t *testing.T) {
 		controller + "/store.go": {`"applications"`},
 		sets + "/store.go":       {`"applications"`, `"applicationsets"`, `"applicationstates"`},
 		control + "/projects.go": {`"appprojects"`},
+		control + "/release.go":  {`"appprojects"`},
 		control + "/policies.go": {`"policies"`},
 		control + "/states.go":   {"states"},
 		control + "/events.go":   {`"events"`},

@@ -139,6 +139,17 @@ func TestProjectAdmitsAppsOfOtherNamespaces(t *testing.T) {
 	s.exist("ConfigMap/home")
 }
 
+func TestProjectWithAFinalizerOutlivesItsApps(t *testing.T) {
+	s := begin(t)
+	s.add(project("metadata: {finalizers: [" + argo.ResourcesFinalizerName + "]}"))
+	s.deploy(app(configMap("a")), ownProject)
+	s.remove("AppProject/_name_")
+	s.ship(app(configMap("a", "data: {k: new}")))
+	s.startsGoing("AppProject/_name_")
+	s.cascade()
+	s.goes(s.ref(), "ConfigMap/a", "AppProject/_name_")
+}
+
 func TestSettingsKeepTheLastGoodValues(t *testing.T) {
 	s := beginAlone(t, `{resource.customizations.ignoreDifferences.ConfigMap: "jsonPointers: [/data/k]"}`)
 	s.deploy(app(configMap("a")))

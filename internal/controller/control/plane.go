@@ -41,6 +41,7 @@ type Plane struct {
 	setup    *setup
 	projects *projects
 	policies *policies
+	releaser *releaser
 	watches  []watch
 	// visiting makes every kind optional.
 	visiting bool
@@ -63,6 +64,7 @@ func New(config *rest.Config, namespace string, log *slog.Logger) (*Plane, error
 	p.Apps = NewWatched(p, p.Argo, "applications", &argo.Application{}, WatchOptions{Namespaces: ofApps})
 	p.States = NewWatched(p, p.Moor, "applicationstates", &moor.ApplicationState{}, WatchOptions{Namespaces: ofApps, Optional: true})
 	p.projects, p.policies = newProjects(p), newPolicies(p)
+	p.releaser = newReleaser(p)
 	return p, nil
 }
 
@@ -141,7 +143,7 @@ func (p *Plane) Lead(term context.Context, controllers ...func(context.Context))
 		p.log.Error("cannot create the default project", "error", err)
 	}
 	var group sync.WaitGroup
-	for _, lead := range append(controllers, p.Events.run, p.policies.report) {
+	for _, lead := range append(controllers, p.Events.run, p.policies.report, p.releaser.run) {
 		group.Go(func() { lead(term) })
 	}
 	group.Wait()
