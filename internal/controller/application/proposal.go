@@ -64,10 +64,13 @@ func (l *Look) Propose(options SyncOptions) (*Proposal, error) {
 			p.operation.User = options.Person()
 		}
 	}
-	if err := p.preview(); err != nil {
-		return nil, err
+	if r.pass.Policies != nil || options.Policies.Empty() {
+		if err := p.preview(); err != nil {
+			return nil, err
+		}
+		p.clusterAsks = len(p.Decision.Approvals) > 0
 	}
-	if p.clusterAsks = len(p.Decision.Approvals) > 0; !options.Policies.Empty() {
+	if !options.Policies.Empty() {
 		r.pass.Policies = policy.Join(r.pass.Policies, options.Policies)
 		if err := p.preview(); err != nil {
 			return nil, err
@@ -92,7 +95,7 @@ func (r *run) pinView() error {
 func (p *Proposal) preview() error {
 	e, err := p.execution()
 	if err == nil {
-		p.Preview, err = p.look.Pass.Preview(p.look.r.ctx, *e)
+		p.Preview, err = p.look.Pass.Rehearse(p.look.r.ctx, *e)
 	}
 	return err
 }

@@ -23,33 +23,72 @@ type Preview struct {
 
 // Preview plans an attempt as Advance does, and writes nothing. Follow must have covered it.
 func (p *Pass) Preview(ctx context.Context, e Execution) (Preview, error) {
-	e.DryRun = true
-	items, pl, decision, _, err := p.plan(ctx, &e)
+	preview, items, err := p.preview(ctx, e)
 	if err != nil {
 		return Preview{}, err
 	}
-	denied := map[*plan.Step]bool{}
-	for _, denial := range decision.Denied {
-		denied[denial.Step] = true
-	}
 	// A trial changes the verdict of its item, and the plan must keep the one that the controller would act on.
-	var steps []*plan.Step
-	var copies []*plan.Item
-	for _, s := range pl.Steps {
-		if s.Desired != nil && s.Holder == "" && !denied[s] && s.Problem == nil && s.Blocked(e.Results) == "" {
-			steps, copies = append(steps, s), append(copies, new(*s.Item))
-		}
+	steps := preview.triable(e.Results)
+	copies := make([]*plan.Item, len(steps))
+	for i, s := range steps {
+		copies[i] = new(*s.Item)
 	}
 	if err := p.judge(ctx, copies, items, e.Options, true); err != nil {
 		return Preview{}, p.redactor(items).error(err)
 	}
-	preview := Preview{Plan: pl, Decision: decision, Trials: make(map[*plan.Step]plan.Verdict, len(steps))}
-	p.redactor(items).with(func(known *manifest.Redactor) { preview.Redactor = known })
-	if preview.DigestKey, err = p.DigestKey(ctx); err != nil {
-		return Preview{}, err
-	}
+	preview.Trials = make(map[*plan.Step]plan.Verdict, len(steps))
 	for i, s := range steps {
 		preview.Trials[s] = copies[i].Verdict
 	}
 	return preview, nil
+}
+
+// Rehearse returns the plan that Advance would have just before its first write: the one that
+// is made when all writes that can be tried have had their dry runs. It has no Trials.
+func (p *Pass) Rehearse(ctx context.Context, e Execution) (Preview, error) {
+	// The policies need see only the second plan.
+	policies := p.Policies
+	p.Policies = nil
+	first, items, err := p.preview(ctx, e)
+	if p.Policies = policies; err != nil {
+		return Preview{}, err
+	}
+	var untried []*plan.Item
+	for _, s := range first.triable(e.Results) {
+		if s.Applies() && !s.Verdict.Verified {
+			untried = append(untried, s.Item)
+		}
+	}
+	if len(untried) == 0 && policies == nil {
+		return first, nil
+	}
+	if err := p.judge(ctx, untried, items, e.Options, true); err != nil {
+		return Preview{}, p.redactor(items).error(err)
+	}
+	second, _, err := p.preview(ctx, e)
+	return second, err
+}
+
+func (p *Pass) preview(ctx context.Context, e Execution) (preview Preview, items []*plan.Item, err error) {
+	e.DryRun = true
+	if items, preview.Plan, preview.Decision, _, err = p.plan(ctx, &e); err != nil {
+		return Preview{}, nil, err
+	}
+	p.redactor(items).with(func(known *manifest.Redactor) { preview.Redactor = known })
+	preview.DigestKey, err = p.DigestKey(ctx)
+	return preview, items, err
+}
+
+// triable returns the steps whose manifests may be sent in a dry run now.
+func (p Preview) triable(results *plan.Results) (steps []*plan.Step) {
+	denied := map[*plan.Step]bool{}
+	for _, denial := range p.Decision.Denied {
+		denied[denial.Step] = true
+	}
+	for _, s := range p.Plan.Steps {
+		if s.Desired != nil && s.Holder == "" && !denied[s] && s.Problem == nil && s.Blocked(results) == "" {
+			steps = append(steps, s)
+		}
+	}
+	return steps
 }
