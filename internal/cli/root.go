@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/moorcd/moor/internal/service"
 )
 
 // Streams are where a command reads and writes.
@@ -30,6 +32,9 @@ func Main(args []string, streams Streams) int {
 		return 2
 	case err != nil:
 		_, _ = fmt.Fprintln(streams.Err, "moor:", err)
+		if errors.As(err, &service.Refusal{}) {
+			return 3
+		}
 		return 1
 	}
 	return 0
@@ -55,11 +60,14 @@ func newRoot(streams Streams) *cobra.Command {
 		newRunCommand(streams),
 		newActionCommand(streams),
 		newAppCommand(streams),
+		newApplyCommand(streams),
+		newActionCommand(streams),
 		newHealthCommand(streams),
 		newInitCommand(streams),
 		newInstallCommand(streams),
 		newLintCommand(streams),
 		newMigrateCommand(streams),
+		newPlanCommand(streams),
 		newPolicyCommand(streams),
 		newRenderCommand(streams),
 		newTypesCommand(streams),

@@ -18,6 +18,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/settings"
+	"github.com/moorcd/moor/internal/source/git"
 )
 
 // Options say where a session works.
@@ -43,8 +44,10 @@ type Session struct {
 	apps    *application.Visitor
 	// sets is nil unless they were asked for.
 	sets *control.Watched[*argo.ApplicationSet]
-	dir  string
-	stop context.CancelFunc
+	// clone is the work tree that a plan reads, if any.
+	clone *git.WorkTree
+	dir   string
+	stop  context.CancelFunc
 }
 
 // Open reads the control namespace. ctx bounds only that; the caller closes the session.
@@ -79,7 +82,11 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 // Close ends all watches, fetches and renders, and removes what was fetched.
 func (s *Session) Close() error {
 	s.stop()
-	return errors.Join(s.sources.Close(), os.RemoveAll(s.dir))
+	err := errors.Join(s.sources.Close(), os.RemoveAll(s.dir))
+	if s.clone != nil {
+		err = errors.Join(err, s.clone.Close())
+	}
+	return err
 }
 
 // App returns the cluster's app that is called NAME or NAMESPACE/NAME.

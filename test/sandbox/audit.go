@@ -20,6 +20,9 @@ rules:
   - level: Request
     users: [` + AdminUser + `, ` + MoorUser + `]
     verbs: [delete]
+  - level: Request
+    users: [` + AdminUser + `]
+    verbs: [create, update, patch]
   - level: Metadata
     users: [` + AdminUser + `, ` + MoorUser + `]
     verbs: [create, update, patch, deletecollection]
@@ -40,6 +43,9 @@ type Write struct {
 	Propagation string
 	// Code is the HTTP status of the reply: 201 if the object was created.
 	Code int
+	// URI is the path with its query. Body is recorded for a delete, and for all of AdminUser's writes.
+	URI  string
+	Body json.RawMessage
 }
 
 // Writes returns every write so far, oldest first. It needs Options.Audit.
@@ -85,11 +91,8 @@ func parseWrite(line []byte) (Write, error) {
 		RequestURI, Verb, UserAgent string
 		User, ImpersonatedUser      struct{ Username string }
 		ObjectRef                   struct{ Resource, Subresource, Namespace, Name string }
-		RequestObject               struct {
-			DryRun            []string
-			PropagationPolicy string
-		}
-		ResponseStatus struct{ Code int }
+		RequestObject               json.RawMessage
+		ResponseStatus              struct{ Code int }
 	}
 	if err := json.Unmarshal(line, &event); err != nil {
 		return Write{}, err
@@ -98,11 +101,20 @@ func parseWrite(line []byte) (Write, error) {
 	if err != nil {
 		return Write{}, err
 	}
+	var options struct {
+		DryRun            []string
+		PropagationPolicy string
+	}
+	if event.Verb == "delete" && event.RequestObject != nil {
+		if err := json.Unmarshal(event.RequestObject, &options); err != nil {
+			return Write{}, err
+		}
+	}
 	ref := event.ObjectRef
 	return Write{
 		User: event.User.Username, As: event.ImpersonatedUser.Username, UserAgent: event.UserAgent, Verb: event.Verb,
 		Resource: ref.Resource, Subresource: ref.Subresource, Namespace: ref.Namespace, Name: ref.Name,
-		DryRun:      uri.Query().Has("dryRun") || len(event.RequestObject.DryRun) > 0,
-		Propagation: event.RequestObject.PropagationPolicy, Code: event.ResponseStatus.Code,
+		DryRun:      uri.Query().Has("dryRun") || len(options.DryRun) > 0,
+		Propagation: options.PropagationPolicy, Code: event.ResponseStatus.Code, URI: event.RequestURI, Body: event.RequestObject,
 	}, nil
 }

@@ -1,0 +1,348 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+const (
+	// parallel is how many apps are looked at side by side.
+	parallel = 8
+	// maxDepth ends a chain of apps that make ever new apps.
+	maxDepth = 32
+)
+
+// origin is what led to an app or a set.
+type origin struct {
+	file, parent, set string
+	notes             []string
+}
+
+// lead is an app or a set that a change may touch, as it is at the base and as it is to be. A new one has no before.
+type lead struct {
+	origin
+	before, after       *argo.Application
+	setBefore, setAfter *argo.ApplicationSet
+}
+
+// search finds the apps to plan, a generation at a time. It renders what it must, and watches nothing.
+type search struct {
+	*Plan
+	// base reads the base. It is nil if every root is wanted, and no child.
+	base *pipeline.Sources
+	// whole says that all the cluster's apps and sets are roots.
+	whole bool
+	// plugins says that any folder may be claimed by a plugin, which reads what it likes.
+	plugins bool
+
+	mu   sync.Mutex
+	next []lead
+	seen map[string]bool
+}
+
+func keyOf(o metav1.Object) types.NamespacedName {
+	return types.NamespacedName{Namespace: o.GetNamespace(), Name: o.GetName()}
+}
+
+// intent is all in an app that decides what is written for it.
+func intent(app *argo.Application) string {
+	if app == nil {
+		return ""
+	}
+	notes := map[string]string{}
+	for name, value := range app.Annotations {
+		if strings.HasPrefix(name, "moorcd.io/") {
+			notes[name] = value
+		}
+	}
+	return encode([]any{app.Spec, notes})
+}
+
+func sameIntent(before, after *argo.Application) bool {
+	return before == after || intent(before) == intent(after)
+}
+
+// asStored returns an app as the cluster would hold it: with the identity and the status of the one that is there.
+func (s *Session) asStored(app *argo.Application) *argo.Application {
+	if app == nil {
+		return nil
+	}
+	next := *app
+	next.Namespace = cmp.Or(app.Namespace, s.Plane.Namespace)
+	stored := cmp.Or(s.Plane.Apps.Stored(keyOf(&next)), &argo.Application{})
+	next.UID, next.ResourceVersion = cmp.Or(stored.UID, types.UID("assumed/"+keyOf(&next).String())), stored.ResourceVersion
+	next.CreationTimestamp, next.DeletionTimestamp = stored.CreationTimestamp, stored.DeletionTimestamp
+	next.Status, next.Operation = stored.Status, nil
+	return &next
+}
+
+func (s *Session) setAsStored(set *argo.ApplicationSet) *argo.ApplicationSet {
+	if set == nil {
+		return nil
+	}
+	next := *set
+	next.Namespace = cmp.Or(set.Namespace, s.Plane.Namespace)
+	next.UID = cmp.Or(cmp.Or(s.sets.Stored(keyOf(&next)), &argo.ApplicationSet{}).UID, types.UID("assumed-set/"+keyOf(&next).String()))
+	return &next
+}
+
+// roots returns the apps and sets that a request names or, if it names none, all of the cluster's. Each is its own before.
+func (p *Plan) roots() (roots []lead, err error) {
+	s, in := p.session, p.request.Input
+	for _, given := range in.Apps {
+		app := s.asStored(given)
+		if err := s.covers(app.Namespace); err != nil {
+			return nil, fmt.Errorf("%s: app %s: %w", in.origins[given], app.Name, err)
+		}
+		roots = append(roots, lead{origin: origin{file: in.origins[given].File}, before: app, after: app})
+	}
+	for _, given := range in.Sets {
+		set := s.setAsStored(given)
+		roots = append(roots, lead{origin: origin{file: in.origins[given].File}, setBefore: set, setAfter: set})
+	}
+	var apps []*argo.Application
+	var sets []*argo.ApplicationSet
+	for _, name := range p.request.Names {
+		app, err := s.App(name)
+		if err != nil {
+			return nil, err
+		}
+		if find(in.Apps, app) != nil {
+			return nil, fmt.Errorf("app %s is both named and in a file", name)
+		}
+		apps = append(apps, app)
+	}
+	for _, key := range p.request.sets {
+		if set := s.sets.Stored(key); set != nil {
+			sets = append(sets, set)
+		}
+	}
+	if p.request.whole() {
+		apps = slices.DeleteFunc(s.Plane.Apps.List(), func(app *argo.Application) bool { return app.DeletionTimestamp != nil })
+		sets = slices.DeleteFunc(s.sets.List(), func(set *argo.ApplicationSet) bool { return set.DeletionTimestamp != nil })
+	}
+	for _, app := range apps {
+		roots = append(roots, lead{before: app, after: app})
+	}
+	for _, set := range sets {
+		roots = append(roots, lead{setBefore: set, setAfter: set})
+	}
+	return roots, nil
+}
+
+// dateBack gives the roots from files their befores: what the base has in the file or, if the repository has no such file, the cluster's.
+func (s *search) dateBack(roots []lead) {
+	earlier := map[string]*Input{}
+	for i := range roots {
+		root := &roots[i]
+		if _, known := earlier[root.file]; !known && root.file != "" {
+			earlier[root.file] = s.inputAtBase(root.file)
+		}
+		switch in := earlier[root.file]; {
+		case root.file == "":
+		case in != nil && root.after != nil:
+			root.before = s.session.asStored(find(in.Apps, root.after))
+		case in != nil:
+			root.setBefore = s.session.setAsStored(find(in.Sets, root.setAfter))
+		case root.after != nil:
+			root.before = cmp.Or(s.session.Plane.Apps.Stored(keyOf(root.after)), root.after)
+		default:
+			root.setBefore = cmp.Or(s.session.sets.Stored(keyOf(root.setAfter)), root.setAfter)
+		}
+	}
+}
+
+// inputAtBase returns nil for a file that the repository does not have.
+func (s *search) inputAtBase(file string) *Input {
+	r := s.revisions
+	if r.clone == nil || file == StandardInput {
+		return nil
+	}
+	name, err := filepath.Abs(file)
+	if err == nil {
+		name, err = filepath.EvalSymlinks(name)
+	}
+	if err == nil {
+		name, err = filepath.Rel(r.clone.Root, name)
+	}
+	if err == nil {
+		_, err = fs.Stat(r.tree, filepath.ToSlash(name))
+	}
+	if err != nil {
+		return nil
+	}
+	// What cannot be read at the base is new.
+	in := &Input{}
+	data, _ := r.baseTree.ReadFile(filepath.ToSlash(name))
+	objects, _ := manifest.Decode(file, data)
+	_ = in.Add(objects...)
+	return in
+}
+
+func (s *search) run(ctx context.Context, roots []lead) error {
+	s.next = roots
+	for depth := 0; len(s.next) > 0; depth++ {
+		if depth == maxDepth {
+			return fmt.Errorf("apps and ApplicationSets are nested more than %d deep", maxDepth)
+		}
+		generation := s.next
+		s.next = nil
+		for _, l := range generation {
+			if l.after != nil && l.after != s.session.Plane.Apps.Stored(keyOf(l.after)) {
+				s.session.Plane.Apps.Assume(l.after)
+			}
+		}
+		var group errgroup.Group
+		group.SetLimit(parallel)
+		for _, l := range generation {
+			group.Go(func() error {
+				if l.after != nil {
+					s.visit(ctx, l)
+				} else {
+					s.visitSet(ctx, l)
+				}
+				return ctx.Err()
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}
+
+// follow adds a lead to the next generation, once. Apps may manage themselves and each other.
+func (s *search) follow(l lead) {
+	var id string
+	if l.after != nil {
+		if s.whole && sameIntent(l.before, l.after) && s.session.Plane.Apps.Stored(keyOf(l.after)) != nil {
+			return
+		}
+		id = keyOf(l.after).String() + intent(l.after)
+	} else {
+		id = setKind + keyOf(l.setAfter).String() + encode(l.setAfter.Spec)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.seen[id] {
+		s.seen[id], s.next = true, append(s.next, l)
+	}
+}
+
+func (s *search) note(e *entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.entries[e.id()] = e
+}
+
+// visit finds out whether the change touches an app, and follows its children.
+func (s *search) visit(ctx context.Context, l lead) {
+	if s.base == nil {
+		s.note(&entry{origin: l.origin, app: l.after})
+		return
+	}
+	bound, same := s.revisions.extentOf(l.after), sameIntent(l.before, l.after)
+	if (s.plugins || usesPlugin(l.after)) && slices.ContainsFunc(l.after.Spec.AllSources(), s.revisions.reads) {
+		bound.Unbounded = true
+	}
+	reached := !same || bound.Reached(s.revisions.changed)
+	if !reached && (s.whole || !s.mayHaveChildren(l.after, bound.MayHold)) {
+		return
+	}
+	after, err := s.session.apps.Render(ctx, l.after, s.session.sources)
+	before := after
+	if reached {
+		if before = nil; l.before != nil {
+			// One that cannot be rendered at the base differs.
+			before, _ = s.session.apps.Render(ctx, l.before, s.base)
+		}
+	}
+	// An app that cannot be rendered may hide children that the change touches.
+	if err != nil || !same || before == nil || before.Digest != after.Digest {
+		s.note(&entry{origin: l.origin, app: l.after, err: err, parentOfApps: listsApps(l.after) || s.childrenOf(l.after, before).any()})
+	}
+	if err == nil {
+		s.followChildren(l, s.childrenOf(l.after, before), s.childrenOf(l.after, after))
+	}
+}
+
+func usesPlugin(app *argo.Application) bool {
+	return app.Status.SourceType == argo.ApplicationSourceTypePlugin || slices.Contains(app.Status.SourceTypes, argo.ApplicationSourceTypePlugin)
+}
+
+// listsApps reports whether an app's status lists an app or a set.
+func listsApps(app *argo.Application) bool {
+	return slices.ContainsFunc(app.Status.Resources, func(r argo.ResourceStatus) bool {
+		return r.Group == argo.GroupVersion.Group && strings.HasPrefix(r.Kind, manifest.ApplicationKind.Kind)
+	})
+}
+
+// mayHaveChildren decides about an app that the change does not reach.
+func (s *search) mayHaveChildren(app *argo.Application, mayHold func(text string) bool) bool {
+	group := argo.GroupVersion.Group + "/v"
+	switch stored := s.session.Plane.Apps.Stored(keyOf(app)); {
+	case !s.session.apps.DeploysHome(app):
+		return false
+	case stored != nil && stored.Status.Sync.Status == argo.SyncStatusCodeSynced && sameIntent(stored, app):
+		return listsApps(stored)
+	}
+	return strings.Contains(encode(app.Spec), group) || mayHold(group)
+}
+
+func (in *Input) any() bool { return len(in.Apps)+len(in.Sets) > 0 }
+
+// childrenOf returns the apps, sets and projects that an app puts into the control plane.
+func (s *search) childrenOf(app *argo.Application, desired *pipeline.Desired) *Input {
+	children := &Input{}
+	if desired == nil || !s.session.apps.DeploysHome(app) {
+		return children
+	}
+	for _, o := range desired.Objects {
+		if o.Group == argo.GroupVersion.Group && !o.Marks.IsHook() && s.session.Plane.Apps.Covers(o.Namespace) {
+			// One that is not valid fails in the parent's own plan.
+			_ = children.Add(o)
+		}
+	}
+	return children
+}
+
+func (s *search) followChildren(parent lead, before, after *Input) {
+	for _, project := range after.Given.Projects {
+		if project.Namespace == s.session.Plane.Namespace {
+			s.session.Plane.AssumeProject(project)
+		}
+	}
+	from := origin{parent: keyOf(parent.after).String()}
+	for _, app := range after.Apps {
+		l := lead{origin: from, before: s.session.asStored(find(before.Apps, app)), after: s.session.asStored(app)}
+		if keyOf(app) == keyOf(parent.after) {
+			if l.origin = parent.origin; sameIntent(l.before, l.after) {
+				continue
+			}
+		}
+		s.follow(l)
+	}
+	for _, set := range after.Sets {
+		l := lead{origin: from, setBefore: s.session.setAsStored(find(before.Sets, set)), setAfter: s.session.setAsStored(set)}
+		if !s.whole || !sameSet(l) || s.session.sets.Stored(keyOf(set)) == nil {
+			s.follow(l)
+		}
+	}
+}
+
+var errNotTheRepository = errors.New("no app has a source in the repository of this clone, so --base can tell nothing; compare its remotes with the apps' repoURL, and check --namespace")
