@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/application"
+	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/plan/report"
 )
 
@@ -126,7 +128,7 @@ func (p *Plan) sync(ctx context.Context, e *entry, again bool, approved []string
 	}
 	shown := e.proposal.Plan
 	if again {
-		if err := p.planSync(ctx, e); err != nil {
+		if err := p.planAgain(ctx, e); err != nil {
 			return err
 		}
 	}
@@ -135,4 +137,22 @@ func (p *Plan) sync(ctx context.Context, e *entry, again bool, approved []string
 	}
 	tell("synced")
 	return nil
+}
+
+// kindPatience is how long a cluster may take to serve the kind of a CRD that an earlier app has written.
+const kindPatience = 15 * time.Second
+
+func (p *Plan) planAgain(ctx context.Context, e *entry) error {
+	for began := time.Now(); ; {
+		p.wrote = time.Now()
+		err := p.planSync(ctx, e)
+		if err != nil || time.Since(began) > kindPatience || !slices.ContainsFunc(e.steps, func(s *plan.Step) bool { return s.Problem != nil && !s.Served() }) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -63,6 +64,8 @@ type Plan struct {
 	entries   map[string]*entry
 	// leaving are the apps that their sets would delete.
 	leaving []*entry
+	// wrote is a time after the last write of the apps that have been applied.
+	wrote time.Time
 }
 
 // entry is one app of a plan.
@@ -231,7 +234,7 @@ func (p *Plan) each(ctx context.Context, chosen func(*entry) bool) {
 func (p *Plan) lookOptions(app *argo.Application) application.LookOptions {
 	switch {
 	case p.request.ToApply:
-		return application.LookOptions{}
+		return application.LookOptions{CatalogSince: p.wrote}
 	case p.request.Base != "":
 		return application.LookOptions{TrustStatus: true, Settled: func(other *argo.Application) bool { return p.entries[keyOf(other).String()] == nil }}
 	}

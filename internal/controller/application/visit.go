@@ -103,6 +103,8 @@ type LookOptions struct {
 	Settled func(*argo.Application) bool
 	// LiveOnly renders nothing, and sees only what the app tracks.
 	LiveOnly bool
+	// CatalogSince is how fresh the knowledge of the cluster's kinds must be.
+	CatalogSince time.Time
 }
 
 // Look is an app rendered and compared with its cluster.
@@ -126,6 +128,7 @@ func (v *Visitor) Look(ctx context.Context, app *argo.Application, options LookO
 		return nil, err
 	}
 	l := &Look{Pass: r.pass, v: v, r: r}
+	r.pass.CatalogSince = options.CatalogSince
 	if options.Settled != nil {
 		r.pass.Peers = fewerPeers{peers{v.c}, r, options.Settled}
 	}
