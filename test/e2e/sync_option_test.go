@@ -157,7 +157,7 @@ func TestSyncIgnoresDifferences(t *testing.T) {
 	each(t, map[string]row{
 		"pointer": {"group: apps, kind: Deployment, jsonPointers: [/spec/replicas]", scaled},
 		"globs":   {"group: '*', kind: 'Deploy*', name: web, namespace: _name_, jsonPointers: [/spec/replicas]", scaled},
-		"manager": {"group: apps, kind: Deployment, managedFieldsManagers: [by-hand]", scaled},
+		"manager": {"group: apps, kind: Deployment, managedFieldsManagers: [kubectl-edit]", scaled},
 		"jq": {
 			`group: apps, kind: Deployment, jqPathExpressions: ['.spec.template.spec.containers[] | select(.name == "main") | .image']`,
 			"spec: {template: {spec: {containers: [{name: main, image: 'web:9'}]}}}",
