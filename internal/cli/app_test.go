@@ -10,7 +10,7 @@ import (
 func TestPauseFlags(t *testing.T) {
 	now := time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
 	for until, want := range map[string]string{
-		"": "<nil>", " 90m": "10:30:00", "2026-03-02T12:00:00+01:00": "11:00:00",
+		"": "<nil>", "90m": "10:30:00", "2026-03-02T12:00:00+01:00": "11:00:00",
 		"2d": "neither a length", "2026-03-03": "neither a length", "-1h": "not in the future", "2026-03-01T00:00:00Z": "not in the future",
 	} {
 		pause, err := newPause("incident", until, now)

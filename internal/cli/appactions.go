@@ -68,7 +68,8 @@ func (o *appActionOptions) list(ctx context.Context, app string) error {
 	table := tabwriter.NewWriter(o.streams.Out, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "GROUP\tKIND\tNAMESPACE\tNAME\tACTION\tDISABLED")
 	for _, offer := range offers {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%t\n", offer.Group, offer.Kind, offer.Namespace, plainLine(offer.Key.Name), plainLine(offer.Action.Name), offer.Disabled)
+		key := offer.Object
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%t\n", key.Group, key.Kind, key.Namespace, plainLine(key.Name), plainLine(offer.Name), offer.Disabled)
 	}
 	return table.Flush()
 }

@@ -58,7 +58,7 @@ func TestNoPermitBeforeConsentOrWhileClosed(t *testing.T) {
 }
 
 func TestOnlyFalseLiftsProtection(t *testing.T) {
-	for value, protected := range map[string]bool{"true": true, "True": true, "": true, "no": true, "flase": true, "false": false, " False\n": false} {
+	for value, protected := range map[string]bool{"true": true, "True": true, "": true, "no": true, "flase": true, "false": false, "False\n": false} {
 		item := extra("ConfigMap", "a", "")
 		item.Live.Marks[manifest.Protect] = value
 		if denied := Check(pruning(item), Rules{Limits: limitsOf(t, anything)}).Denied; (len(denied) > 0) != protected {

@@ -90,7 +90,7 @@ func mayMatch(pattern, value string) bool {
 	return ok || err != nil || pattern == "*"
 }
 
-// Allow, on an AppProject, lists what its apps may do that those of other projects may not.
+// Allow is the annotation in which an AppProject lists what its apps may do that those of other projects may not.
 const Allow = "moorcd.io/allow"
 
 var errCompanion = errors.New("no app may deploy this kind: it holds Moor's own record of approvals")

@@ -43,7 +43,7 @@ func TestRules(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for form, data := range map[string][]byte{"": data, " from Windows": append([]byte("\ufeff"), bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))...)} {
+		for form, data := range map[string][]byte{"": data, ", from Windows": append([]byte("\ufeff"), bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))...)} {
 			t.Run(name+form, func(t *testing.T) {
 				var got, want []string
 				parts := map[int]string{}

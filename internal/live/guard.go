@@ -76,7 +76,7 @@ func roundTrip(next http.RoundTripper, request *http.Request) (*http.Response, e
 	}
 	answers, ctx := make(chan answer), request.Context()
 	go func() {
-		response, err := cmp.Or(next, http.DefaultTransport).RoundTrip(request) //nolint:bodyclose // It is closed below, or by the caller.
+		response, err := cmp.Or(next, http.DefaultTransport).RoundTrip(request)
 		select {
 		case answers <- answer{response, err}:
 		case <-ctx.Done():

@@ -31,7 +31,7 @@ type tooSlow time.Duration
 func (t tooSlow) Error() string { return "it took more than " + time.Duration(t).String() }
 
 // noData is the store that the library asks for. Nothing is ever written to it.
-var noData = sync.OnceValue(func() storage.Store { return inmem.New() })
+var noData = sync.OnceValue(inmem.New)
 
 // newQuery makes a built-in's error end the query. By default it only makes the rule silent.
 func newQuery(body ast.Body) *topdown.Query {

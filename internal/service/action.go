@@ -24,7 +24,7 @@ func (s Selection) matches(key manifest.Key) bool {
 
 // Offer is an action that an object offers.
 type Offer struct {
-	manifest.Key
+	Object manifest.Key
 	lua.Action
 }
 

@@ -99,7 +99,7 @@ func (p *Plane) Policies(project string) (*policy.Set, string) {
 	return policy.Join(sets...), hex.EncodeToString(version.Sum(nil)[:12])
 }
 
-// OnPolicyChange, called before the plane runs, has a function told when a policy comes, goes or gets another spec.
+// OnPolicyChange has a function told when a policy comes, goes or gets another spec. It is called before the plane runs.
 func (p *Plane) OnPolicyChange(listener func()) {
 	p.policies.stored.OnChange(func(before, after *moor.Policy) {
 		if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation {

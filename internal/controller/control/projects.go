@@ -131,7 +131,7 @@ func (p *Plane) ProjectFor(name, namespace string) (*argo.AppProject, error) {
 	return nil, fmt.Errorf("apps in namespace %s are not permitted to use project %s: see its sourceNamespaces", namespace, name)
 }
 
-// OnProjectChange, called before the plane runs, has a function told when an
+// OnProjectChange is called before the plane runs. It has a function told when an
 // AppProject changes. affected says for which projects that matters.
 func (p *Plane) OnProjectChange(listener func(affected func(project string) bool)) {
 	p.projects.stored.OnChange(func(before, after *argo.AppProject) {

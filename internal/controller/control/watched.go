@@ -76,7 +76,7 @@ func NewWatched[T Object](plane *Plane, client rest.Interface, resource string, 
 	return w
 }
 
-// OnChange, called before the plane runs, has a function told of each change. An
+// OnChange is called before the plane runs. It has a function told of each change. An
 // object that has just come has no before, one that has gone no after. It must not block.
 func (w *Watched[T]) OnChange(listener func(before, after T)) {
 	w.listeners = append(w.listeners, listener)

@@ -13,7 +13,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 )
 
-// Annotation, on an Application, names the apps that must be Synced and Healthy before it syncs.
+// Annotation of an Application names the apps that must be Synced and Healthy before it syncs.
 const Annotation = "moorcd.io/depends-on"
 
 // Direct returns the apps that an app names. With an error, they are those that could be read.

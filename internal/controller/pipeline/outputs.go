@@ -19,7 +19,7 @@ import (
 	"github.com/moorcd/moor/internal/render"
 )
 
-// ShareOutputs, on an AppProject, lists the other projects whose apps may read its apps' outputs, or is *.
+// ShareOutputs is the annotation in which an AppProject lists the other projects whose apps may read its apps' outputs, or is *.
 const ShareOutputs = "moorcd.io/share-outputs"
 
 // maxReferences is how long a chain of apps that read each other's outputs may be.

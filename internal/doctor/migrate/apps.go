@@ -36,7 +36,7 @@ func reviewApp(in *application.Inspection, namespace string, rivals []controller
 			if step.Desired != nil && slices.ContainsFunc(rivals, func(r controller.Rival) bool {
 				return step.Key == manifest.Key{Group: "apps", Kind: r.Kind, Namespace: namespace, Name: r.Name}
 			}) && wantsReplicas(step.Desired) {
-				app.Warnings = append(app.Warnings, "it deploys Argo CD's "+step.Key.String()+", and a sync would scale that up again. Set its replicas to 0 in Git")
+				app.Warnings = append(app.Warnings, "it deploys Argo CD's "+step.String()+", and a sync would scale that up again. Set its replicas to 0 in Git")
 			}
 		}
 	}

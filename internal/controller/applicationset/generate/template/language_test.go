@@ -121,7 +121,7 @@ func TestTheContextEndsATemplate(t *testing.T) {
 
 func TestSlug(t *testing.T) {
 	for text, want := range map[string]string{
-		" Fix/Bob's_\"bug\"@home ":            "fix-bobs-bugathome",
+		"  Fix/Bob's_\"bug\"@home  ":          "fix-bobs-bugathome",
 		"café–crème":                          "cafe-creme",
 		"größe/жук":                           "grosse-zhuk",
 		strings.Repeat("a", 60):               strings.Repeat("a", 50),
