@@ -94,6 +94,9 @@ func (e *entry) id() string { return keyOf(e.app).String() }
 func (s *Session) Plan(ctx context.Context, request PlanRequest) (*Plan, error) {
 	p := &Plan{session: s, request: request, revisions: &revisions{answers: map[ref]bool{}}, entries: map[string]*entry{}}
 	p.Notes = slices.Clone(request.Input.Notes)
+	if err := request.Policies.Err(); err != nil {
+		p.Notes = append(p.Notes, "any write is denied: "+err.Error())
+	}
 	for _, name := range s.Unused {
 		p.Notes = append(p.Notes, "the cluster has its own "+name+", which counts in place of the file's")
 	}

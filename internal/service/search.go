@@ -18,6 +18,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/render"
 )
 
 const (
@@ -257,7 +258,9 @@ func (s *search) visit(ctx context.Context, l lead) {
 		return
 	}
 	bound, same := s.revisions.extentOf(l.after), sameIntent(l.before, l.after)
-	if (s.plugins || usesPlugin(l.after)) && slices.ContainsFunc(l.after.Spec.AllSources(), s.revisions.reads) {
+	// A program in any repository may read the outputs of an app in this one.
+	if usesTool(l.after, render.TypeScript) ||
+		(s.plugins || usesTool(l.after, argo.ApplicationSourceTypePlugin)) && slices.ContainsFunc(l.after.Spec.AllSources(), s.revisions.reads) {
 		bound.Unbounded = true
 	}
 	reached := !same || bound.Reached(s.revisions.changed)
@@ -281,8 +284,8 @@ func (s *search) visit(ctx context.Context, l lead) {
 	}
 }
 
-func usesPlugin(app *argo.Application) bool {
-	return app.Status.SourceType == argo.ApplicationSourceTypePlugin || slices.Contains(app.Status.SourceTypes, argo.ApplicationSourceTypePlugin)
+func usesTool(app *argo.Application, tool argo.ApplicationSourceType) bool {
+	return app.Status.SourceType == tool || slices.Contains(app.Status.SourceTypes, tool)
 }
 
 // listsApps reports whether an app's status lists an app or a set.

@@ -8,12 +8,13 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/render/wire"
 )
 
 // follow takes in what a file can point at.
 func (e *Extent) follow(name string) {
 	switch base := path.Base(name); {
-	case path.Ext(base) == ".jsonnet", base == "moor.ts":
+	case path.Ext(base) == ".jsonnet", base == wire.Program:
 		// A program reads what it likes.
 		e.Unbounded = true
 	case base == "kustomization.yaml", base == "kustomization.yml", base == "Kustomization":
