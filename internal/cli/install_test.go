@@ -10,8 +10,8 @@ func TestInstallPrintsTheCRDs(t *testing.T) {
 	if code := Main([]string{"install", "--crds-only", "--print"}, Streams{Out: &out, Err: &stderr}); code != 0 {
 		t.Fatalf("exit %d: %s", code, &stderr)
 	}
-	if got := strings.Count(out.String(), "\nkind: CustomResourceDefinition\n"); got != 4 {
-		t.Errorf("printed %d CRDs, want 4", got)
+	if got := strings.Count(out.String(), "\nkind: CustomResourceDefinition\n"); got != 5 {
+		t.Errorf("printed %d CRDs, want 5", got)
 	}
 }
 

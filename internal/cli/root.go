@@ -61,7 +61,6 @@ func newRoot(streams Streams) *cobra.Command {
 		newActionCommand(streams),
 		newAppCommand(streams),
 		newApplyCommand(streams),
-		newActionCommand(streams),
 		newHealthCommand(streams),
 		newInitCommand(streams),
 		newInstallCommand(streams),

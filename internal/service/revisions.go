@@ -200,7 +200,7 @@ func (r *revisions) narrow(ctx context.Context, base string, refs []ref) {
 		branches = append(branches, "HEAD")
 	}
 	if branch != "" && slices.ContainsFunc(refs, func(source ref) bool { return slices.Contains(branches, branchOf(source.revision)) }) {
-		r.branches = append(branches, r.clone.CurrentBranch(ctx))
+		r.branches = slices.Concat(branches, []string{r.clone.CurrentBranch(ctx)})
 	}
 }
 

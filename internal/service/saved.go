@@ -31,9 +31,10 @@ func FilesOf(saved *report.Document) (files []string, err error) {
 
 // Repeat makes the request one for a saved plan again. Its Input must hold the apps that came from files.
 func (r *PlanRequest) Repeat(saved *report.Document) error {
-	if saved.Outcome == report.Denied {
+	switch saved.Outcome {
+	case report.Denied:
 		return Refusal{Reason: "the saved plan was denied"}
-	} else if saved.Outcome == report.Error {
+	case report.Error:
 		return errors.New("the saved plan has an error")
 	}
 	r.saved = saved

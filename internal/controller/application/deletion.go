@@ -248,6 +248,15 @@ func (r *run) cascade() (*waiting, error) {
 	if !r.takeSweep(true) {
 		return &waiting{message: "waiting for the list of the app's objects"}, nil
 	}
+	stop, err := r.carryOut(r.cascadeExecution())
+	if stop != nil || err != nil {
+		return stop, err
+	}
+	r.remove(cascadeFinalizers...)
+	return nil, r.save(false)
+}
+
+func (r *run) cascadeExecution() *pipeline.Execution {
 	options, propagation := r.policyOptions(), "foreground"
 	if r.has(argo.BackgroundPropagationPolicyFinalizer) {
 		propagation = "background"
@@ -260,15 +269,10 @@ func (r *run) cascade() (*waiting, error) {
 	goes := func(item *plan.Item) bool {
 		return item.Live != nil && item.Key != r.self() && (!item.Live.Dependent || rendered[item.Key])
 	}
-	stop, err := r.carryOut(&pipeline.Execution{
+	return &pipeline.Execution{
 		Comparison: pipeline.Comparison{Options: options}, Removes: goes,
 		Plan: func(items []*plan.Item) *plan.Plan {
 			return plan.Cascade(slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool { return !goes(item) }), options, propagation)
 		},
-	})
-	if stop != nil || err != nil {
-		return stop, err
 	}
-	r.remove(cascadeFinalizers...)
-	return nil, r.save(false)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/gate"
-	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/policy"
 )
@@ -130,26 +129,4 @@ func (l *Look) PreviewCascade(policies *policy.Set) (pipeline.Preview, error) {
 	preview, err := r.pass.Preview(r.ctx, *e)
 	preview.Decision.Closed = r.paused()
 	return preview, err
-}
-
-// cascadeExecution describes the deletion of the app's objects to the pipeline.
-func (r *run) cascadeExecution() *pipeline.Execution {
-	options, propagation := r.policyOptions(), "foreground"
-	if r.has(argo.BackgroundPropagationPolicyFinalizer) {
-		propagation = "background"
-	}
-	// An object that Git rendered is the app's even if a controller has since become its owner.
-	rendered := map[manifest.Key]bool{}
-	for i := range r.app.Status.Resources {
-		rendered[keyOfResource(&r.app.Status.Resources[i])] = true
-	}
-	goes := func(item *plan.Item) bool {
-		return item.Live != nil && item.Key != r.self() && (!item.Live.Dependent || rendered[item.Key])
-	}
-	return &pipeline.Execution{
-		Comparison: pipeline.Comparison{Options: options}, Removes: goes,
-		Plan: func(items []*plan.Item) *plan.Plan {
-			return plan.Cascade(slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool { return !goes(item) }), options, propagation)
-		},
-	}
 }
