@@ -58,7 +58,10 @@ func (r *Redactor) Name(name string) string {
 }
 
 // Given reports whether secrets went into the objects that were not found in them, and so could be in any field.
-func (r *Redactor) Given() bool { return len(r.given) > 0 }
+func (r *Redactor) Given() bool { return len(r.given) > 0 || r.unknown }
+
+// ExpectUnknown tells r that an earlier render may have taken in secrets which cannot be learnt.
+func (r *Redactor) ExpectUnknown() { r.unknown = true }
 
 // Value returns a copy of a decoded value that may be published. Hidden are: all below the JSON pointers,
 // records of client-side apply, the data of Secrets that it holds, and what Prose hides.

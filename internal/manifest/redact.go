@@ -22,6 +22,8 @@ type Redactor struct {
 	values []string
 	// given are the values that were added as secrets in themselves, and not found in an object.
 	given []string
+	// unknown says that live objects may hold such values which were not added.
+	unknown bool
 }
 
 // Clone returns a Redactor that knows what r does, and learns apart from it. r may be nil.
@@ -29,7 +31,7 @@ func (r *Redactor) Clone() *Redactor {
 	if r == nil {
 		return &Redactor{}
 	}
-	return &Redactor{slices.Clip(r.values), slices.Clip(r.given)}
+	return &Redactor{slices.Clip(r.values), slices.Clip(r.given), r.unknown}
 }
 
 // AddObject learns the secret values of a desired object.

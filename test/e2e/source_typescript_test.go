@@ -115,3 +115,16 @@ func TestSourceTypeScriptEndlessLoopHarmsNoOtherApp(t *testing.T) {
 	loop.reports(argo.ApplicationConditionComparisonError, "time limit of 4s", "limits.renderTime")
 	s.rests()
 }
+
+func TestSourceTypeScriptSecretStaysHiddenAfterARestart(t *testing.T) {
+	const marker = "marker-77ab-quoll"
+	s := beginAlone(t, "{}")
+	web := `({apiVersion: "apps/v1", kind: "Deployment", metadata: {name: "web"}, spec: {replicas: 0, selector: {matchLabels: {a: "b"}},
+		template: {metadata: {labels: {a: "b"}}, spec: {containers: [{name: "main", image: "web:" + m.secret("` + marker + `")}]}}}})`
+	s.deploy(moorTS("app", web))
+	s.gets(s.ref(), "{.status.summary.images[*]}", "web:(hidden)")
+	s.restart(func() { s.commit(moorTS("app", "[]")) })
+	s.reports(argo.ApplicationConditionComparisonError, "returned no objects")
+	s.settle()
+	s.has(s.ref(), "{.status.summary.images[*]}", "web:(hidden)")
+}

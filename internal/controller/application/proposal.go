@@ -63,6 +63,7 @@ func (l *Look) Propose(options SyncOptions) (*Proposal, error) {
 			p.operation.User = options.Person()
 		}
 	}
+	recalled := r.pass.RecallSecrets(r.ctx, l.Desired, l.Items)
 	if r.pass.Policies != nil || options.Policies.Empty() {
 		if err := p.preview(); err != nil {
 			return nil, err
@@ -74,6 +75,13 @@ func (l *Look) Propose(options SyncOptions) (*Proposal, error) {
 		if err := p.preview(); err != nil {
 			return nil, err
 		}
+	}
+	if !recalled {
+		p.Redactor.ExpectUnknown()
+	}
+	if err := options.Policies.Err(); err != nil && !slices.ContainsFunc(p.Plan.Steps, (*plan.Step).Writes) {
+		// No policy is asked about such a plan, and a check of a pull request would let the broken file in.
+		p.Decision.Denied = append(p.Decision.Denied, gate.Objection{Reason: err.Error()})
 	}
 	p.Digest, p.Decision.Closed = p.Plan.Digest(p.DigestKey).String(), r.closed(!p.operation.Automatic, time.Time{})
 	if auto != nil && options.Prune == nil {

@@ -213,7 +213,11 @@ func (p *Pass) Summary(items []*plan.Item) argo.ApplicationSummary {
 		summary.IsAppOfApps = summary.IsAppOfApps || item.Managed() && item.GroupKind() == manifest.ApplicationKind
 		if item.Live != nil && !item.Marks().IsHook() {
 			f := p.Memo.factsOf(item.Live)
-			summary.Images, summary.ExternalURLs = append(summary.Images, f.images...), append(summary.ExternalURLs, f.urls...)
+			images, urls := f.images, f.urls
+			if before := p.App.Status.Summary; item.Desired == nil || item.OutOfSync() {
+				images, urls = asHiddenBefore(images, before.Images), asHiddenBefore(urls, before.ExternalURLs)
+			}
+			summary.Images, summary.ExternalURLs = append(summary.Images, images...), append(summary.ExternalURLs, urls...)
 		}
 	}
 	secrets := p.redactor(nil)

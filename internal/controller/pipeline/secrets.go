@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/render"
 )
 
 // learn notes secret values that went into a render. A chart can put them anywhere.
@@ -30,6 +32,49 @@ func (m *Memo) learnt() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Collect(maps.Keys(m.secrets))
+}
+
+// RecallSecrets learns the secrets that went into the app's last sync, which Git may have dropped since
+// and the cluster still holds. It reports false if there may be some that it could not learn.
+func (p *Pass) RecallSecrets(ctx context.Context, desired *Desired, items []*plan.Item) bool {
+	takesSecrets := p.App.Annotations[SOPS] != "" || slices.Contains(desired.Tools, render.TypeScript)
+	showsOld := func(item *plan.Item) bool {
+		return item.Live != nil && item.GroupKind() != manifest.SecretKind && (item.Desired == nil || item.OutOfSync())
+	}
+	if !takesSecrets || !slices.ContainsFunc(items, showsOld) {
+		return true
+	}
+	history := p.App.Status.History
+	if len(history) == 0 {
+		return false
+	}
+	last := history[len(history)-1]
+	ask := Ask{Sources: last.Sources, Revisions: RevisionsOf(last)}
+	if len(ask.Sources) == 0 {
+		ask.Sources = append(ask.Sources, last.Source)
+	}
+	synced, err := p.Desired(ctx, ask)
+	return err == nil && slices.Equal(synced.Revisions, ask.Revisions)
+}
+
+// asHiddenBefore returns texts with each one replaced that an earlier status showed with a part hidden.
+// After a restart, that status is all that is known of a secret which no render has taken in since.
+func asHiddenBefore(texts, before []string) []string {
+	hidden := slices.Clone(texts)
+	for i, text := range texts {
+		if slices.Contains(before, text) {
+			continue
+		}
+		if j := slices.IndexFunc(before, func(shown string) bool { return couldHide(shown, text) }); j >= 0 {
+			hidden[i] = before[j]
+		}
+	}
+	return hidden
+}
+
+func couldHide(shown, text string) bool {
+	parts := strings.Split(shown, manifest.Masked)
+	return len(parts) > 1 && strings.HasPrefix(text, parts[0]) && strings.HasSuffix(text, parts[len(parts)-1])
 }
 
 // redactor hides an app's secrets: those that went into its renders, and those
