@@ -103,6 +103,39 @@ func TestPlanPolicyKeepsAHookFromItsCleanup(t *testing.T) {
 	s.has("Pod/migrate", "{.metadata.finalizers}", "")
 }
 
+func TestPlanPolicyKeepsConfigFromItsLatePrune(t *testing.T) {
+	s := begin(t)
+	s.add(project())
+	s.enact(forbid(`input.operation.type == "prune"`))
+	using := func(name string) object {
+		return deployment("web").container("envFrom: [{configMapRef: {name: " + name + "}}]")
+	}
+	s.deploy(app(using("old"), configMap("old")), ownProject)
+	s.health(argo.HealthStatusHealthy)
+	sha := s.push(without("old").and(app(using("new").hanging(), configMap("new"))))
+	s.gets(s.ref(), "{.status.operationState.phase} {.status.operationState.syncResult.revision}", "Succeeded "+sha)
+	s.release("web")
+	s.reports("PolicyWarning", "Not pruned", "no delete of old")
+	s.exist("ConfigMap/old")
+
+	s.edit("ConfigMap/old", "metadata: {annotations: {"+protect+": 'true'}}")
+	s.reports("PolicyWarning", "Not pruned", "is protected")
+	s.remove("Policy/_name_")
+	s.settle()
+	s.wroteTimes(0, "delete")
+
+	s.edit("ConfigMap/old", "metadata: {annotations: {"+protect+": 'false'}}")
+	s.goes("ConfigMap/old")
+}
+
+func TestPlanIsDeniedByABrokenFileThoughNothingChanges(t *testing.T) {
+	s := begin(t)
+	s.deploy(app(configMap("a")))
+	d := s.desk()
+	d.write(files{"app.yaml": s.application(), "broken.rego": "package moor\n\ndeny contains if {"})
+	d.moor(exitDenied, "plan -f app.yaml --policy broken.rego", "broken.rego:3")
+}
+
 func TestPlanPolicySeesNoSecret(t *testing.T) {
 	s := begin(t)
 	s.add(project())
