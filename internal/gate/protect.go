@@ -25,7 +25,7 @@ func (r *Rules) protects(s *plan.Step) error {
 	case live && deletes:
 		return fmt.Errorf("it is protected, and is not deleted. %s", liftProtection)
 	case deletes && holds && s.GroupKind() == manifest.NamespaceKind:
-		return fmt.Errorf("it holds %s, which is protected. %s", inside, liftProtection)
+		return fmt.Errorf("it holds %s, which is protected. %s, or set that by hand if the object is not in Git", inside, liftProtection)
 	case live && !inGit && s.Applies() && r.Uncommitted:
 		return errors.New("it is protected, and only a commit can lift that")
 	}

@@ -101,3 +101,19 @@ func TestPlanProtectionKeepsTheNamespaceAround(t *testing.T) {
 	s.says("holds ConfigMap", "which is protected")
 	s.has("Namespace/_name_-inner", "{.status.phase}", "Active")
 }
+
+func TestPlanProtectionKeepsTheNamespaceOfAnObjectInNoApp(t *testing.T) {
+	s := begin(t)
+	s.deploy(app(configMap("a"), thing("v1", "Namespace", "_name_-inner")), noRetry)
+	s.runKubectl("create configmap data -n _name_-inner")
+	s.runKubectl("annotate configmap data -n _name_-inner " + protect + "=true")
+	s.push(without("_name_-inner"))
+	s.fails()
+	s.says("holds ConfigMap", "which is protected")
+	s.has("Namespace/_name_-inner", "{.status.phase}", "Active")
+
+	s.runKubectl("annotate --overwrite configmap data -n _name_-inner " + protect + "=false")
+	s.sync("sync: {prune: true}")
+	s.succeeds()
+	s.has(s.ref(), result(s.name+"-inner", "status"), "Pruned")
+}

@@ -48,7 +48,7 @@ func (p *Pass) plan(ctx context.Context, e *Execution) (items []*plan.Item, pl *
 // occupants lists the apps in each Namespace that a plan deletes, and what is protected there. A Namespace
 // that cannot be looked into is left out, and the gate holds it.
 func (p *Pass) occupants(ctx context.Context, pl *plan.Plan) (occupants map[string]map[string]manifest.Key, sheltered map[string]manifest.Key) {
-	occupants = map[string]map[string]manifest.Key{}
+	occupants, sheltered = map[string]map[string]manifest.Key{}, map[string]manifest.Key{}
 	for _, s := range pl.Steps {
 		if !s.Removes() || s.GroupKind() != manifest.NamespaceKind {
 			continue
@@ -57,12 +57,21 @@ func (p *Pass) occupants(ctx context.Context, pl *plan.Plan) (occupants map[stri
 			p.sweptSince = time.Now()
 		}
 		sweep, err := p.Sweep(ctx, p.sweptSince)
+		if err != nil {
+			continue
+		}
+		var protected []manifest.Key
+		if key, ok := sweep.Sheltered()[s.Name]; ok {
+			protected = append(protected, key)
+		} else if sweep.Covers(s.Name) && !s.Live.Deleting {
+			p.wait(func() { protected, err = p.Destination.Cluster.ProtectedIn(ctx, s.Name, sweep) })
+		}
+		if len(protected) > 0 {
+			sheltered[s.Name] = protected[0]
+		}
 		matters := func(r manifest.Resource) bool { return r.Namespaced && p.Destination.Cluster.Followed(r.GroupKind()) }
 		if err == nil && sweep.Covers(s.Name) && !slices.ContainsFunc(sweep.Unread, matters) {
 			occupants[s.Name] = sweep.Occupants(s.Name)
-		}
-		if err == nil {
-			sheltered = sweep.Sheltered()
 		}
 	}
 	return occupants, sheltered
