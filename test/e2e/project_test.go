@@ -133,7 +133,8 @@ func TestProjectAdmitsAppsOfOtherNamespaces(t *testing.T) {
 
 	// The two apps have one name, and neither takes the other's objects for its own.
 	s.restart()
-	s.rests()
+	s.settlesAs(argo.SyncStatusCodeSynced)
+	s.wroteTimes(0, "delete")
 	s.remove(tenant)
 	s.goes(tenant, "ConfigMap/a")
 	s.exist("ConfigMap/home")
