@@ -23,13 +23,16 @@ type pluginStory struct {
 
 func beginWithPlugins(t *testing.T) pluginStory {
 	t.Helper()
-	s := newStory(t)
+	return withPlugins(beginAlone(t, "{}"))
+}
+
+// withPlugins replaces the story's own Moor by one that looks for sidecars.
+func withPlugins(s *story) pluginStory {
+	s.Helper()
 	// A test's own folder is too long for a socket's path.
 	dir, remove, err := process.TempDir("plugins")
 	s.must(err)
-	t.Cleanup(remove)
-	s.cluster = shared.cluster
-	s.install("{}")
+	s.Cleanup(remove)
 	s.must(s.replicas[0].Terminate())
 	// Another process writes the script: one that this process held open while it forks could not be run.
 	launcher := filepath.Join(dir, "moor")
@@ -145,12 +148,13 @@ func TestSourcePluginVariables(t *testing.T) {
 		"ARGOCD_APP_NAME=_name_\n", "ARGOCD_APP_NAMESPACE=_name_\n", "ARGOCD_APP_PROJECT_NAME=default\n",
 		"ARGOCD_APP_REVISION=" + sha + "\n", "ARGOCD_APP_REVISION_SHORT_8=" + sha[:8] + "\n",
 		"ARGOCD_APP_SOURCE_PATH=app\n", "ARGOCD_APP_SOURCE_REPO_URL=_repo_\n", "ARGOCD_APP_SOURCE_TARGET_REVISION=main\n",
-		"KUBE_VERSION=1.", "KUBE_API_VERSIONS=a", "ARGOCD_ENV_PATH=nowhere\n",
+		"KUBE_VERSION=1.", "KUBE_API_VERSIONS=", "ARGOCD_ENV_PATH=nowhere\n",
 		"PARAM_IMAGE_TAG=v2\n", "PARAM_ZONES_0=eu\n", "PARAM_SET_A_B=c\n",
 		`ARGOCD_APP_PARAMETERS=[{"name":"image.tag","string":"v2"},{"array":["eu"],"name":"zones"},{"map":{"a-b":"c"},"name":"set"}]`,
 	} {
 		s.check(strings.Contains(env, "\n"+s.expand(want)), "the plugin did not get %q", want)
 	}
+	s.check(strings.Contains(env, ",apps/v1/Deployment,"), "the plugin did not get the cluster's kinds")
 	s.check(!strings.Contains(env, "PARAM_ANNOUNCED"), "the plugin got an announced default")
 
 	s.change("source: {plugin: {env: [{name: WORD, value: changed}]}}")
@@ -267,7 +271,8 @@ func TestSourcePluginWithoutItsSubmodulePrunesNothing(t *testing.T) {
 }
 
 func TestSourcePluginManifestGeneratePaths(t *testing.T) {
-	s := beginWithPlugins(t)
+	// A plugin is told the cluster's kinds, so another story's CRD would rightly run it again.
+	s := withPlugins(beginApart(t))
 	s.sidecar("echo run >>$NOTES\n" + printing("$(cat word) $(cat ../shared/a.word)"))
 	sha := s.commit(files{"app/word": "own", "shared/a.word": "first"})
 	s.add(s.application(namedPlugin).mark("manifest-generate-paths", ".; /shared/*.word"))
