@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	authentication "k8s.io/client-go/kubernetes/typed/authentication/v1"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/service"
 )
 
 type appOptions struct{ kubeconfig, namespace string }
@@ -35,7 +35,7 @@ func (o *appOptions) open(ctx context.Context, argument string) (*control.Plane,
 	if !qualified {
 		namespace, name = o.namespace, argument
 	}
-	config, err := restConfig(o.kubeconfig)
+	config, err := command.RESTConfig(o.kubeconfig)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,7 +70,7 @@ Neither a parent app nor an ApplicationSet undoes a pause.`,
 			if err != nil {
 				return err
 			}
-			pause.By = whoAmI(cmd.Context(), plane)
+			pause.By = service.WhoAmI(cmd.Context(), plane)
 			if _, err := plane.SetPause(cmd.Context(), app, pause); err != nil {
 				return err
 			}
@@ -106,19 +106,6 @@ func newPause(reason, until string, now time.Time) (*moor.Pause, error) {
 	}
 	pause.Until = &metav1.Time{Time: end}
 	return pause, nil
-}
-
-// whoAmI returns the user of the kubeconfig, or "" if the cluster will not say.
-func whoAmI(ctx context.Context, plane *control.Plane) string {
-	client, err := authentication.NewForConfig(plane.Config)
-	if err != nil {
-		return ""
-	}
-	review, err := client.SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
-	if err != nil {
-		return ""
-	}
-	return review.Status.UserInfo.Username
 }
 
 func newResumeCommand(streams Streams, o *appOptions) *cobra.Command {

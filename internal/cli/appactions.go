@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/render/plugin"
 	"github.com/moorcd/moor/internal/service"
@@ -48,7 +49,7 @@ func newAppActionsCommand(streams Streams, app *appOptions) *cobra.Command {
 }
 
 func (o *appActionOptions) session(ctx context.Context) (*service.Session, error) {
-	config, err := restConfig(o.kubeconfig)
+	config, err := command.RESTConfig(o.kubeconfig)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +88,7 @@ func (o *appActionOptions) run(ctx context.Context, app, name string) error {
 		return err
 	}
 	defer func() { _ = session.Close() }()
-	lines, err := session.Act(ctx, app, o.selection, o.all, pipeline.Action{Name: name, Params: params, User: whoAmI(ctx, session.Plane)})
+	lines, err := session.Act(ctx, app, o.selection, o.all, pipeline.Action{Name: name, Params: params, User: service.WhoAmI(ctx, session.Plane)})
 	if len(lines) == 0 && err == nil {
 		lines = []string{"no change"}
 	}

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/service"
 )
 
 var digestPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
@@ -32,7 +33,7 @@ prints may be approved before the controller has made that plan.`,
 			if err != nil {
 				return err
 			}
-			approval := &moor.Approval{Digest: digest, By: whoAmI(cmd.Context(), plane), At: metav1.Now()}
+			approval := &moor.Approval{Digest: digest, By: service.WhoAmI(cmd.Context(), plane), At: metav1.Now()}
 			if approval.By == "" && digest != "" {
 				return errors.New("an approval records who gave it, and the cluster does not say who you are")
 			}

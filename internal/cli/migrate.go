@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/klog/v2"
 
+	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/doctor/migrate"
 	"github.com/moorcd/moor/internal/render/plugin"
@@ -65,7 +66,7 @@ func (o migrateCheckOptions) run(ctx context.Context, streams Streams) error {
 	}
 	// What fails is in the report.
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
-	config, err := restConfig(o.kubeconfig)
+	config, err := command.RESTConfig(o.kubeconfig)
 	if err != nil {
 		return err
 	}

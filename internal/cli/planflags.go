@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/klog/v2"
 
+	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan/report"
 	"github.com/moorcd/moor/internal/policy"
@@ -164,7 +165,7 @@ func (f *planFlags) open(ctx context.Context, request *service.PlanRequest, home
 	// What fails is in the plan.
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	var err error
-	if options.Config, err = restConfig(f.kubeconfig); err != nil {
+	if options.Config, err = command.RESTConfig(f.kubeconfig); err != nil {
 		return nil, err
 	}
 	session, err := service.Open(ctx, options)
@@ -186,7 +187,7 @@ func (f *planFlags) withPlan(ctx context.Context, request service.PlanRequest, h
 		return err
 	}
 	defer session.Close()
-	request.User = sync.OnceValue(func() string { return whoAmI(ctx, session.Plane) })
+	request.User = sync.OnceValue(func() string { return service.WhoAmI(ctx, session.Plane) })
 	p, err := session.Plan(ctx, request)
 	if err != nil {
 		return err

@@ -5,29 +5,34 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/service"
 )
 
 // Streams are where a command reads and writes.
-type Streams struct {
-	In       io.Reader
-	Out, Err io.Writer
-}
+type Streams = command.Streams
 
 // Main runs the command that args name and returns the exit code.
 func Main(args []string, streams Streams) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	root := newRoot(streams)
+	client := &command.Client{Streams: streams}
+	defer func() { _ = client.Close() }()
+	root := newRoot(client)
 	root.SetArgs(args)
+	var exit command.Exit
 	switch err := root.ExecuteContext(ctx); {
+	case errors.As(err, &exit):
+		if exit.Err != nil {
+			_, _ = fmt.Fprintln(streams.Err, "moor:", err)
+		}
+		return exit.Code
 	case errors.Is(err, errDifferences):
 		return 2
 	case err != nil:
@@ -43,7 +48,8 @@ func Main(args []string, streams Streams) int {
 // errDifferences ends a command that has worked, and has printed the differences that it found.
 var errDifferences = errors.New("there are differences")
 
-func newRoot(streams Streams) *cobra.Command {
+func newRoot(client *command.Client) *cobra.Command {
+	streams := client.Streams
 	root := &cobra.Command{
 		Use:           "moor",
 		Short:         "Keep Kubernetes clusters equal to what Git says",

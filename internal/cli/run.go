@@ -14,10 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
+	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/controller"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/applicationset"
@@ -25,6 +24,8 @@ import (
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/render/plugin"
 	"github.com/moorcd/moor/internal/server"
+	"github.com/moorcd/moor/internal/service"
+	"github.com/moorcd/moor/internal/service/api"
 )
 
 type runOptions struct {
@@ -63,20 +64,6 @@ serves GET /healthz and POST /api/webhook, with TLS unless --plaintext is given.
 	return cmd
 }
 
-// restConfig loads a kubeconfig. There is no rate limit on the client: the API server says when it is busy.
-func restConfig(kubeconfig string) (*rest.Config, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no cluster is configured; name a kubeconfig with --kubeconfig")
-	} else if err != nil {
-		return nil, fmt.Errorf("kubeconfig: %w", err)
-	}
-	config.UserAgent, config.QPS, config.WarningHandler = "moor", -1, rest.NoWarnings{}
-	return config, nil
-}
-
 func (o runOptions) run(ctx context.Context, streams Streams) error {
 	var level slog.Level
 	if err := level.UnmarshalText([]byte(o.logLevel)); err != nil {
@@ -84,7 +71,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	}
 	log := slog.New(slog.NewTextHandler(streams.Err, &slog.HandlerOptions{Level: level}))
 	klog.SetSlogLogger(slog.New(slog.NewTextHandler(streams.Err, &slog.HandlerOptions{Level: max(level, slog.LevelWarn)})))
-	config, err := restConfig(o.kubeconfig)
+	config, err := command.RESTConfig(o.kubeconfig)
 	if err != nil {
 		return err
 	}
@@ -112,12 +99,13 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	apps := application.New(plane, sources, log)
 	defer apps.Close()
 	sets := applicationset.New(plane, sources, log)
+	calls := service.NewAPI(&api.Env{Plane: plane, Sources: sources, Visitor: application.NewVisitor(ctx, plane, sources), Sets: sets.Sets(), Log: log})
 	listener, err := o.listener(ctx)
 	if err != nil {
 		return err
 	}
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
-	handler := &server.Server{Refresher: apps, Sets: sets, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes, Ready: plane.Ready, Log: log}
+	handler := &server.Server{API: calls, Refresher: apps, Sets: sets, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes, Ready: plane.Ready, Log: log}
 
 	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, apps.Lead, sets.Lead) })
 	group, ctx := errgroup.WithContext(ctx)

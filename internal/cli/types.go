@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/declare"
 	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/render/typescript/sdk"
@@ -127,7 +128,7 @@ func builtInKinds() *declare.Set {
 }
 
 func (o typesOptions) addCluster(ctx context.Context, kinds *declare.Set, streams Streams) error {
-	config, err := restConfig(o.kubeconfig)
+	config, err := command.RESTConfig(o.kubeconfig)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/moorcd/moor/internal/service"
 	"github.com/moorcd/moor/internal/source"
 )
 
@@ -28,6 +29,8 @@ type SetRefresher interface {
 // Server answers HTTP requests. Its functions are called for each request, so
 // that settings can change while it runs.
 type Server struct {
+	// API does the work of all calls. If nil, there are none.
+	API *service.API
 	// Refresher must be set.
 	Refresher Refresher
 	// Sets refreshes ApplicationSets. If nil, pull request events are ignored.

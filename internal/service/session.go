@@ -17,6 +17,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/service/api"
 	"github.com/moorcd/moor/internal/settings"
 	"github.com/moorcd/moor/internal/source/git"
 )
@@ -32,6 +33,8 @@ type Options struct {
 	Given control.Given
 	// Sets also reads the cluster's ApplicationSets.
 	Sets bool
+	// API makes the session one that Conn can be called on.
+	API bool
 }
 
 // Session is one command's view of a control plane.
@@ -44,6 +47,8 @@ type Session struct {
 	apps    *application.Visitor
 	// sets is nil unless they were asked for.
 	sets *control.Watched[*argo.ApplicationSet]
+	// api is nil unless it was asked for.
+	api *API
 	// clone is the work tree that a plan reads, if any.
 	clone *git.WorkTree
 	dir   string
@@ -52,7 +57,8 @@ type Session struct {
 
 // Open reads the control namespace. ctx bounds only that; the caller closes the session.
 func Open(ctx context.Context, o Options) (*Session, error) {
-	plane, err := control.New(o.Config, o.Namespace, slog.New(slog.DiscardHandler))
+	log := slog.New(slog.DiscardHandler)
+	plane, err := control.New(o.Config, o.Namespace, log)
 	if err != nil {
 		return nil, err
 	}
@@ -64,10 +70,13 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	s := &Session{Plane: plane, sources: pipeline.NewSources(dir, o.PluginDir), dir: dir, stop: stop}
 	s.apps = application.NewVisitor(life, plane, s.sources)
-	if o.Sets {
+	if o.Sets || o.API {
 		s.sets = control.NewWatched(plane, plane.Argo, "applicationsets", &argo.ApplicationSet{}, control.WatchOptions{
 			Namespaces: func(s *settings.Settings) settings.Namespaces { return s.ApplicationSets.Namespaces },
 		})
+	}
+	if o.API {
+		s.api = NewAPI(&api.Env{Plane: plane, Sources: s.sources, Visitor: s.apps, Sets: s.sets, Log: log})
 	}
 	if s.Unused, err = plane.Visit(ctx, life, o.Given); apierrors.IsForbidden(err) {
 		err = fmt.Errorf("%w. Its settings, projects and policies decide what is allowed, so nothing is judged without them. "+

@@ -20,6 +20,15 @@ const (
 	ArgoCDConfigMap = "argocd-cm"
 	ParamsConfigMap = "argocd-cmd-params-cm"
 	MoorConfigMap   = "moor-cm"
+	// NotificationsConfigMap is not part of Settings: a fault in it stops only notifications.
+	NotificationsConfigMap = "argocd-notifications-cm"
+)
+
+// The Secrets in the control namespace that have fixed names.
+const (
+	ArgoCDSecret        = "argocd-secret"
+	ServerTLSSecret     = "argocd-server-tls"
+	NotificationsSecret = "argocd-notifications-secret"
 )
 
 // Settings are the values of all three ConfigMaps. Nobody changes them after Parse.

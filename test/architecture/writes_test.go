@@ -36,6 +36,7 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 		control + "/plane.go":          {rest},
 		control + "/events.go":         {rest},
 		control + "/setup.go":          {rest},
+		control + "/store.go":          {rest},
 		control + "/watched.go":        {rest},
 		// It reads the workloads of a rival controller.
 		"internal/controller/workloads.go": {rest},
@@ -43,7 +44,7 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 		"internal/live/login/login.go":   {rest},
 		"internal/live/login/session.go": {rest},
 		// It asks who the user is.
-		"internal/cli/app.go": {"k8s.io/client-go/kubernetes/typed/authentication"},
+		"internal/service/local.go": {"k8s.io/client-go/kubernetes/typed/authentication"},
 	}
 	connects := func(name string) bool {
 		return !slices.Contains([]string{"Config", "CopyConfig", "InClusterConfig", "NoWarnings"}, name)
@@ -84,6 +85,8 @@ func TestTheControllerWritesOnlyItsOwnResources(t *testing.T) {
 		control + "/policies.go": {`"policies"`},
 		control + "/states.go":   {"states"},
 		control + "/events.go":   {`"events"`},
+		// Its stores are fixed to the control plane's own kinds.
+		control + "/store.go": {"s.resource"},
 	}
 	holds(t, func(f *file, object func(string, ...any)) {
 		if !f.shipped() || !under(f.dir, "internal/controller") {

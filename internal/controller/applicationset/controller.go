@@ -165,3 +165,6 @@ func (t *term) takeAsked(key types.NamespacedName) time.Time {
 func backoff(first time.Duration, n int, limit time.Duration) time.Duration {
 	return min(first<<min(n, 20), limit)
 }
+
+// Sets returns the ApplicationSets that the controller watches.
+func (c *Controller) Sets() *control.Watched[*argo.ApplicationSet] { return c.sets }

@@ -26,6 +26,8 @@ const (
 type Event struct {
 	Reason, Message string
 	Warning         bool
+	// User, if set, is who made the change.
+	User string
 }
 
 // Recorder writes Kubernetes Events in the background, while this process leads.
@@ -42,12 +44,24 @@ func newRecorder(client rest.Interface, log *slog.Logger) *Recorder {
 
 // Record logs what has happened to an object, and queues an Event for it.
 func (r *Recorder) Record(kind schema.GroupVersionKind, object metav1.Object, e Event) {
+	select {
+	case r.pending <- r.note(kind, object, e):
+	default:
+	}
+}
+
+// RecordNow is Record for what a person has done. It writes the Event itself, so it needs no leader and drops nothing.
+func (r *Recorder) RecordNow(ctx context.Context, kind schema.GroupVersionKind, object metav1.Object, e Event) {
+	r.write(context.WithoutCancel(ctx), r.note(kind, object, e))
+}
+
+func (r *Recorder) note(kind schema.GroupVersionKind, object metav1.Object, e Event) *corev1.Event {
 	level, severity := slog.LevelInfo, corev1.EventTypeNormal
 	if e.Warning {
 		level, severity = slog.LevelWarn, corev1.EventTypeWarning
 	}
 	namespace, name, now := object.GetNamespace(), object.GetName(), metav1.Now()
-	r.log.Log(context.Background(), level, "changed", "kind", kind.Kind, "name", namespace+"/"+name, "reason", e.Reason, "message", e.Message)
+	facts := []any{"kind", kind.Kind, "name", namespace + "/" + name, "reason", e.Reason, "message", e.Message}
 	event := &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprintf("%s.%x", strings.TrimRight(name[:min(len(name), 230)], ".-"), now.UnixNano())},
 		InvolvedObject: corev1.ObjectReference{
@@ -57,10 +71,11 @@ func (r *Recorder) Record(kind schema.GroupVersionKind, object metav1.Object, e 
 		Source: corev1.EventSource{Component: "moor"}, Type: severity, Reason: e.Reason, Message: Shorten(e.Message, maxEventMessage),
 		FirstTimestamp: now, LastTimestamp: now, Count: 1,
 	}
-	select {
-	case r.pending <- event:
-	default:
+	if e.User != "" {
+		facts, event.Annotations = append(facts, "user", e.User), map[string]string{"user": e.User}
 	}
+	r.log.Log(context.Background(), level, "changed", facts...)
+	return event
 }
 
 func (r *Recorder) run(ctx context.Context) {
@@ -69,11 +84,15 @@ func (r *Recorder) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case event := <-r.pending:
-			err := r.client.Post().Namespace(event.Namespace).Resource("events").Timeout(30 * time.Second).Body(event).Do(ctx).Error()
-			if err != nil && ctx.Err() == nil {
-				r.log.Warn("cannot record an Event", "name", event.InvolvedObject.Name, "error", err)
-			}
+			r.write(ctx, event)
 		}
+	}
+}
+
+func (r *Recorder) write(ctx context.Context, event *corev1.Event) {
+	err := r.client.Post().Namespace(event.Namespace).Resource("events").Timeout(30 * time.Second).Body(event).Do(ctx).Error()
+	if err != nil && ctx.Err() == nil {
+		r.log.Warn("cannot record an Event", "name", event.InvolvedObject.Name, "error", err)
 	}
 }
 

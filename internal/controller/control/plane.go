@@ -28,7 +28,7 @@ import (
 // a parent app would take a child's status for fields that it had set itself.
 const FieldManager = "moor"
 
-// Plane is the cluster and namespace that Moor runs against. Only Lead writes.
+// Plane is the cluster and namespace that Moor runs against.
 type Plane struct {
 	Config           *rest.Config
 	Namespace        string
@@ -36,6 +36,7 @@ type Plane struct {
 	Apps             *Watched[*argo.Application]
 	States           *Watched[*moor.ApplicationState]
 	Events           *Recorder
+	Stores           Stores
 
 	log      *slog.Logger
 	setup    *setup
@@ -64,7 +65,7 @@ func New(config *rest.Config, namespace string, log *slog.Logger) (*Plane, error
 	p.Apps = NewWatched(p, p.Argo, "applications", &argo.Application{}, WatchOptions{Namespaces: ofApps})
 	p.States = NewWatched(p, p.Moor, "applicationstates", &moor.ApplicationState{}, WatchOptions{Namespaces: ofApps, Optional: true})
 	p.projects, p.policies = newProjects(p), newPolicies(p)
-	p.releaser = newReleaser(p)
+	p.releaser, p.Stores = newReleaser(p), newStores(p)
 	return p, nil
 }
 
@@ -167,7 +168,7 @@ func (p *Plane) OnChange(listener func(*Snapshot)) {
 
 // WebhookSecret returns the value of a key of argocd-secret such as webhook.github.secret, if it is set.
 func (p *Plane) WebhookSecret(key string) []byte {
-	return p.setup.follow(p.setup.secret(argoCDSecret)[key])
+	return p.setup.follow(p.setup.secret(settings.ArgoCDSecret)[key])
 }
 
 // WebhookBytes returns the limit on a webhook's body.

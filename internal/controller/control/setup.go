@@ -8,18 +8,20 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/settings"
 	"github.com/moorcd/moor/internal/signature"
 )
 
-const argoCDSecret = "argocd-secret"
+var ownSecrets = []string{settings.ArgoCDSecret, settings.ServerTLSSecret, settings.NotificationsSecret}
 
 // Snapshot is the configuration at one moment. Nobody changes it.
 type Snapshot struct {
@@ -36,6 +38,10 @@ type setup struct {
 	log                 *slog.Logger
 	configMaps, secrets cache.SharedIndexInformer
 	given               Given
+
+	// edition rises whenever a ConfigMap or Secret has changed.
+	edition  atomic.Uint64
+	settling sync.Mutex
 
 	mu        sync.Mutex
 	current   *Snapshot
@@ -76,12 +82,13 @@ func dropUnusedData(object any) (any, error) {
 	case *corev1.ConfigMap:
 		switch o.Name {
 		case settings.ArgoCDConfigMap, settings.ParamsConfigMap, settings.MoorConfigMap,
-			reach.TLSCertsConfigMap, reach.KnownHostsConfigMap, signature.KeysConfigMap:
+			reach.TLSCertsConfigMap, reach.KnownHostsConfigMap, signature.KeysConfigMap,
+			access.ConfigMap, settings.NotificationsConfigMap:
 		default:
 			return &corev1.ConfigMap{ObjectMeta: identity(o.ObjectMeta)}, nil
 		}
 	case *corev1.Secret:
-		if o.Name != argoCDSecret && o.Labels[settings.SecretTypeLabel] == "" && o.Labels[partOfLabel] != "argocd" {
+		if !slices.Contains(ownSecrets, o.Name) && o.Labels[settings.SecretTypeLabel] == "" && o.Labels[partOfLabel] != "argocd" {
 			return &corev1.Secret{ObjectMeta: identity(o.ObjectMeta)}, nil
 		}
 	}
@@ -113,10 +120,7 @@ func (s *setup) run(ctx context.Context) {
 		return
 	}
 	for {
-		next, listeners := s.reload()
-		for _, listener := range listeners {
-			listener(next)
-		}
+		s.settle()
 		select {
 		case <-ctx.Done():
 			return
@@ -125,12 +129,23 @@ func (s *setup) run(ctx context.Context) {
 	}
 }
 
+// settle takes in what the watches have seen.
+func (s *setup) settle() {
+	s.settling.Lock()
+	defer s.settling.Unlock()
+	s.edition.Add(1)
+	next, listeners := s.reload()
+	for _, listener := range listeners {
+		listener(next)
+	}
+}
+
 // reload returns the snapshot and, if it is new, who must hear of it. A bad value
 // keeps the last good settings. Without any, nothing runs: the defaults could
 // name another tracking method, and so other objects as the apps' own.
 func (s *setup) reload() (*Snapshot, []func(*Snapshot)) {
 	data := [3]map[string]string{s.configMap(settings.ArgoCDConfigMap), s.configMap(settings.ParamsConfigMap), s.configMap(settings.MoorConfigMap)}
-	access := s.readAccess()
+	reached := s.readAccess()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -138,9 +153,9 @@ func (s *setup) reload() (*Snapshot, []func(*Snapshot)) {
 	if s.current != nil {
 		next = *s.current
 	}
-	sameAccess, sameData := s.current != nil && reflect.DeepEqual(access, s.access), s.current != nil && reflect.DeepEqual(data, s.data)
+	sameAccess, sameData := s.current != nil && reflect.DeepEqual(reached, s.access), s.current != nil && reflect.DeepEqual(data, s.data)
 	if !sameAccess {
-		next.Repositories, next.Clusters = access.parse(), settings.ParseClusters(access.secrets)
+		next.Repositories, next.Clusters = reached.parse(), settings.ParseClusters(reached.secrets)
 	}
 	if !sameData {
 		parsed, err := settings.Parse(data[0], data[1], data[2])
@@ -153,7 +168,7 @@ func (s *setup) reload() (*Snapshot, []func(*Snapshot)) {
 	if next.Settings == nil || sameAccess && sameData {
 		return s.current, nil
 	}
-	s.current, s.access = &next, access
+	s.current, s.access = &next, reached
 	close(s.changed)
 	s.changed = make(chan struct{})
 	return s.current, s.listeners
@@ -182,17 +197,17 @@ func (s *setup) secret(name string) map[string][]byte {
 }
 
 func (s *setup) readAccess() accessData {
-	access := accessData{
+	data := accessData{
 		certificates: s.configMap(reach.TLSCertsConfigMap), knownHosts: s.configMap(reach.KnownHostsConfigMap), gpgKeys: s.configMap(signature.KeysConfigMap),
 	}
 	given := slices.DeleteFunc(slices.Clone(s.given.Secrets), func(secret *corev1.Secret) bool { return s.stored(s.secrets, secret.Name) != nil })
 	for _, secret := range append(objectsOf[*corev1.Secret](s.secrets), given...) {
 		if secret.Labels[settings.SecretTypeLabel] != "" {
-			access.secrets = append(access.secrets, settings.Secret{Name: secret.Name, Labels: secret.Labels, Annotations: secret.Annotations, Data: secret.Data})
+			data.secrets = append(data.secrets, settings.Secret{Name: secret.Name, Labels: secret.Labels, Annotations: secret.Annotations, Data: secret.Data})
 		}
 	}
-	slices.SortFunc(access.secrets, func(a, b settings.Secret) int { return strings.Compare(a.Name, b.Name) })
-	return access
+	slices.SortFunc(data.secrets, func(a, b settings.Secret) int { return strings.Compare(a.Name, b.Name) })
+	return data
 }
 
 // follow resolves a value of the form $key or $secret:key. One that leads nowhere stands as it is written.
@@ -200,7 +215,7 @@ func (s *setup) follow(value []byte) []byte {
 	if reference, ok := strings.CutPrefix(strings.TrimSpace(string(value)), "$"); ok {
 		name, key, elsewhere := strings.Cut(reference, ":")
 		if !elsewhere {
-			name, key = argoCDSecret, reference
+			name, key = settings.ArgoCDSecret, reference
 		}
 		if target := s.secret(name)[key]; len(target) > 0 {
 			return target

@@ -1,0 +1,7 @@
+// Package apps serves Applications themselves: their specs, operations, pauses and approvals.
+package apps
+
+import "github.com/moorcd/moor/internal/service/api"
+
+// Handlers returns the package's part of the API.
+func Handlers(*api.Env) []api.Handler { return nil }
