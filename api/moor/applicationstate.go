@@ -28,6 +28,8 @@ type ApplicationStateList struct {
 type ApplicationStateSpec struct {
 	// Pause is set while Moor is to change nothing for the app.
 	Pause *Pause `json:"pause,omitempty"`
+	// Pin is set while a rollback keeps automatic syncs and self-heal off.
+	Pin *Pin `json:"pin,omitempty"`
 	// DeletionHold is set while deletions wait for approval.
 	DeletionHold *DeletionHold `json:"deletionHold,omitempty"`
 	// PlanHold is set while an operation has a plan that a policy wants approved.
@@ -70,6 +72,31 @@ type Pause struct {
 	By string `json:"by,omitempty"`
 	// Until, if set, is when it ends by itself.
 	Until *metav1.Time `json:"until,omitempty"`
+}
+
+// Pin keeps an app that was rolled back from being synced automatically, until its rendered output changes.
+type Pin struct {
+	// For names the operation that rolled back.
+	For string `json:"for"`
+	// HistoryID is the entry of the app's history that it went back to.
+	HistoryID int64 `json:"historyID"`
+	// Revisions are those of that entry.
+	Revisions []string `json:"revisions,omitempty"`
+	// By is the user who asked for it.
+	By string      `json:"by,omitempty"`
+	At metav1.Time `json:"at"`
+	// From is what the app would have synced at the time.
+	From Rendering `json:"from"`
+}
+
+// Rendering identifies what an app's spec rendered to.
+type Rendering struct {
+	// Revisions has one for each source.
+	Revisions []string `json:"revisions,omitempty"`
+	// Spec is a digest of the parts of the spec that decide what is written.
+	Spec string `json:"spec,omitempty"`
+	// Output is a digest of the rendered objects.
+	Output string `json:"output,omitempty"`
 }
 
 // DeletionHold records what a person is asked to approve, so that an approval covers nothing else.
