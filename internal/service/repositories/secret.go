@@ -1,0 +1,92 @@
+package repositories
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/settings"
+)
+
+// keys pairs the keys of a Secret with the fields of a message. Each is a *string, a *bool or an *int64.
+type keys map[string]any
+
+func repositoryKeys(r *rpc.Repository) keys {
+	return keys{
+		"url": &r.Repo, "type": &r.Type, "name": &r.Name, "project": &r.Project,
+		"username": &r.Username, "password": &r.Password, "bearerToken": &r.BearerToken, "sshPrivateKey": &r.SSHPrivateKey,
+		"tlsClientCertData": &r.TLSClientCertData, "tlsClientCertKey": &r.TLSClientCertKey,
+		"githubAppID": &r.GitHubAppID, "githubAppInstallationID": &r.GitHubAppInstallationID,
+		"githubAppPrivateKey": &r.GitHubAppPrivateKey, "githubAppEnterpriseBaseUrl": &r.GitHubAppEnterpriseBaseURL,
+		"gcpServiceAccountKey": &r.GCPServiceAccountKey, "useAzureWorkloadIdentity": &r.UseAzureWorkloadIdentity,
+		"azureServicePrincipalClientId": &r.AzureServicePrincipalClientID, "azureServicePrincipalTenantId": &r.AzureServicePrincipalTenantID,
+		"azureServicePrincipalClientSecret": &r.AzureServicePrincipalClientSecret, "azureActiveDirectoryEndpoint": &r.AzureActiveDirectoryEndpoint,
+		"insecure": &r.Insecure, "insecureIgnoreHostKey": &r.InsecureIgnoreHostKey, "insecureOCIForceHttp": &r.InsecureOCIForceHTTP,
+		"enableOCI": &r.EnableOCI, "enableLfs": &r.EnableLFS, "forceHttpBasicAuth": &r.ForceHTTPBasicAuth, "depth": &r.Depth,
+		"proxy": &r.Proxy, "noProxy": &r.NoProxy, "webhookManifestCacheWarmDisabled": &r.WebhookManifestCacheWarmDisabled,
+	}
+}
+
+// read sets the fields. A value that is not of its field's type counts as absent.
+func (k keys) read(data map[string][]byte) {
+	for key, field := range k {
+		switch text := strings.TrimSpace(string(data[key])); field := field.(type) {
+		case *string:
+			*field = text
+		case *bool:
+			*field, _ = strconv.ParseBool(text)
+		case *int64:
+			*field, _ = strconv.ParseInt(text, 10, 64)
+		}
+	}
+}
+
+// write sets or removes each of the keys, and leaves all others as they are.
+func (k keys) write(data map[string][]byte) {
+	for key, field := range k {
+		var text string
+		switch field := field.(type) {
+		case *string:
+			text = *field
+		case *bool:
+			if *field {
+				text = "true"
+			}
+		case *int64:
+			if *field != 0 {
+				text = strconv.FormatInt(*field, 10)
+			}
+		}
+		if delete(data, key); text != "" {
+			data[key] = []byte(text)
+		}
+	}
+}
+
+// reply returns what may be shown of a repository Secret. A field that is not named here never leaves the server.
+func reply(secret settings.Secret, known settings.Repositories) *rpc.Repository {
+	var r rpc.Repository
+	repositoryKeys(&r).read(secret.Data)
+	_, hasLogin := secret.Repository()
+	inherited := !hasLogin && known.Inherit(secret).HasLogin()
+	return &rpc.Repository{
+		Repo: manifest.RedactURL(r.Repo), Type: cmp.Or(r.Type, "git"), Name: r.Name, Project: r.Project,
+		HasLogin: hasLogin || inherited, InheritedCreds: inherited,
+		Insecure: r.Insecure || r.InsecureIgnoreHostKey, InsecureOCIForceHTTP: r.InsecureOCIForceHTTP,
+		EnableOCI: r.EnableOCI, EnableLFS: r.EnableLFS, ForceHTTPBasicAuth: r.ForceHTTPBasicAuth, Depth: r.Depth,
+		Proxy: redactProxy(r.Proxy), NoProxy: r.NoProxy, UseAzureWorkloadIdentity: r.UseAzureWorkloadIdentity,
+		GitHubAppID: r.GitHubAppID, GitHubAppInstallationID: r.GitHubAppInstallationID,
+		GitHubAppEnterpriseBaseURL:       manifest.RedactURL(r.GitHubAppEnterpriseBaseURL),
+		WebhookManifestCacheWarmDisabled: r.WebhookManifestCacheWarmDisabled,
+	}
+}
+
+// redactProxy is for an address that may lack its scheme, where RedactURL would take a token for an SSH user.
+func redactProxy(address string) string {
+	if strings.Contains(address, "://") {
+		return manifest.RedactURL(address)
+	}
+	return strings.TrimPrefix(manifest.RedactURL("http://"+address), "http://")
+}
