@@ -25,7 +25,7 @@ func Main(args []string, streams Streams) int {
 	client := &command.Client{Streams: streams}
 	defer func() { _ = client.Close() }()
 	root := newRoot(client)
-	root.SetArgs(args)
+	root.SetArgs(command.Reorder(args))
 	var exit command.Exit
 	switch err := root.ExecuteContext(ctx); {
 	case errors.As(err, &exit):
@@ -67,6 +67,7 @@ func newRoot(client *command.Client) *cobra.Command {
 		newActionCommand(streams),
 		newAppCommand(streams),
 		newApplyCommand(streams),
+		newContextCommand(client),
 		newHealthCommand(streams),
 		newInitCommand(streams),
 		newInstallCommand(streams),

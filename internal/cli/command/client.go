@@ -1,10 +1,14 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"sync"
 
-	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service"
@@ -14,45 +18,131 @@ import (
 // connects at its first call, so that help needs no login. The errors of its calls carry their exit code and say what to do next.
 type Client struct {
 	Streams
-	kubeconfig, namespace string
+	// Refresh, if set, gives a user whose token has been refused new ones, by its refresh token.
+	Refresh func(ctx context.Context, target Target, user *User) error
 
-	conn  rpc.Conn
-	close func() error
+	where where
+	flags *pflag.FlagSet
+
+	mu      sync.Mutex
+	target  Target
+	conn    rpc.Conn
+	session *service.Session
 }
 
-// Bind adds the flags that say where the API is to a command and all below it.
-func (c *Client) Bind(cmd *cobra.Command) *cobra.Command {
-	flags := cmd.PersistentFlags()
-	flags.StringVar(&c.kubeconfig, "kubeconfig", "", "work with no server, through this kubeconfig (default: $KUBECONFIG or ~/.kube/config)")
-	flags.StringVar(&c.namespace, "control-namespace", "argocd", "control namespace, when there is no server")
-	return cmd
+// Dial returns a connection to a server.
+func (t Target) Dial() (rpc.Conn, error) {
+	return nil, rpc.Errorf(rpc.Unimplemented, "%s cannot be called: there is no REST client", t.Server.URL())
 }
 
-// Call implements rpc.Conn.
+// Local reports whether calls are served in this process, with no server.
+func (c *Client) Local() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	target, err := c.Target()
+	return err == nil && target.Server.Core
+}
+
+func (c *Client) connect(ctx context.Context) (conn rpc.Conn, target Target, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.conn != nil {
+		return c.conn, c.target, nil
+	}
+	if c.target, err = c.Target(); err != nil {
+		return nil, target, err
+	}
+	if !c.target.Server.Core {
+		c.conn, err = c.target.Dial()
+		return c.conn, c.target, err
+	}
+	config, err := restConfig(c.where.kubeconfig, c.where.kubeContext)
+	if err != nil {
+		return nil, target, fmt.Errorf("%w, or a server with --server or 'moor login'", err)
+	}
+	namespace := cmp.Or(c.where.namespace, os.Getenv("MOOR_NAMESPACE"), "argocd")
+	if c.session, err = service.Open(ctx, service.Options{Config: config, Namespace: namespace, API: true}); err != nil {
+		return nil, target, err
+	}
+	c.conn = c.session.Conn(context.WithoutCancel(ctx))
+	return c.conn, c.target, nil
+}
+
+// Call implements rpc.Conn. An error of receive is returned as it is.
 func (c *Client) Call(ctx context.Context, m *rpc.Method, request any, receive func(any) error) error {
-	if c.conn == nil {
-		config, err := RESTConfig(c.kubeconfig)
-		if err != nil {
-			return Exit{ExitAPI, err}
-		}
-		session, err := service.Open(ctx, service.Options{Config: config, Namespace: c.namespace, API: true})
-		if err != nil {
-			return Exit{ExitAPI, err}
-		}
-		c.conn, c.close = session.Conn(context.WithoutCancel(ctx)), session.Close
+	conn, target, err := c.connect(ctx)
+	if err != nil {
+		return Exit{ExitAPI, err}
 	}
 	var own error
-	err := c.conn.Call(ctx, m, request, func(reply any) error { own = receive(reply); return own })
+	var answered bool
+	take := func(reply any) error {
+		answered, own = true, receive(reply)
+		return own
+	}
+	err = conn.Call(ctx, m, request, take)
+	if rpc.CodeOf(err) == rpc.Unauthenticated && own == nil {
+		// A stream that has begun is not repeated, but its caller's next try has the new token.
+		if conn, renewErr := c.renew(ctx, target); renewErr != nil {
+			err = fmt.Errorf("%w; the login could not be renewed: %w", err, renewErr)
+		} else if conn != nil && !answered {
+			err = conn.Call(ctx, m, request, take)
+		} else if conn != nil {
+			err = rpc.Errorf(rpc.Unavailable, "the stream ended with its token, which has been renewed")
+		}
+	}
 	if err == nil || own != nil && errors.Is(err, own) {
 		return err
 	}
-	return Exit{ExitAPI, err}
+	return Exit{ExitAPI, advise(err, target)}
+}
+
+// renew returns a connection with a new token, or nil if the login has no way to one.
+func (c *Client) renew(ctx context.Context, refused Target) (rpc.Conn, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.Refresh == nil || refused.Context == "" {
+		return nil, nil
+	}
+	if c.target.Token != refused.Token {
+		return c.conn, nil
+	}
+	config, err := c.Config()
+	if err != nil {
+		return nil, err
+	}
+	_, user, err := config.Login(refused.Context)
+	if err != nil || user.RefreshToken == "" {
+		return nil, err
+	}
+	if err := c.Refresh(ctx, refused, user); err != nil {
+		return nil, err
+	}
+	if err := config.Save(); err != nil {
+		return nil, err
+	}
+	c.target.Token = user.Token
+	c.conn, err = c.target.Dial()
+	return c.conn, err
+}
+
+// advise adds what to do next, where that follows from the code alone.
+func advise(err error, target Target) error {
+	switch code := rpc.CodeOf(err); {
+	case target.Server.Core:
+		return err
+	case code == rpc.Unauthenticated:
+		return fmt.Errorf("%w; sign in with 'moor login %s', or give a token in MOOR_AUTH_TOKEN", err, target.Server.Address)
+	case code == rpc.PermissionDenied && err.Error() == "permission denied":
+		return fmt.Errorf("%w: either it does not exist, or you may not see it; 'moor account get-user-info' shows who you are", err)
+	}
+	return err
 }
 
 // Close ends what calls have started.
 func (c *Client) Close() error {
-	if c.close == nil {
+	if c.session == nil {
 		return nil
 	}
-	return c.close()
+	return c.session.Close()
 }

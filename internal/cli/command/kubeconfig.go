@@ -9,10 +9,12 @@ import (
 )
 
 // RESTConfig loads a kubeconfig. There is no rate limit on the client: the API server says when it is busy.
-func RESTConfig(kubeconfig string) (*rest.Config, error) {
+func RESTConfig(kubeconfig string) (*rest.Config, error) { return restConfig(kubeconfig, "") }
+
+func restConfig(kubeconfig, context string) (*rest.Config, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: context}).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is configured; name a kubeconfig with --kubeconfig")
 	} else if err != nil {
