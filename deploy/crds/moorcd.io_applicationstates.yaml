@@ -123,6 +123,51 @@ spec:
                 required:
                 - reason
                 type: object
+              pin:
+                description: Pin is set while a rollback keeps automatic syncs and
+                  self-heal off.
+                properties:
+                  at:
+                    format: date-time
+                    type: string
+                  by:
+                    description: By is the user who asked for it.
+                    type: string
+                  for:
+                    description: For names the operation that rolled back.
+                    type: string
+                  from:
+                    description: From is what the app would have synced at the time.
+                    properties:
+                      output:
+                        description: Output is a digest of the rendered objects.
+                        type: string
+                      revisions:
+                        description: Revisions has one for each source.
+                        items:
+                          type: string
+                        type: array
+                      spec:
+                        description: Spec is a digest of the parts of the spec that
+                          decide what is written.
+                        type: string
+                    type: object
+                  historyID:
+                    description: HistoryID is the entry of the app's history that
+                      it went back to.
+                    format: int64
+                    type: integer
+                  revisions:
+                    description: Revisions are those of that entry.
+                    items:
+                      type: string
+                    type: array
+                required:
+                - at
+                - for
+                - from
+                - historyID
+                type: object
               planHold:
                 description: PlanHold is set while an operation has a plan that a
                   policy wants approved.
