@@ -105,7 +105,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 		return err
 	}
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
-	handler := &server.Server{API: calls, Refresher: apps, Sets: sets, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes, Ready: plane.Ready, Log: log}
+	handler := &server.Server{API: calls, Refresher: apps, Sets: sets, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes, Ready: plane.Ready, Settings: plane.Settings, Log: log}
 
 	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, apps.Lead, sets.Lead) })
 	group, ctx := errgroup.WithContext(ctx)

@@ -3,12 +3,19 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
 
+	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service"
+	"github.com/moorcd/moor/internal/settings"
 	"github.com/moorcd/moor/internal/source"
 )
 
@@ -42,16 +49,76 @@ type Server struct {
 	WebhookBytes func() int64
 	// Ready returns why Moor is not working yet, or nil. If nil, it always is.
 	Ready func() error
+	// Settings returns the current settings, or nil while they are not known. If nil, the defaults hold.
+	Settings func() *settings.Settings
+	// Observe is told of each call of a method when it has ended, admitted or not. It may be nil.
+	Observe func(method string, code rpc.Code, took time.Duration)
 	// Log is where refused webhooks are reported. If nil, nowhere.
 	Log *slog.Logger
+
+	// keepAlive is the longest silence on a REST stream, and stall how long a client may stop reading. Tests shorten them.
+	keepAlive, stall time.Duration
 }
 
-// Handler serves GET /healthz and POST /api/webhook.
+// pages has the handler of each of rpc.Pages.
+func (s *Server) pages() map[*rpc.Page]http.HandlerFunc {
+	return map[*rpc.Page]http.HandlerFunc{
+		rpc.HealthPage:  s.health,
+		rpc.WebhookPage: newWebhook(s).ServeHTTP,
+	}
+}
+
+// Handler serves rpc.Methods and rpc.Pages, and nothing else.
 func (s *Server) Handler() http.Handler {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", s.health)
-	mux.Handle("POST /api/webhook", newWebhook(s))
-	return mux
+	var routes router
+	for _, m := range rpc.Methods() {
+		for _, route := range m.Routes {
+			routes.add(route, s.rest(m, route))
+		}
+	}
+	handlers := s.pages()
+	for _, page := range rpc.Pages() {
+		routes.add(page.Route, s.page(page, handlers[page]))
+	}
+	routes.sort()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w = stallWriter{w, cmp.Or(s.stall, 30*time.Second)}
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("X-Frame-Options", "DENY")
+		// EscapedPath would drop the client's own escapes if it had left some other character bare.
+		path := cmp.Or(r.URL.RawPath, r.URL.EscapedPath())
+		if below, found := strings.CutPrefix(path, s.settings().Serving.RootPath+"/"); found {
+			path = "/" + below
+		}
+		routes.serve(w, r, path)
+	})
+}
+
+func (s *Server) page(page *rpc.Page, handler http.HandlerFunc) func(http.ResponseWriter, *http.Request, url.Values) {
+	return func(w http.ResponseWriter, r *http.Request, values url.Values) {
+		if !page.Public {
+			if _, err := s.admit(r, &rpc.Method{Name: page.Path}); err != nil {
+				fail(w, err)
+				return
+			}
+		}
+		for name := range values {
+			r.SetPathValue(name, values.Get(name))
+		}
+		handler(w, r)
+	}
+}
+
+var defaultSettings = sync.OnceValue(settings.Defaults)
+
+func (s *Server) settings() *settings.Settings {
+	if s.Settings == nil {
+		return defaultSettings()
+	}
+	return cmp.Or(s.Settings(), defaultSettings())
 }
 
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
@@ -66,7 +133,6 @@ func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
 
 func reply(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
 	_, _ = fmt.Fprintln(w, message) // The client may be gone.
 }

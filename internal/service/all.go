@@ -1,6 +1,7 @@
 package service
 
 import (
+	"github.com/moorcd/moor/internal/service/about"
 	"github.com/moorcd/moor/internal/service/accounts"
 	"github.com/moorcd/moor/internal/service/api"
 	"github.com/moorcd/moor/internal/service/apps"
@@ -23,6 +24,7 @@ func NewAPI(env *api.Env) *API {
 	signIn := accounts.New(env)
 	door := api.NewDoor(env,
 		signIn.Handlers(),
+		about.Handlers(),
 		apps.Handlers(env),
 		appsets.Handlers(env),
 		clusters.Handlers(env),

@@ -40,6 +40,7 @@ type Settings struct {
 	Tracking             manifest.Tracking
 	Limits               Limits
 	MassDeletion         MassDeletion
+	Serving              Serving
 	// KustomizeBuildOptions are flags, as for kustomize build.
 	KustomizeBuildOptions string
 	// ValuesFileSchemes are the URL schemes that Helm value files may have.
@@ -80,6 +81,8 @@ type Limits struct {
 	RenderMemory int64
 	// WebhookBytes bounds the body of a webhook.
 	WebhookBytes int64
+	// RequestBytes bounds the body of an API call.
+	RequestBytes int64
 }
 
 // MassDeletion says when an automatic sync waits for approval: when it would
@@ -97,7 +100,7 @@ func Defaults() *Settings {
 		Tracking:             manifest.Tracking{Method: manifest.TrackByAnnotation, LabelKey: manifest.DefaultInstanceLabel},
 		Limits: Limits{
 			FileBytes: 32 << 20, OutputBytes: 128 << 20, Objects: 10_000, StoreBytes: 10 << 30, ArtifactBytes: 512 << 20,
-			RenderTime: 90 * time.Second, RenderMemory: 1 << 30, WebhookBytes: 50 << 20,
+			RenderTime: 90 * time.Second, RenderMemory: 1 << 30, WebhookBytes: 50 << 20, RequestBytes: 16 << 20,
 		},
 		MassDeletion:      MassDeletion{Objects: 10, Percent: 50},
 		ValuesFileSchemes: []string{"https", "http"},
@@ -115,6 +118,7 @@ func Parse(argocdCM, paramsCM, moorCM map[string]string) (*Settings, error) {
 	argocd, params, moor := newReader(ArgoCDConfigMap, argocdCM), newReader(ParamsConfigMap, paramsCM), newReader(MoorConfigMap, moorCM)
 	s.readArgoCD(argocd)
 	s.readParams(params)
+	s.Serving.read(argocd, params)
 	s.readMoor(moor)
 	if err := errors.Join(slices.Concat(argocd.errs, params.errs, moor.errs)...); err != nil {
 		return nil, err
@@ -165,6 +169,7 @@ func (s *Settings) readMoor(r *reader) {
 	read(r, "limits.artifactSize", &s.Limits.ArtifactBytes, size)
 	read(r, "limits.renderTime", &s.Limits.RenderTime, positiveDuration)
 	read(r, "limits.renderMemory", &s.Limits.RenderMemory, size)
+	read(r, "limits.requestSize", &s.Limits.RequestBytes, size)
 	read(r, "git.allowedSigners", &s.AllowedSigners, signature.ParseAllowedSigners)
 	read(r, "massDeletion.objects", &s.MassDeletion.Objects, between(0, maxCount))
 	read(r, "massDeletion.percent", &s.MassDeletion.Percent, percent)

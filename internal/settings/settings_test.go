@@ -42,7 +42,7 @@ func TestParse(t *testing.T) {
 		Tracking:       manifest.Tracking{Method: manifest.TrackByBoth, LabelKey: "example.com/app", InstallationID: "one"},
 		Limits: Limits{
 			FileBytes: 1 << 20, OutputBytes: 2e6, Objects: 5, StoreBytes: 3 << 29, ArtifactBytes: 1024,
-			RenderTime: 10 * time.Second, RenderMemory: 4096, WebhookBytes: 2 << 20,
+			RenderTime: 10 * time.Second, RenderMemory: 4096, WebhookBytes: 2 << 20, RequestBytes: 16 << 20,
 		},
 		ApplicationSets: defaultApplicationSets(), InClusterEnabled: true,
 		MassDeletion: MassDeletion{Percent: 25}, KustomizeBuildOptions: "--enable-helm", ValuesFileSchemes: []string{"https", "secrets"},

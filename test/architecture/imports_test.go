@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"internal/source", "internal/render", "internal/live", "internal/sops"},
 	{"internal/settings", "internal/auth", "internal/access", "internal/reach", "internal/signature", "internal/rpc", "internal/metrics"},
 	pure,
-	{"internal/manifest"},
+	{"internal/manifest", "internal/version"},
 	{"api", "deploy", "web"},
 }
 

@@ -156,6 +156,14 @@ func (p *Plane) Current() *Snapshot {
 	return current
 }
 
+// Settings returns the current settings, which are nil until the plane is ready.
+func (p *Plane) Settings() *settings.Settings {
+	if current := p.Current(); current != nil {
+		return current.Settings
+	}
+	return nil
+}
+
 // Watch is Current with a channel that is closed when that changes.
 func (p *Plane) Watch() (*Snapshot, <-chan struct{}) { return p.setup.watch() }
 
