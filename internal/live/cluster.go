@@ -33,6 +33,8 @@ type Options struct {
 	// Changed is called with an app's instance name when anything that it follows
 	// changes, a watch's failure and recovery included. It must not block.
 	Changed func(app string)
+	// Observed, if set, is told of each change that a watch reports.
+	Observed func(schema.GroupKind)
 	// Known, if set, is what an earlier view of the cluster found it to serve. It stands in for what does not answer.
 	Known *Catalog
 	// Probe is how often the cluster is asked whether it is there, and how long it

@@ -31,7 +31,7 @@ func (c *cache) startKind(resource manifest.Resource) *kind {
 	var unlisted atomic.Int64
 	unlisted.Store(int64(len(namespaces)))
 	for _, namespace := range namespaces {
-		w := &watch{conn: c.conn, link: c.link, resource: resource, namespace: namespace, tracking: c.options.Tracking, store: newStore(c.options.Changed)}
+		w := &watch{conn: c.conn, link: c.link, resource: resource, namespace: namespace, tracking: c.options.Tracking, store: newStore(c.options.Changed), observed: c.options.Observed}
 		k.parts = append(k.parts, w)
 		go w.run(ctx, sync.OnceFunc(func() {
 			if unlisted.Add(-1) == 0 {

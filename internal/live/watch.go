@@ -14,6 +14,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/moorcd/moor/internal/manifest"
 )
@@ -35,6 +36,7 @@ type watch struct {
 	namespace string
 	tracking  manifest.Tracking
 	store     *store
+	observed  func(schema.GroupKind)
 }
 
 func (w *watch) run(ctx context.Context, firstListEnded func()) {
@@ -140,6 +142,9 @@ func (w *watch) follow(ctx context.Context, version *string, opened func()) erro
 		}
 		if *version = object.ResourceVersion; event.Type != "BOOKMARK" {
 			w.store.observe(object, event.Type == "DELETED")
+			if w.observed != nil {
+				w.observed(w.resource.GroupKind())
+			}
 		}
 	}
 }

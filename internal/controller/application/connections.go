@@ -65,6 +65,7 @@ type connection struct {
 	accounts map[string]*pipeline.Destination
 	users    map[string]bool
 	stop     context.CancelFunc
+	since    time.Time
 	// idle closes the connection if it has no users by then.
 	idle *time.Timer
 }
@@ -115,12 +116,16 @@ func (ds *destinations) connect(cluster settings.Cluster, id connectionID) (*con
 	if err != nil {
 		return nil, err
 	}
-	conn := &connection{id: id, server: cluster.Server, config: config, accounts: map[string]*pipeline.Destination{}, users: map[string]bool{}}
+	server := manifest.RedactURL(cluster.Server)
+	config = rest.CopyConfig(config)
+	config.Wrap(plane.Metrics.Requests(server))
+	conn := &connection{id: id, since: time.Now(), server: cluster.Server, config: config, accounts: map[string]*pipeline.Destination{}, users: map[string]bool{}}
 	options := live.Options{
 		Name: cluster.String(), Tracking: id.tracking, RespectRBAC: id.respectRBAC,
 		Scope:    live.Scope{Namespaces: cluster.Namespaces, ClusterResources: cluster.ClusterResources},
 		Excluded: func(kind schema.GroupKind) bool { return plane.Current().Settings.Excluded(kind, conn.server) },
 		Changed:  ds.c.objectChanged, ReachChanged: func() { ds.reachChanged(conn) },
+		Observed: func(kind schema.GroupKind) { plane.Metrics.Event(server, kind.Group, kind.Kind) },
 	}
 	// Without the local cluster there is neither a Lease nor a status to write.
 	if !cluster.Local() {

@@ -58,6 +58,9 @@ func (c *Controller) reconcile(ctx context.Context, key types.NamespacedName, st
 	if !c.Reconciles(stored) {
 		return 0, nil
 	}
+	defer func(began time.Time) {
+		c.plane.Metrics.Reconciled(key.Namespace, serverOf(stored, c.plane.Current()), time.Since(began))
+	}(time.Now())
 	r := c.newRun(ctx, st, stored)
 	var err error
 	if stored.DeletionTimestamp != nil {
@@ -205,6 +208,7 @@ func (c *Controller) forget(ctx context.Context, st *state) {
 	delete(c.contenders, keyOf(app))
 	c.mu.Unlock()
 	c.sources.Forget(c.instance(app))
+	c.plane.Metrics.Forget(keyOf(app))
 	c.wakeContenders(keyOf(app))
 	c.wakeReaders(keyOf(app))
 	st.latest, st.swept, st.heals, st.hold, st.holdLoaded, st.fetched = nil, nil, nil, nil, false, time.Time{}

@@ -49,6 +49,7 @@ func (r *run) saved(written *argo.Application) {
 	for _, h := range happenings(r.stored, written) {
 		r.c.plane.Events.Record(manifest.ApplicationKind.WithVersion(argo.GroupVersion.Version), written, control.Event{Reason: h.reason, Message: h.message, Warning: h.warning})
 	}
+	r.count(r.stored, written)
 	if r.refreshed {
 		// Setting the annotation again while it is there leaves no trace, so a
 		// commit made during this reconcile would wait for the next poll.

@@ -21,6 +21,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/metrics"
 	"github.com/moorcd/moor/internal/settings"
 )
 
@@ -36,6 +37,7 @@ type Plane struct {
 	Apps             *Watched[*argo.Application]
 	States           *Watched[*moor.ApplicationState]
 	Events           *Recorder
+	Metrics          *metrics.Metrics
 	Stores           Stores
 
 	log      *slog.Logger
@@ -55,7 +57,7 @@ type watch interface {
 
 // New returns a plane that has made no request yet.
 func New(config *rest.Config, namespace string, log *slog.Logger) (*Plane, error) {
-	p := &Plane{Config: config, Namespace: namespace, log: log}
+	p := &Plane{Config: config, Namespace: namespace, Metrics: metrics.New(namespace), log: log}
 	if err := p.connect(); err != nil {
 		return nil, fmt.Errorf("client for the cluster: %w", err)
 	}

@@ -33,6 +33,8 @@ type Desired struct {
 	Sources argo.ApplicationSources
 	// Revisions holds the commit, chart version or digest of each source.
 	Revisions []string
+	// Committed is the date of the newest of those commits, or zero.
+	Committed time.Time
 	// Reads identifies what the renders read in the cluster and of other apps, or is empty.
 	Reads string
 	*Output
@@ -78,6 +80,9 @@ func (r *Sources) desired(ctx context.Context, s *Subject, catalog *live.Catalog
 	}
 	for _, content := range contents {
 		d.Revisions = append(d.Revisions, content.Revision)
+		if commit, ok := content.Tree.(interface{ Committed() time.Time }); ok && commit.Committed().After(d.Committed) {
+			d.Committed = commit.Committed()
+		}
 	}
 	reads := (&reader{Subject: s, catalog: catalog, notBefore: ask.notBefore, references: refs}).another()
 	var results []*render.Result

@@ -158,7 +158,7 @@ func (d *Door) serve(ctx context.Context, c *Caller, m *rpc.Method, request any,
 		if m.Writes() || rpc.CodeOf(err) == rpc.PermissionDenied {
 			level = slog.LevelInfo
 		}
-		d.env.Log.Log(ctx, level, "call", "method", m.Name, "user", c.Name, "from", c.Address, "code", int(rpc.CodeOf(err)))
+		d.env.Log.Log(ctx, level, "call", "method", m.Name, "user", c.Name, "from", c.Address, "code", rpc.CodeOf(err).String())
 	}()
 	if !d.Handles(m) {
 		return rpc.Errorf(rpc.Unimplemented, "%s is not supported", m.Name)

@@ -9,10 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -157,7 +159,7 @@ func (o *objects) commit(id plumbing.Hash) (*commitTree, error) {
 		_, next, _ := strings.Cut(string(first), " ")
 		switch {
 		case found.kind == plumbing.CommitObject && isSHA(next):
-			return &commitTree{objects: view{o, id}, sha: id.String(), root: plumbing.NewHash(next)}, nil
+			return &commitTree{objects: view{o, id}, sha: id.String(), root: plumbing.NewHash(next), committed: dateOf(found.data)}, nil
 		case found.kind == plumbing.TagObject && isSHA(next):
 			id = plumbing.NewHash(next)
 		default:
@@ -236,4 +238,16 @@ func parseTree(data string) (entries []entry, valid bool) {
 	// Git sorts a folder as if its name ended in a slash.
 	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
 	return entries, true
+}
+
+// dateOf returns the committer's date in a commit, or zero.
+func dateOf(commit []byte) time.Time {
+	_, rest, _ := bytes.Cut(commit, []byte("\ncommitter "))
+	line, _, _ := bytes.Cut(rest, []byte("\n"))
+	if words := bytes.Fields(line); len(words) >= 2 {
+		if seconds, err := strconv.ParseInt(string(words[len(words)-2]), 10, 64); err == nil {
+			return time.Unix(seconds, 0)
+		}
+	}
+	return time.Time{}
 }

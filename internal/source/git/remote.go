@@ -16,6 +16,7 @@ const rememberedFetches = 16384
 // remote is a repository as one set of credentials sees it.
 type remote struct {
 	shared   *shared
+	url      string
 	endpoint endpoint
 	store    *store
 	// used is guarded by the mutex of Stores.
@@ -158,6 +159,7 @@ func (r *remote) startListing(f *flight[*listing]) {
 	f.started, r.running, r.queued = time.Now(), f, nil
 	r.shared.background(func() {
 		f.value, f.err = r.list()
+		r.observe(false, f.started, f.err)
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.latest, r.running = f, nil
@@ -166,6 +168,12 @@ func (r *remote) startListing(f *flight[*listing]) {
 			r.startListing(r.queued)
 		}
 	})
+}
+
+func (r *remote) observe(fetch bool, started time.Time, err error) {
+	if r.shared.observe != nil {
+		r.shared.observe(r.url, fetch, time.Since(started), err)
+	}
 }
 
 func (r *remote) list() (*listing, error) {
@@ -188,7 +196,8 @@ func (r *remote) fetchOf(refs *listing, want target, stale *flight[*commitTree])
 	r.fetches.put(want.sha, f, 1)
 	r.shared.background(func() {
 		defer close(f.done)
-		if f.value, f.err = r.fetch(refs, want); f.err == nil {
+		f.value, f.err = r.fetch(refs, want)
+		if r.observe(true, f.started, f.err); f.err == nil {
 			r.rememberCommit(f)
 		}
 	})

@@ -50,6 +50,9 @@ type Stores struct {
 	// up to 30 seconds.
 	Timeout time.Duration
 
+	// Observe, if set, is told of each fetch and each listing of refs.
+	Observe func(url string, fetch bool, took time.Duration, err error)
+
 	// clock defaults to time.Now.
 	clock func() time.Time
 
@@ -167,7 +170,7 @@ func (s *Stores) init() {
 	}
 	s.remotes, s.stores = map[remoteKey]*remote{}, map[string]*store{}
 	s.shared = &shared{
-		dir:     dir,
+		dir: dir, observe: s.Observe,
 		timeout: cmp.Or(s.Timeout, defaultTimeout),
 		limit:   func() int64 { return cmp.Or(s.newLimit.Load(), s.MaxStoreBytes, defaultMaxStoreBytes) },
 		now:     time.Now, caches: newCaches(), hosts: map[string]slots{},
@@ -208,7 +211,7 @@ func (s *Stores) remote(request Request) (*remote, error) {
 			s.stores[name] = newStore(s.shared, name, host)
 		}
 		r = newRemote(s.shared, address, s.stores[name], host)
-		s.remotes[key] = r
+		r.url, s.remotes[key] = request.URL, r
 	}
 	r.used = s.shared.now()
 	return r, nil
@@ -237,6 +240,7 @@ type shared struct {
 	timeout       time.Duration
 	limit         func() int64
 	now           func() time.Time
+	observe       func(url string, fetch bool, took time.Duration, err error)
 	caches        *caches
 	transports    *lru[[32]byte, http.RoundTripper]
 	installations *lru[installationKey, *installation]

@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -32,7 +33,12 @@ type commitTree struct {
 	objects view
 	root    plumbing.Hash
 	sha     string
+	// committed is the date of the commit, or zero.
+	committed time.Time
 }
+
+// Committed returns the date of the commit, or zero.
+func (c *commitTree) Committed() time.Time { return c.committed }
 
 // tree is a commit with its submodules, as one request may see them.
 type tree struct {

@@ -63,7 +63,7 @@ func openStore(progress io.Writer) (store, error) {
 }
 
 func (s store) get(ctx context.Context, set Set) (Paths, error) {
-	if paths := onPath(set); paths != nil && s.forced == "" {
+	if paths := onPath(set); paths != nil && (s.forced == "" || set.debianPackage != "") {
 		return paths, nil
 	}
 	routes, err := s.routes(set)
@@ -97,6 +97,9 @@ func (s store) get(ctx context.Context, set Set) (Paths, error) {
 
 // routes returns the ways to get a set, best first.
 func (s store) routes(set Set) ([]route, error) {
+	if set.debianPackage != "" {
+		return []route{debianRoute(set)}, nil
+	}
 	version, err := set.pinnedVersion(s.root)
 	if err != nil {
 		return nil, err

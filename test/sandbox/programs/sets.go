@@ -22,6 +22,8 @@ type Set struct {
 	fromPath      bool
 	condaPackages []string
 	condaVersion  string
+	// debianPackage, if set, is the only way to get the set when PATH lacks it.
+	debianPackage string
 }
 
 // Kubernetes is the control plane and kubectl.
@@ -73,6 +75,14 @@ func Linter() Set {
 		cost:          "about a minute",
 		condaPackages: []string{"golangci-lint"},
 		condaVersion:  "2.12.2",
+	}
+}
+
+// Prometheus is prometheus and promtool. conda-forge's package lacks the second, and a build would link every cloud's SDK.
+func Prometheus() Set {
+	return Set{
+		Name: "prometheus", programs: map[string][]string{"prometheus": {"--version"}, "promtool": {"--version"}},
+		fromPath: true, debianPackage: "prometheus",
 	}
 }
 
