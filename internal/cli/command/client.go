@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/rpc/client"
 	"github.com/moorcd/moor/internal/service"
 )
 
@@ -32,7 +33,11 @@ type Client struct {
 
 // Dial returns a connection to a server.
 func (t Target) Dial() (rpc.Conn, error) {
-	return nil, rpc.Errorf(rpc.Unimplemented, "%s cannot be called: there is no REST client", t.Server.URL())
+	trust, err := t.Server.TLS()
+	if err != nil {
+		return nil, err
+	}
+	return client.New(client.Options{URL: t.Server.URL(), Token: t.Token, Headers: t.Headers, TLS: trust}), nil
 }
 
 // Local reports whether calls are served in this process, with no server.
@@ -131,6 +136,12 @@ func advise(err error, target Target) error {
 	switch code := rpc.CodeOf(err); {
 	case target.Server.Core:
 		return err
+	case errors.Is(err, client.ErrUntrusted):
+		return fmt.Errorf("%w; name its authority with --server-crt, or skip the check with --insecure", err)
+	case errors.Is(err, client.ErrNoTLS):
+		return fmt.Errorf("%w; add --plaintext", err)
+	case errors.Is(err, client.ErrNeedsTLS):
+		return fmt.Errorf("%w; leave out --plaintext", err)
 	case code == rpc.Unauthenticated:
 		return fmt.Errorf("%w; sign in with 'moor login %s', or give a token in MOOR_AUTH_TOKEN", err, target.Server.Address)
 	case code == rpc.PermissionDenied && err.Error() == "permission denied":
