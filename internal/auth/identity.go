@@ -15,3 +15,17 @@ type Identity struct {
 	// Expires is zero for a token that never does.
 	Expires time.Time
 }
+
+// Issuer is the issuer of the tokens of local accounts and project roles. No provider can have it.
+const Issuer = "argocd"
+
+// Anonymous is the caller with no token, where users.anonymous.enabled lets one in. It has no Subject, and so the default role only.
+func Anonymous() Identity { return Identity{Name: "anonymous"} }
+
+// Account returns the name of the local account that the identity is, or "".
+func (i Identity) Account() string {
+	if _, _, isRole := ProjectRole(i.Subject); isRole || i.Issuer != Issuer {
+		return ""
+	}
+	return i.Subject
+}

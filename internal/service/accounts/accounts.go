@@ -2,23 +2,102 @@
 package accounts
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"slices"
+	"time"
 
 	"github.com/moorcd/moor/internal/auth"
+	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
+	"github.com/moorcd/moor/internal/settings"
 )
 
 // Service knows who may sign in.
-type Service struct{ env *api.Env }
+type Service struct {
+	env *api.Env
+	// now returns what the ConfigMaps and Secrets say at this moment.
+	now       func() *state
+	passwords *passwords
+}
+
+// state is all that is derived from the ConfigMaps and Secrets. Nobody changes it.
+type state struct {
+	*auth.Config
+	revoked     auth.Revoked
+	revokedData []byte
+}
 
 // New returns a service that has made no request yet.
-func New(env *api.Env) *Service { return &Service{env: env} }
+func New(env *api.Env) *Service {
+	s := &Service{env: env, passwords: newPasswords()}
+	s.now = control.Derive(env.Plane, s.derive)
+	return s
+}
+
+// sources returns the plane's view of the settings of sign-in.
+func sources(plane *control.Plane) auth.Sources {
+	return auth.Sources{
+		ConfigMap: plane.ConfigMap(settings.ArgoCDConfigMap), Params: plane.ConfigMap(settings.ParamsConfigMap),
+		Secret: plane.Secret(settings.ArgoCDSecret), Follow: plane.Follow,
+	}
+}
+
+func (s *Service) derive(last *state) *state {
+	if last == nil {
+		last = &state{}
+	}
+	next := *last
+	next.Config = auth.Parse(sources(s.env.Plane), last.Config)
+	for _, problem := range next.Problems {
+		if last.Config == nil || !slices.ContainsFunc(last.Problems, func(p auth.Problem) bool { return p.Error() == problem.Error() }) {
+			s.env.Log.Error("a setting of sign-in is not valid, and is not used", "error", problem)
+		}
+	}
+	if next.revokedData = s.env.Plane.Secret(revokedSecret)[revokedKey]; !bytes.Equal(next.revokedData, last.revokedData) {
+		next.revoked = auth.ParseRevoked(next.revokedData)
+	}
+	return &next
+}
 
 // Handlers returns the package's part of the API.
-func (s *Service) Handlers() []api.Handler { return nil }
+func (s *Service) Handlers() []api.Handler {
+	return []api.Handler{
+		api.Unary(rpc.CreateSession, s.signIn),
+		api.Unary(rpc.DeleteSession, s.signOut),
+		api.Unary(rpc.GetUserInfo, s.userInfo),
+		api.Unary(rpc.GetSettings, s.settings),
+		api.Unary(rpc.ListAccounts, s.list),
+		api.Unary(rpc.GetAccount, s.get),
+		api.Unary(rpc.UpdatePassword, s.updatePassword),
+		api.Unary(rpc.CreateAccountToken, s.createToken),
+		api.Unary(rpc.DeleteAccountToken, s.deleteToken),
+		api.Unary(rpc.CanI, s.canI),
+	}
+}
 
-// Authenticate says whose a token is.
-func (s *Service) Authenticate(context.Context, string) (auth.Identity, error) {
-	return auth.Identity{}, errors.New("no session information")
+var errNoToken = rpc.Errorf(rpc.Unauthenticated, "no session information")
+
+// Authenticate says whose a token is. The error's code is Unavailable if only a provider could tell, and it does not answer.
+func (s *Service) Authenticate(ctx context.Context, token string) (auth.Identity, error) {
+	now := s.now()
+	switch {
+	case token == "" && now.Anonymous:
+		return auth.Anonymous(), nil
+	case token == "":
+		return auth.Identity{}, errNoToken
+	}
+	claims, err := auth.Peek(token)
+	switch {
+	case err != nil:
+		return auth.Identity{}, err
+	case now.revoked.Has(token):
+		return auth.Identity{}, auth.ErrRevoked
+	case claims["iss"] == auth.Issuer:
+		return now.Verify(token, time.Now(), s.env.Plane.Project)
+	}
+	_ = ctx
+	return auth.Identity{}, errors.Join(auth.ErrIssuer)
 }
