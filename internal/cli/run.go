@@ -107,7 +107,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
 	handler := &server.Server{API: calls, Refresher: apps, Sets: sets, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes, Ready: plane.Ready, Settings: plane.Settings, Log: log}
 
-	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, apps.Lead, sets.Lead) })
+	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, calls.Accounts.Lead, apps.Lead, sets.Lead) })
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { plane.Run(ctx); return nil })
 	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, lead) })

@@ -13,7 +13,7 @@ var (
 	DeleteAccountToken = unary[AccountTokenQuery, Empty]("account.AccountService/DeleteToken",
 		"Ends an API token.", "DELETE /api/v1/account/{name}/token/{id}")
 	CanI = unary[CanIRequest, CanIResponse]("account.AccountService/CanI",
-		"Says whether the caller may do something.", "GET /api/v1/account/can-i/{resource}/{action}/{subresource...}")
+		"Says whether the caller may do something.", "GET /api/v1/account/can-i/{resource}/{action}/{subresource=**}")
 )
 
 // AccountQuery names a local account.
