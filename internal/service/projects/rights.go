@@ -21,7 +21,6 @@ import (
 
 const (
 	noInheritanceKey = "server.rbac.disableApplicationFineGrainedRBACInheritance"
-	ownIssuer        = "argocd"
 	// maxReported is how many problems of one policy get an Event.
 	maxReported = 20
 )
@@ -134,5 +133,5 @@ func (b *rulebook) rightsOf(identity auth.Identity) access.Rights {
 }
 
 func userOf(identity auth.Identity) access.User {
-	return access.User{Name: identity.Subject, Provided: identity.Issuer != ownIssuer, Claims: identity.Claims}
+	return access.User{Name: identity.Subject, Provided: identity.Issuer != auth.Issuer, Claims: identity.Claims}
 }
