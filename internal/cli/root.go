@@ -77,8 +77,10 @@ func newRoot(client *command.Client) *cobra.Command {
 		newPolicyCommand(streams),
 		newRenderCommand(streams),
 		newTypesCommand(streams),
+		newVersionCommand(client),
 		newPluginServerCommand(streams),
 		newRenderChildCommand(),
+		newReferenceCommand(),
 	)
 	return root
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
-	"k8s.io/klog/v2"
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/controller"
@@ -32,7 +31,8 @@ type runOptions struct {
 	kubeconfig, namespace, listen, dataDir string
 	certFile, keyFile                      string
 	plaintext                              bool
-	pluginDir, logLevel                    string
+	pluginDir                              string
+	monitoring                             monitoring
 }
 
 func newRunCommand(streams Streams) *cobra.Command {
@@ -58,19 +58,17 @@ serves GET /healthz and POST /api/webhook, with TLS unless --plaintext is given.
 	flags.StringVar(&o.keyFile, "tls-key", "", "private key of --tls-cert")
 	flags.StringVar(&o.dataDir, "data-dir", "", "folder for caches; losing it loses no data (default: moor/data in the user's cache folder)")
 	flags.StringVar(&o.pluginDir, "plugin-dir", cmp.Or(os.Getenv("ARGOCD_PLUGINSOCKFILEPATH"), plugin.DefaultSocketDir), "folder of the plugins' sockets")
-	flags.StringVar(&o.logLevel, "log-level", "info", "debug, info, warn or error")
+	o.monitoring.bind(flags)
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.MarkFlagsMutuallyExclusive("plaintext", "tls-cert")
 	return cmd
 }
 
 func (o runOptions) run(ctx context.Context, streams Streams) error {
-	var level slog.Level
-	if err := level.UnmarshalText([]byte(o.logLevel)); err != nil {
-		return fmt.Errorf("--log-level: %q is none of debug, info, warn, error", o.logLevel)
+	log, err := o.monitoring.logger(streams.Err)
+	if err != nil {
+		return err
 	}
-	log := slog.New(slog.NewTextHandler(streams.Err, &slog.HandlerOptions{Level: level}))
-	klog.SetSlogLogger(slog.New(slog.NewTextHandler(streams.Err, &slog.HandlerOptions{Level: max(level, slog.LevelWarn)})))
 	config, err := command.RESTConfig(o.kubeconfig)
 	if err != nil {
 		return err
@@ -99,13 +97,19 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	apps := application.New(plane, sources, log)
 	defer apps.Close()
 	sets := applicationset.New(plane, sources, log)
+	sources.Git.Observe = plane.Metrics.GitRequest
+	stopMetrics, err := o.monitoring.start(ctx, plane.Metrics, apps, sets, log)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
 	calls := service.NewAPI(&api.Env{Plane: plane, Sources: sources, Visitor: application.NewVisitor(ctx, plane, sources), Sets: sets.Sets(), Log: log})
 	listener, err := o.listener(ctx)
 	if err != nil {
 		return err
 	}
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
-	handler := &server.Server{API: calls, Refresher: apps, Sets: sets, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes, Ready: plane.Ready, Settings: plane.Settings, Log: log}
+	handler := &server.Server{API: calls, Observe: plane.Metrics.Call, Refresher: apps, Sets: sets, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes, Ready: plane.Ready, Settings: plane.Settings, Log: log}
 
 	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, calls.Accounts.Lead, apps.Lead, sets.Lead) })
 	group, ctx := errgroup.WithContext(ctx)

@@ -140,9 +140,9 @@ func (s *story) sibling(suffix string) *story {
 	return &other
 }
 
-func (s *story) addReplica() *sandbox.Moor {
+func (s *story) addReplica(flags ...string) *sandbox.Moor {
 	s.Helper()
-	moor, err := s.cluster.StartMoor(s.Context(), shared.binary, s.control)
+	moor, err := s.cluster.StartMoor(s.Context(), shared.binary, s.control, flags...)
 	s.must(err)
 	s.replicas = append(s.replicas, moor)
 	return moor

@@ -57,7 +57,7 @@ type Moor struct {
 
 // StartMoor starts a replica for a control namespace, which must exist, and
 // waits until it answers. The caller ends it before stopping the cluster.
-func (c *Cluster) StartMoor(ctx context.Context, binary, namespace string) (*Moor, error) {
+func (c *Cluster) StartMoor(ctx context.Context, binary, namespace string, flags ...string) (*Moor, error) {
 	address, err := freeAddress()
 	if err != nil {
 		return nil, err
@@ -70,6 +70,7 @@ func (c *Cluster) StartMoor(ctx context.Context, binary, namespace string) (*Moo
 		binary, "run", "--kubeconfig", c.kubeconfigOf(MoorUser), "--namespace", namespace,
 		"--listen", address, "--plaintext", "--data-dir", filepath.Join(dir, "data"),
 	}}
+	m.command = append(m.command, flags...)
 	if err := m.Start(ctx); err != nil {
 		return nil, err
 	}
