@@ -68,7 +68,7 @@ type KustomizeSelector struct {
 }
 
 // KustomizeResId picks objects by kind and name.
-type KustomizeResId struct { //nolint:revive // The name that Argo CD gives it.
+type KustomizeResId struct { // The name that Argo CD gives it.
 	KustomizeGvk `json:",inline" protobuf:"bytes,1,opt,name=gvk"`
 	Name         string `json:"name,omitempty" protobuf:"bytes,2,opt,name=name"`
 	Namespace    string `json:"namespace,omitempty" protobuf:"bytes,3,opt,name=namespace"`

@@ -22,7 +22,7 @@ type ApplicationSourcePluginParameters []ApplicationSourcePluginParameter
 // ApplicationSourcePluginParameter is a named string, map or list. An empty value differs from an absent one.
 type ApplicationSourcePluginParameter struct {
 	Name           string  `json:"name,omitempty" protobuf:"bytes,1,opt,name=name"`
-	String_        *string `json:"string,omitempty" protobuf:"bytes,5,opt,name=string"` //nolint:revive // The name that Argo CD gives it.
+	String_        *string `json:"string,omitempty" protobuf:"bytes,5,opt,name=string"` // The name that Argo CD gives it.
 	*OptionalMap   `json:",inline" protobuf:"bytes,3,opt,name=map"`
 	*OptionalArray `json:",inline" protobuf:"bytes,4,opt,name=array"`
 }

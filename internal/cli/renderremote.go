@@ -56,7 +56,7 @@ func (r *userRemote) Chart(ctx context.Context, repoURL, name, version string) (
 	}
 	access, err := repository.access()
 	if err != nil {
-		return render.Content{}, fmt.Errorf("Helm's repository %s: %w", repository.Name, err) //nolint:staticcheck // Helm is a name.
+		return render.Content{}, fmt.Errorf("Helm's repository %s: %w", repository.Name, err)
 	}
 	found, err := r.charts.Resolve(ctx, helm.Request{
 		RepoURL: repository.URL, Chart: name, Version: version, Access: access, PassCredentials: repository.PassCredentials,

@@ -137,7 +137,7 @@ func connect(conn net.Conn, proxy *url.URL, address string) (io.Reader, error) {
 		return nil, err
 	}
 	reader := bufio.NewReader(conn)
-	answer, err := http.ReadResponse(reader, request) //nolint:bodyclose // The body is the tunnel.
+	answer, err := http.ReadResponse(reader, request) // The body is the tunnel.
 	if err != nil {
 		return nil, err
 	}

@@ -148,7 +148,7 @@ func (t *transport) CloseIdleConnections() {
 
 func (a Access) tlsConfig(host string) (*tls.Config, error) {
 	if a.Insecure {
-		return &tls.Config{InsecureSkipVerify: true}, nil //nolint:gosec // The repository's Secret asks for it.
+		return &tls.Config{InsecureSkipVerify: true}, nil // The repository's Secret asks for it.
 	}
 	roots, err := a.Trust.roots(host)
 	return &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}, err

@@ -171,7 +171,7 @@ func (s session) answer(ctx context.Context, need wire.Need, depth int) (wire.An
 	}
 	task, err := newTask(s.reader.in.Input, spec)
 	if err != nil {
-		return wire.Answer{Problem: err.Error()}, nil //nolint:nilerr // The fault is the source's, so its render reports it.
+		return wire.Answer{Problem: err.Error()}, nil // The fault is the source's, so its render reports it.
 	}
 	outcome, err := s.render(ctx, task, depth+1)
 	if _, is := errors.AsType[sourceError](err); is {

@@ -14,7 +14,7 @@ const answerIdleTime = time.Hour
 // PinTime is how long what was fetched for an exact version is trusted without asking its server again.
 const PinTime = time.Hour
 
-var errAnswersClosed = errors.New("Moor is shutting down") //nolint:staticcheck // Moor is a name.
+var errAnswersClosed = errors.New("Moor is shutting down")
 
 // Answers remembers what servers have said, by question. The zero value is ready
 // to use, and it is safe for concurrent use.

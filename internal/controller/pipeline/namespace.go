@@ -26,7 +26,7 @@ func (p *Pass) impliedNamespace(c Comparison, existing *manifest.Live) (*manifes
 		return nil, InvalidSpec("spec.syncPolicy.managedNamespaceMetadata: %w", err)
 	} else if err != nil {
 		// Whoever limited the login to namespaces has made them.
-		return nil, nil //nolint:nilerr // There is nothing to do.
+		return nil, nil // There is nothing to do.
 	}
 	body := map[string]any{"apiVersion": "v1", "kind": key.Kind, "metadata": map[string]any{"name": key.Name}}
 	if metadata != nil {

@@ -26,7 +26,7 @@ func (b *build) admit(dir folder, file string, text []byte) ([]byte, error) {
 		// Checked before the edits, which would make a truncated file pass, and all be pruned.
 		return nil, fmt.Errorf("%s is empty; write resources: [] if that is meant", file)
 	}
-	//nolint:staticcheck // Kustomize still acts on the field, and would panic.
+	// Kustomize still acts on the field, and would panic.
 	if slices.ContainsFunc(k.PatchesJson6902, func(p types.Patch) bool { return p.Target == nil }) {
 		return nil, fmt.Errorf("%s: each entry of patchesJson6902 needs a target", file)
 	}

@@ -26,7 +26,7 @@ import (
 
 const inflatorKind = "HelmChartInflationGenerator"
 
-var errHelmOff = errors.New("Helm charts in a kustomization need --enable-helm in kustomize.buildOptions of argocd-cm") //nolint:staticcheck // Helm is a name.
+var errHelmOff = errors.New("Helm charts in a kustomization need --enable-helm in kustomize.buildOptions of argocd-cm")
 
 // inflation is one chart that a kustomization asks for.
 type inflation struct {

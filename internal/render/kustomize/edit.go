@@ -89,7 +89,7 @@ func (b *build) addLabels(k *types.Kustomization) error {
 	if e.LabelIncludeTemplates && !e.LabelWithoutSelector {
 		return errors.New("kustomize.labelIncludeTemplates needs kustomize.labelWithoutSelector")
 	}
-	pairs := &k.CommonLabels //nolint:staticcheck // It is the field that kustomize edit sets.
+	pairs := &k.CommonLabels // It is the field that kustomize edit sets.
 	if e.LabelWithoutSelector {
 		i := slices.IndexFunc(k.Labels, func(l types.Label) bool {
 			return !l.IncludeSelectors && l.IncludeTemplates == e.LabelIncludeTemplates

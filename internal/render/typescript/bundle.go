@@ -92,7 +92,7 @@ func (p *program) resolve(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, 
 	case strings.HasPrefix(name, "node:") || slices.Contains(nodeModules, name):
 		err = errors.New(noNode)
 	default:
-		err = errors.New(`Moor installs no packages and reads no tsconfig.json; import "moor", or a file of the repository by a path that starts with ./ or ../`) //nolint:staticcheck // Moor is a name.
+		err = errors.New(`Moor installs no packages and reads no tsconfig.json; import "moor", or a file of the repository by a path that starts with ./ or ../`)
 	}
 	if err != nil {
 		err = fmt.Errorf("cannot import %q: %w", tool.ShortURL(args.Path), err)

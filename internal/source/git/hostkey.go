@@ -3,7 +3,7 @@ package git
 import (
 	"bytes"
 	"crypto/hmac"
-	"crypto/sha1" //nolint:gosec // The format of hashed host names fixes it.
+	"crypto/sha1" // The format of hashed host names fixes it.
 	"encoding/base64"
 	"fmt"
 	"net"

@@ -95,7 +95,7 @@ func (e *sshEndpoint) connect(ctx context.Context) (*ssh.Client, error) {
 	// Some hosts offer only the last of these, or only a group exchange.
 	config.KeyExchanges = slices.Concat(ssh.SupportedAlgorithms().KeyExchanges, []string{ssh.InsecureKeyExchangeDH14SHA1})
 	if e.access.Insecure || e.access.InsecureIgnoreHostKey {
-		config.HostKeyCallback = ssh.InsecureIgnoreHostKey() //nolint:gosec // The repository's Secret asks for it.
+		config.HostKeyCallback = ssh.InsecureIgnoreHostKey() // The repository's Secret asks for it.
 	}
 	if e.signer != nil {
 		config.Auth = []ssh.AuthMethod{ssh.PublicKeys(e.signer)}
