@@ -105,6 +105,8 @@ type RepoCreateRequest struct {
 	Repo *Repository `json:"repo,omitempty" protobuf:"bytes,1,opt,name=repo"`
 	// Upsert replaces one that exists and differs.
 	Upsert bool `json:"upsert,omitempty" protobuf:"varint,2,opt,name=upsert"`
+	// Validate also tries a repository that has a project. Others are always tried.
+	Validate bool `json:"validate,omitempty"`
 }
 
 // RepoUpdateRequest replaces the repository with the same URL and project.

@@ -13,11 +13,9 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
+	"github.com/moorcd/moor/internal/service/remotes"
 	"github.com/moorcd/moor/internal/settings"
 )
-
-// managedBy is the annotation by which Argo CD knows the Secrets that its API has made.
-const managedBy = "managed-by"
 
 // OfProject returns the clusters that belong to a project, with no login and no connection state.
 func OfProject(env *api.Env, project string) (found []*rpc.Cluster) {
@@ -59,6 +57,6 @@ func hiddenLabel(key, _ string) bool { return key == settings.SecretTypeLabel }
 
 // hiddenAnnotation is true for Moor's own marks, and for those in which tools keep a copy of the whole Secret.
 func hiddenAnnotation(key, value string) bool {
-	return key == managedBy || key == argo.AnnotationKeyRefresh || key == "objectset.rio.cattle.io/applied" ||
+	return key == remotes.ManagedBy || key == argo.AnnotationKeyRefresh || key == "objectset.rio.cattle.io/applied" ||
 		strings.Contains(key, "last-applied") || strings.Contains(value, `"data"`) || strings.Contains(value, `"stringData"`)
 }

@@ -1,7 +1,6 @@
 package repositories
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -26,6 +25,22 @@ func repositoryKeys(r *rpc.Repository) keys {
 		"insecure": &r.Insecure, "insecureIgnoreHostKey": &r.InsecureIgnoreHostKey, "insecureOCIForceHttp": &r.InsecureOCIForceHTTP,
 		"enableOCI": &r.EnableOCI, "enableLfs": &r.EnableLFS, "forceHttpBasicAuth": &r.ForceHTTPBasicAuth, "depth": &r.Depth,
 		"proxy": &r.Proxy, "noProxy": &r.NoProxy, "webhookManifestCacheWarmDisabled": &r.WebhookManifestCacheWarmDisabled,
+	}
+}
+
+// templateKeys differ from those of a repository in how Azure's end.
+func templateKeys(t *rpc.RepoCreds) keys {
+	return keys{
+		"url": &t.URL, "type": &t.Type,
+		"username": &t.Username, "password": &t.Password, "bearerToken": &t.BearerToken, "sshPrivateKey": &t.SSHPrivateKey,
+		"tlsClientCertData": &t.TLSClientCertData, "tlsClientCertKey": &t.TLSClientCertKey,
+		"githubAppID": &t.GitHubAppID, "githubAppInstallationID": &t.GitHubAppInstallationID,
+		"githubAppPrivateKey": &t.GitHubAppPrivateKey, "githubAppEnterpriseBaseUrl": &t.GitHubAppEnterpriseBaseURL,
+		"gcpServiceAccountKey": &t.GCPServiceAccountKey, "useAzureWorkloadIdentity": &t.UseAzureWorkloadIdentity,
+		"azureServicePrincipalClientID": &t.AzureServicePrincipalClientID, "azureServicePrincipalTenantID": &t.AzureServicePrincipalTenantID,
+		"azureServicePrincipalClientSecret": &t.AzureServicePrincipalClientSecret, "azureActiveDirectoryEndpoint": &t.AzureActiveDirectoryEndpoint,
+		"insecureOCIForceHttp": &t.InsecureOCIForceHTTP, "enableOCI": &t.EnableOCI, "forceHttpBasicAuth": &t.ForceHTTPBasicAuth,
+		"proxy": &t.Proxy, "noProxy": &t.NoProxy,
 	}
 }
 
@@ -72,19 +87,35 @@ func reply(secret settings.Secret, known settings.Repositories) *rpc.Repository 
 	_, hasLogin := secret.Repository()
 	inherited := !hasLogin && known.Inherit(secret).HasLogin()
 	return &rpc.Repository{
-		Repo: manifest.RedactURL(r.Repo), Type: cmp.Or(r.Type, "git"), Name: r.Name, Project: r.Project,
+		Repo: redact(r.Repo), Type: kindOf(secret), Name: r.Name, Project: r.Project,
 		HasLogin: hasLogin || inherited, InheritedCreds: inherited,
 		Insecure: r.Insecure || r.InsecureIgnoreHostKey, InsecureOCIForceHTTP: r.InsecureOCIForceHTTP,
 		EnableOCI: r.EnableOCI, EnableLFS: r.EnableLFS, ForceHTTPBasicAuth: r.ForceHTTPBasicAuth, Depth: r.Depth,
-		Proxy: redactProxy(r.Proxy), NoProxy: r.NoProxy, UseAzureWorkloadIdentity: r.UseAzureWorkloadIdentity,
+		Proxy: redactHost(r.Proxy), NoProxy: r.NoProxy, UseAzureWorkloadIdentity: r.UseAzureWorkloadIdentity,
 		GitHubAppID: r.GitHubAppID, GitHubAppInstallationID: r.GitHubAppInstallationID,
-		GitHubAppEnterpriseBaseURL:       manifest.RedactURL(r.GitHubAppEnterpriseBaseURL),
+		GitHubAppEnterpriseBaseURL:       redactHost(r.GitHubAppEnterpriseBaseURL),
 		WebhookManifestCacheWarmDisabled: r.WebhookManifestCacheWarmDisabled,
 	}
 }
 
-// redactProxy is for an address that may lack its scheme, where RedactURL would take a token for an SSH user.
-func redactProxy(address string) string {
+// templateReply is reply for a repo-creds Secret.
+func templateReply(secret settings.Secret) rpc.RepoCreds {
+	own, _ := secret.Repository()
+	return rpc.RepoCreds{
+		URL: redact(own.URL), Type: kindOf(secret), EnableOCI: own.EnableOCI, HasSSHKey: own.SSHPrivateKey != "", HasClientCert: own.ClientCert != "",
+	}
+}
+
+// redact removes a login from a repository's address. Only in user@host:path is a name without a scheme that of an SSH user.
+func redact(address string) string {
+	if host, _, _ := strings.Cut(address, "/"); strings.Contains(host[strings.LastIndex(host, "@")+1:], ":") || strings.HasPrefix(host, "git@") {
+		return manifest.RedactURL(address)
+	}
+	return redactHost(address)
+}
+
+// redactHost is for an address that may lack its scheme, where RedactURL would take a token for an SSH user.
+func redactHost(address string) string {
 	if strings.Contains(address, "://") {
 		return manifest.RedactURL(address)
 	}
