@@ -3,14 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -44,7 +41,7 @@ func newRunCommand(streams Streams) *cobra.Command {
 
 It watches the Applications of the control namespace, waits for the Lease, creates
 the default project if there is none, and then keeps each app equal to Git. One port
-serves GET /healthz and POST /api/webhook, with TLS unless --plaintext is given.`,
+serves the API, webhooks and /healthz, with TLS unless --plaintext is given.`,
 		Example: "  moor run --kubeconfig ~/.kube/config --plaintext",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), streams) },
@@ -54,7 +51,7 @@ serves GET /healthz and POST /api/webhook, with TLS unless --plaintext is given.
 	flags.StringVarP(&o.namespace, "namespace", "n", "argocd", "control namespace, which holds the Applications and settings")
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "address to serve on")
 	flags.BoolVar(&o.plaintext, "plaintext", false, "serve HTTP, not HTTPS")
-	flags.StringVar(&o.certFile, "tls-cert", "", "serving certificate, in PEM (default: a self-signed one, made at start)")
+	flags.StringVar(&o.certFile, "tls-cert", "", "serving certificate, in PEM (default: that of the Secret argocd-server-tls or argocd-secret, else a self-signed one)")
 	flags.StringVar(&o.keyFile, "tls-key", "", "private key of --tls-cert")
 	flags.StringVar(&o.dataDir, "data-dir", "", "folder for caches; losing it loses no data (default: moor/data in the user's cache folder)")
 	flags.StringVar(&o.pluginDir, "plugin-dir", cmp.Or(os.Getenv("ARGOCD_PLUGINSOCKFILEPATH"), plugin.DefaultSocketDir), "folder of the plugins' sockets")
@@ -104,44 +101,27 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	}
 	defer stopMetrics()
 	calls := service.NewAPI(&api.Env{Plane: plane, Sources: sources, Visitor: application.NewVisitor(ctx, plane, sources), Sets: sets.Sets(), Log: log})
-	listener, err := o.listener(ctx)
+	var certificates *server.Certificates
+	if !o.plaintext {
+		certificates = &server.Certificates{CertFile: o.certFile, KeyFile: o.keyFile, Secret: plane.Secret, Log: log}
+		if err := certificates.Check(); err != nil {
+			return err
+		}
+	}
+	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", o.listen)
 	if err != nil {
-		return err
+		return fmt.Errorf("--listen: %w", err)
 	}
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
-	handler := &server.Server{API: calls, Observe: plane.Metrics.Call, Refresher: apps, Sets: sets, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes, Ready: plane.Ready, Settings: plane.Settings, Log: log}
+	handler := &server.Server{
+		API: calls, Observe: plane.Metrics.Call, Refresher: apps, Sets: sets, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes,
+		Ready: plane.Ready, Settings: plane.Settings, Apps: plane.Apps.List, Namespace: o.namespace, Log: log,
+	}
 
 	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, calls.Accounts.Lead, apps.Lead, sets.Lead) })
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { plane.Run(ctx); return nil })
 	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, lead) })
-	group.Go(func() error { return serve(ctx, listener, handler.Handler(), log) })
+	group.Go(func() error { return handler.Serve(ctx, listener, certificates) })
 	return group.Wait()
-}
-
-func (o runOptions) listener(ctx context.Context) (net.Listener, error) {
-	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", o.listen)
-	if err != nil {
-		return nil, fmt.Errorf("--listen: %w", err)
-	}
-	if o.plaintext {
-		return listener, nil
-	}
-	secure, err := server.WithTLS(listener, o.certFile, o.keyFile)
-	if err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
-	return secure, nil
-}
-
-func serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
-	httpServer := &http.Server{
-		Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
-		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
-	}
-	defer context.AfterFunc(ctx, func() { _ = httpServer.Close() })()
-	if err := httpServer.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return fmt.Errorf("serve: %w", err)
-	}
-	return nil
 }

@@ -33,6 +33,11 @@ func (s *Server) rest(m *rpc.Method, route rpc.Route) func(http.ResponseWriter, 
 		switch {
 		case err != nil:
 			fail(w, err)
+		case m == rpc.PodLogs.Method && r.URL.Query().Get("download") == "true":
+			if err = downloadLog(w, r, conn, request.(*rpc.PodLogsQuery)); errors.Is(err, errCutShort) {
+				s.observe(m, start, err)
+				panic(http.ErrAbortHandler) // So the part is not taken for the whole.
+			}
 		case m.Streams:
 			out := s.openStream(w, r, wanted)
 			err = conn.Call(r.Context(), m, request, out.send)
@@ -143,9 +148,14 @@ func replyJSON(w http.ResponseWriter, r *http.Request, body []byte) {
 		return
 	}
 	w.Header().Set("Content-Encoding", "gzip")
-	packer, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // The level is valid.
+	packer := newPacker(w)
 	_, _ = packer.Write(body)
 	_ = packer.Close()
+}
+
+func newPacker(w io.Writer) *gzip.Writer {
+	packer, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // The level is valid.
+	return packer
 }
 
 func acceptsGzip(header string) bool {

@@ -56,7 +56,7 @@ func (rs router) serve(w http.ResponseWriter, r *http.Request, path string) {
 		}
 	}
 	if len(allowed) == 0 {
-		fail(w, rpc.Errorf(rpc.NotFound, "no such route; /swagger.json lists the routes, and a slash in a value is written %%2F"))
+		fail(w, rpc.Errorf(rpc.NotFound, "no such route; /api/openapi.json lists the routes, and a slash in a value is written %%2F"))
 		return
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/openapi"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service"
 	"github.com/moorcd/moor/internal/settings"
@@ -51,19 +53,25 @@ type Server struct {
 	Ready func() error
 	// Settings returns the current settings, or nil while they are not known. If nil, the defaults hold.
 	Settings func() *settings.Settings
+	// Apps lists all apps, for badges. If nil, there are none. Namespace is the control namespace.
+	Apps      func() []*argo.Application
+	Namespace string
 	// Observe is told of each call of a method when it has ended, admitted or not. It may be nil.
 	Observe func(method string, code rpc.Code, took time.Duration)
 	// Log is where refused webhooks are reported. If nil, nowhere.
 	Log *slog.Logger
 
-	// keepAlive is the longest silence on a REST stream, and stall how long a client may stop reading. Tests shorten them.
-	keepAlive, stall time.Duration
+	// keepAlive is the longest silence on a REST stream, and stall how long a client may stop reading. Tests shorten all three.
+	keepAlive, stall, readTimeout time.Duration
 }
 
 // pages has the handler of each of rpc.Pages.
 func (s *Server) pages() map[*rpc.Page]http.HandlerFunc {
 	return map[*rpc.Page]http.HandlerFunc{
 		rpc.HealthPage:  s.health,
+		rpc.BadgePage:   s.badge,
+		rpc.OpenAPIPage: describeAPI,
+		rpc.SwaggerPage: describeAPI,
 		rpc.WebhookPage: newWebhook(s).ServeHTTP,
 	}
 }
@@ -81,6 +89,7 @@ func (s *Server) Handler() http.Handler {
 		routes.add(page.Route, s.page(page, handlers[page]))
 	}
 	routes.sort()
+	procedures := newProcedures(s)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w = stallWriter{w, cmp.Or(s.stall, 30*time.Second)}
 		w.Header().Set("Cache-Control", "no-store")
@@ -88,13 +97,22 @@ func (s *Server) Handler() http.Handler {
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("X-Frame-Options", "DENY")
-		// EscapedPath would drop the client's own escapes if it had left some other character bare.
-		path := cmp.Or(r.URL.RawPath, r.URL.EscapedPath())
-		if below, found := strings.CutPrefix(path, s.settings().Serving.RootPath+"/"); found {
-			path = "/" + below
+		if isGRPC(r) {
+			procedures.serve(w, r, s.path(r))
+		} else {
+			routes.serve(w, r, s.path(r))
 		}
-		routes.serve(w, r, path)
 	})
+}
+
+// path returns a request's path, still escaped, below the root path. It need not have one: gRPC and probes cannot.
+func (s *Server) path(r *http.Request) string {
+	// EscapedPath would drop the client's own escapes if it had left some other character bare.
+	path := cmp.Or(r.URL.RawPath, r.URL.EscapedPath())
+	if below, found := strings.CutPrefix(path, s.settings().Serving.RootPath+"/"); found {
+		return "/" + below
+	}
+	return path
 }
 
 func (s *Server) page(page *rpc.Page, handler http.HandlerFunc) func(http.ResponseWriter, *http.Request, url.Values) {
@@ -130,6 +148,8 @@ func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
 	}
 	reply(w, http.StatusOK, "ok")
 }
+
+func describeAPI(w http.ResponseWriter, r *http.Request) { replyJSON(w, r, openapi.Document) }
 
 func reply(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")

@@ -48,8 +48,8 @@ func Fields(t reflect.Type) []Field {
 		tag := strings.Split(f.Tag.Get("json"), ",")
 		switch {
 		case !f.IsExported() && !f.Anonymous || tag[0] == "-":
-		case f.Anonymous && tag[0] == "" && f.Type.Kind() == reflect.Struct:
-			for _, inner := range Fields(f.Type) {
+		case f.Anonymous && tag[0] == "" && Bare(f.Type).Kind() == reflect.Struct:
+			for _, inner := range Fields(Bare(f.Type)) {
 				inner.Index = slices.Concat(f.Index, inner.Index)
 				fields = append(fields, inner)
 			}
@@ -64,6 +64,12 @@ func Fields(t reflect.Type) []Field {
 	}
 	fieldsByType.Store(t, fields)
 	return fields
+}
+
+// of returns the field of a struct. It is not valid if it is in an inline struct that is nil.
+func (f Field) of(v reflect.Value) reflect.Value {
+	field, _ := v.FieldByIndexErr(f.Index)
+	return field
 }
 
 // fieldNamed prefers the exact name, and then takes any case, as encoding/json does.
@@ -131,9 +137,10 @@ func At(message any, path string) any {
 	}
 	v := reflect.ValueOf(message)
 	for name := range strings.SplitSeq(path, ".") {
-		v = made(v)
-		f, _ := fieldNamed(v.Type(), name)
-		v = v.FieldByIndex(f.Index)
+		f, _ := fieldNamed(Bare(v.Type()), name)
+		for _, i := range f.Index {
+			v = made(v).Field(i)
+		}
 	}
 	return v.Addr().Interface()
 }
@@ -146,7 +153,7 @@ func Get(message any, path string) any {
 	v := reflect.Indirect(reflect.ValueOf(message))
 	for name := range strings.SplitSeq(path, ".") {
 		f, _ := fieldNamed(v.Type(), name)
-		if v = reflect.Indirect(v.FieldByIndex(f.Index)); !v.IsValid() {
+		if v = reflect.Indirect(f.of(v)); !v.IsValid() {
 			return nil
 		}
 	}

@@ -131,7 +131,7 @@ func addParameters(query url.Values, v reflect.Value, path string, except []stri
 		query.Add(path, base64.StdEncoding.EncodeToString(v.Bytes()))
 	case v.Kind() == reflect.Struct:
 		for _, f := range Fields(v.Type()) {
-			if inner := v.FieldByIndex(f.Index); !inner.IsZero() {
+			if inner := f.of(v); inner.IsValid() && !inner.IsZero() {
 				err = errors.Join(err, addParameters(query, inner, strings.TrimPrefix(path+"."+f.JSON, "."), except))
 			}
 		}

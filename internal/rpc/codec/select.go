@@ -79,7 +79,7 @@ func (s Selection) pick(v reflect.Value, names nameTree) any {
 		}
 	case v.Kind() == reflect.Struct:
 		for _, f := range Fields(v.Type()) {
-			if value := v.FieldByIndex(f.Index); !f.omits(value) {
+			if value := f.of(v); value.IsValid() && !f.omits(value) {
 				take(f.JSON, value)
 			}
 		}
