@@ -103,10 +103,14 @@ func (r *run) policyVersion() string {
 	return cmp.Or(version, "none")
 }
 
-// forDecision returns the app as its automatic sync is decided from. A sync that was denied is as good as untried once the policies have changed.
+// forDecision returns the app as its automatic sync is decided from. A sync that was denied is as good as untried once the policies have changed,
+// and a dry run or a partial sync under a pin says nothing of what is due once that is lifted.
 func (r *run) forDecision() *argo.Application {
 	state := r.app.Status.OperationState
-	if under := recordOf(state).deniedUnder; under == "" || state.Phase.Successful() || under == r.policyVersion() {
+	rec := recordOf(state)
+	redeemed := rec.deniedUnder != "" && !state.Phase.Successful() && rec.deniedUnder != r.policyVersion()
+	unpinned := rec.pin != "" && !isFull(state.Operation.Sync) && appliedOutput(state) != short(r.view.desired.Digest)
+	if !redeemed && !unpinned {
 		return r.app
 	}
 	untried := *r.app

@@ -93,7 +93,7 @@ func (r *run) finalize() error {
 	}
 	status := &r.app.Status
 	conditions := slices.DeleteFunc(slices.Clone(status.Conditions), func(c argo.ApplicationCondition) bool {
-		return slices.Contains([]string{argo.ApplicationConditionDeletionError, conditionPaused, conditionWaiting}, c.Type)
+		return slices.Contains([]string{argo.ApplicationConditionDeletionError, conditionPaused, conditionWaiting, conditionPinned}, c.Type)
 	})
 	if stop != nil && stop.trouble {
 		conditions = append(conditions, argo.ApplicationCondition{Type: argo.ApplicationConditionDeletionError, Message: stop.message})

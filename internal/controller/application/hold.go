@@ -3,6 +3,7 @@ package application
 import (
 	"time"
 
+	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
@@ -34,9 +35,12 @@ func (r *run) approve(guarded []*plan.Step) (gate.Approval, error) {
 	return approval, nil
 }
 
-func (r *run) holdScope() string {
-	if running(r.app) {
-		return recordOf(r.app.Status.OperationState).id
+func (r *run) holdScope() string { return holdScope(r.app) }
+
+// holdScope names what an app's holds must be for to count.
+func holdScope(app *argo.Application) string {
+	if running(app) {
+		return recordOf(app.Status.OperationState).id
 	}
 	return deletionAttempt
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/live"
@@ -21,7 +22,14 @@ import (
 // operate carries the app's operation as far as it can go now, and reports whether it changed anything.
 func (r *run) operate() (wrote bool, err error) {
 	if !running(r.app) {
-		r.begin()
+		err := r.settlePin()
+		if err != nil && !errors.Is(err, control.ErrNoPins) {
+			return false, err
+		}
+		if r.begin(); err != nil {
+			r.finish(argo.OperationError, "an automatic sync would undo the rollback: "+err.Error())
+			return false, nil
+		}
 	}
 	state := r.app.Status.OperationState
 	switch {
@@ -68,6 +76,9 @@ func (r *run) begin() {
 	}
 	rec := carried(last)
 	rec.id, rec.release = r.stored.ResourceVersion+"-"+startOf(state), release(&r.app.Status, r.view.items)
+	if rec.expected = infoOf(r.app.Operation, InfoExpectedPlan); r.rollback != nil {
+		rec.pin = r.rollback.For
+	}
 	rec.store(state)
 	r.app.Status.OperationState, r.pinned, r.st.pinned = state, nil, nil
 }
@@ -197,6 +208,7 @@ func (r *run) execution() (*pipeline.Execution, error) {
 		state.SyncResult.Resources, state.Message = e.Results.List, "one or more tasks are running"
 		return r.save(true)
 	}
+	r.expect(e)
 	return e, nil
 }
 
@@ -239,6 +251,8 @@ func (r *run) interrupted(cause error) error {
 	switch {
 	case errors.Is(cause, errStale) || r.ctx.Err() != nil:
 		return cause
+	case errors.Is(cause, errOtherPlan):
+		r.finish(argo.OperationFailed, cause.Error())
 	case errors.As(cause, &pipeline.SpecError{}):
 		r.fail(argo.OperationError, cause.Error())
 	default:

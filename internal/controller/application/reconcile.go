@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
@@ -31,6 +32,8 @@ type run struct {
 	view view
 	// pinned is what the running operation syncs.
 	pinned *pipeline.Desired
+	// rollback is the pin that keeps automatic syncs off, or nil.
+	rollback *moor.Pin
 	// refreshed says that the refresh annotation has been acted on.
 	refreshed bool
 	// notice is a SyncError or DeletionError to report.
@@ -105,6 +108,9 @@ func running(app *argo.Application) bool {
 func (r *run) converge() error {
 	r.look(refreshOf(r.stored) == string(argo.RefreshTypeHard))
 	r.announceOutputs()
+	if err := r.loadPin(); err != nil {
+		return err
+	}
 	if r.refreshed = refreshOf(r.stored) != ""; r.refreshed {
 		delete(r.app.Annotations, argo.AnnotationKeyRefresh)
 	}
@@ -146,7 +152,7 @@ func (r *run) choose() {
 	switch {
 	case running(r.app):
 		r.displace()
-	case r.app.Operation == nil:
+	case r.app.Operation == nil && r.rollback == nil:
 		d := r.unlessBarred(func(backoffs *heals) autoSync {
 			return decide(r.forDecision(), v.desired, v.items, backoffs, time.Now())
 		})
@@ -177,7 +183,8 @@ func (r *run) tidy() error {
 	if _, err := r.pass.CleanUp(r.ctx, plan.Cleanup(items, "", plan.Abandoned), items); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(items, (*plan.Item).Deferred) || r.closed(false, time.Time{}) != "" {
+	// What Git has dropped may be what a rollback has put back.
+	if r.rollback != nil || !slices.ContainsFunc(items, (*plan.Item).Deferred) || r.closed(false, time.Time{}) != "" {
 		return nil
 	}
 	waiting, spared, err := r.pass.PruneOverdue(r.ctx, items, r.policyOptions())
@@ -212,7 +219,7 @@ func (c *Controller) forget(ctx context.Context, st *state) {
 	c.wakeContenders(keyOf(app))
 	c.wakeReaders(keyOf(app))
 	st.latest, st.swept, st.heals, st.hold, st.holdLoaded, st.fetched = nil, nil, nil, nil, false, time.Time{}
-	st.wantedSince, st.outputs = time.Time{}, nil
+	st.wantedSince, st.outputs, st.lifted = time.Time{}, nil, ""
 	st.standing.Store(nil)
 	st.memo.Reset()
 }

@@ -36,6 +36,10 @@ type record struct {
 	plan, approved string
 	// deniedUnder identifies the policies that were in force when the gate denied the operation, and warnings is what they warned of.
 	deniedUnder, warnings string
+	// pin names the pin of a rollback that was in force when the operation began.
+	pin string
+	// expected is the digest of the only plan that may be carried out, until the first write.
+	expected string
 	// pruneWaves are the waves of the extra objects at the start, if there were several.
 	pruneWaves string
 }
@@ -48,6 +52,7 @@ func (r *record) fields() map[string]*string {
 		"baseline-inputs": &r.baselineInputs,
 		"inputs":          &r.inputs, "prune-waves": &r.pruneWaves, "release": &r.release, "rotation": &r.rotation, "rotated": &r.rotated,
 		"plan": &r.plan, "approved": &r.approved, "denied-under": &r.deniedUnder, "warnings": &r.warnings,
+		"pin": &r.pin, "expected-plan": &r.expected,
 	}
 }
 

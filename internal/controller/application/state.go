@@ -53,6 +53,10 @@ type state struct {
 	// wanted identifies what the app is to sync once its dependencies are ready, and wantedSince is when it found that.
 	wanted      string
 	wantedSince time.Time
+	// lifted names the last pin of a rollback that is known to be gone.
+	lifted string
+	// sameAsPinned identifies the last output that proved to be no news for a pin.
+	sameAsPinned string
 	// spared is why objects that wait to be pruned may not be.
 	spared string
 	// failures counts reconciles in a row that failed, and blind those that could not compare.

@@ -20,10 +20,14 @@ func projectName(app *argo.Application) string {
 
 // subject looks up all that an app refers to.
 func (c *Controller) subject(app *argo.Application) (*pipeline.Subject, error) {
+	return c.subjectWith(app, &c.stateOf(keyOf(app)).memo)
+}
+
+func (c *Controller) subjectWith(app *argo.Application, memo *pipeline.Memo) (*pipeline.Subject, error) {
 	current := c.plane.Current()
 	s := &pipeline.Subject{
 		App: app, Instance: c.instance(app), Settings: current.Settings, Repositories: current.Repositories,
-		Memo: &c.stateOf(keyOf(app)).memo,
+		Memo: memo,
 	}
 	var err error
 	if s.Project, err = c.plane.ProjectFor(projectName(app), app.Namespace); err != nil {

@@ -1,0 +1,49 @@
+package application
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+)
+
+// Draft is a spec that its project allows. It need not be stored, and shares no memory with the app of its name.
+type Draft struct {
+	c    *Controller
+	pass *pipeline.Pass
+}
+
+// Draft checks an app's spec against its project and the known clusters. It makes no request.
+func (v *Visitor) Draft(app *argo.Application) (*Draft, error) {
+	subject, err := v.c.subjectWith(app, &pipeline.Memo{})
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSpec(subject); err != nil {
+		return nil, err
+	}
+	if err := subject.CheckSources(); err != nil {
+		return nil, err
+	}
+	return &Draft{v.c, &pipeline.Pass{Subject: subject, Sources: v.c.sources, Peers: peers{v.c}, FetchedSince: time.Now()}}, nil
+}
+
+// Renders says why the sources do not render as they are now, or nil.
+func (d *Draft) Renders(ctx context.Context) error {
+	// No app has such a name, so no app's watches end with it.
+	user := "draft " + rand.Text()
+	d.c.destinations.use(user, d.pass.Destination)
+	defer d.c.destinations.forget(user)
+	_, err := d.pass.Desired(ctx, pipeline.Ask{Revisions: []string{}})
+	return err
+}
+
+// Resolve returns the commit, chart version or digest that each source's revision, or else its target revision, means now.
+func (d *Draft) Resolve(ctx context.Context, revisions []string) ([]string, error) {
+	return d.pass.Resolve(ctx, revisions)
+}
+
+// AllowsManifests says why given manifests may not stand in for the sources, or nil.
+func (d *Draft) AllowsManifests() error { return d.pass.AllowsManifests() }
