@@ -44,6 +44,8 @@ type ApplicationSyncRequest struct {
 	// SourcePositions say, counting from 1, which source each of the revisions is for.
 	SourcePositions []int64  `json:"sourcePositions,omitempty" protobuf:"varint,14,rep,name=sourcePositions"`
 	Revisions       []string `json:"revisions,omitempty" protobuf:"bytes,15,rep,name=revisions"`
+	// PlanDigest is that of a plan which the caller has seen. If the plan is another by then, the sync fails and changes nothing.
+	PlanDigest string `json:"planDigest,omitempty"`
 }
 
 // SyncOptions is a list of options such as Replace=true.

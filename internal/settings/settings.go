@@ -55,6 +55,10 @@ type Settings struct {
 	Impersonation, ImpersonationOptional bool
 	// InClusterEnabled lets apps deploy to the cluster that Moor runs against.
 	InClusterEnabled bool
+	// RevisionNeedsOverride makes a sync to another revision than the app's take the right to override.
+	RevisionNeedsOverride bool
+	// ReplaceRefused keeps a sync that is asked for through the API from having the option Replace=true.
+	ReplaceRefused bool
 	// RespectRBAC says that kinds which Moor may not list are to be passed over.
 	RespectRBAC bool
 	Customizations
@@ -150,6 +154,7 @@ func (s *Settings) readArgoCD(r *reader) {
 	read(r, "application.sync.impersonation.enabled", &s.Impersonation, boolean)
 	read(r, "application.sync.impersonation.enforced", &enforced, boolean)
 	s.ImpersonationOptional = !enforced
+	read(r, "application.sync.requireOverridePrivilegeForRevisionSync", &s.RevisionNeedsOverride, boolean)
 	read(r, "cluster.inClusterEnabled", &s.InClusterEnabled, boolean)
 	read(r, "resource.respectRBAC", &s.RespectRBAC, respectRBAC)
 	read(r, "globalProjects", &s.globalProjects, globalProjects)
@@ -158,6 +163,9 @@ func (s *Settings) readArgoCD(r *reader) {
 
 func (s *Settings) readParams(r *reader) {
 	read(r, "application.namespaces", &s.ApplicationNamespaces, namespaceList)
+	replace := true
+	read(r, "server.sync.replace.allowed", &replace, boolean)
+	s.ReplaceRefused = !replace
 	s.ApplicationSets.read(r)
 }
 

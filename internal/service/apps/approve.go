@@ -1,0 +1,90 @@
+package apps
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/access"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/service/api"
+)
+
+var digestPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
+
+// parseDigest returns a digest in its usual spelling, or "" for none.
+func parseDigest(field, text string) (string, error) {
+	digest := strings.ToLower(strings.TrimSpace(text))
+	if text != "" && !digestPattern.MatchString(digest) {
+		return "", rpc.Errorf(rpc.InvalidArgument, "%s: %q is not the 64 hexadecimal digits of a digest", field, text)
+	}
+	return digest, nil
+}
+
+func (s *service) approve(ctx context.Context, c *api.Caller, q *rpc.ApplicationApproveRequest) (*rpc.ApplicationState, error) {
+	app, err := s.seenApp(ctx, c, api.AppRef{Name: q.Name, Namespace: q.AppNamespace, Project: q.Project}, access.Approve)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := parseDigest("digest", q.Digest)
+	if err != nil {
+		return nil, err
+	}
+	deletions, err := parseDigest("deletions", q.Deletions)
+	switch {
+	case err != nil:
+		return nil, err
+	case plan == "" && deletions == "":
+		return nil, rpc.Errorf(rpc.InvalidArgument, "the request approves nothing: give the digest of a plan, or that of the held deletions, from the app's state")
+	case c.Name == "" || c.Local && c.Name == "unknown":
+		return nil, rpc.Errorf(rpc.FailedPrecondition, "an approval records who gave it, and it is not known who you are")
+	}
+	state, err := s.Plane.ReadState(ctx, app)
+	if err != nil {
+		return nil, err
+	}
+	found := describeState(app, state)
+	if deletions != "" {
+		if err := s.approveDeletions(ctx, c, app, found.Deletions, deletions); err != nil {
+			return nil, err
+		}
+	}
+	if plan != "" {
+		found.Approval = &moor.Approval{Digest: plan, By: c.Name, At: metav1.Now()}
+		if err := s.Plane.ChangeState(ctx, app, func(spec *moor.ApplicationStateSpec) { spec.Approval = found.Approval }); err != nil {
+			return nil, err
+		}
+		s.audit(ctx, c, app, reasonUpdated, "approved plan %s", plan)
+	}
+	return found, nil
+}
+
+func (s *service) approveDeletions(ctx context.Context, c *api.Caller, app *argo.Application, held *rpc.HeldDeletions, digest string) error {
+	switch {
+	case held == nil:
+		return rpc.Errorf(rpc.FailedPrecondition, "no deletions of app %s wait for approval", app.Name)
+	case held.Digest != digest:
+		return rpc.Errorf(rpc.FailedPrecondition, "nothing is approved: other deletions of app %s wait by now; look at them again", app.Name)
+	}
+	// Dated by the list and not by the clock, it is too old for any list that is made meanwhile. The fraction tells it from a spent one.
+	given := held.ListedAt.Add(time.Duration(time.Now().Nanosecond())).UTC().Format(time.RFC3339Nano)
+	app, err := s.change(ctx, app, func(app *argo.Application) error {
+		metav1.SetMetaDataAnnotation(&app.ObjectMeta, manifest.DeletionApproved, given)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	names := make([]string, len(held.Items))
+	for i, d := range held.Items {
+		names[i] = d.Kind + "/" + d.Name
+	}
+	s.audit(ctx, c, app, reasonUpdated, "approved the deletion of %s", strings.Join(names, ", "))
+	return nil
+}
