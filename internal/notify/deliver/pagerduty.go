@@ -1,0 +1,36 @@
+package deliver
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/moorcd/moor/internal/notify/text"
+)
+
+// pagerDuty uses version 2 of the Events API.
+type pagerDuty struct {
+	web
+	APIURL      string
+	ServiceKeys map[string]string
+}
+
+func (p *pagerDuty) open(shared Shared) error {
+	p.APIURL = cmp.Or(p.APIURL, "https://events.pagerduty.com")
+	return p.openAt(shared, "apiURL", p.APIURL)
+}
+
+func (p *pagerDuty) Send(ctx context.Context, m Message) error {
+	var fields struct{ Summary, Severity, Source, Component, Group, Class, URL, DedupKey text.Text }
+	key, err := entry(p.ServiceKeys, "serviceKeys", m.Recipient)
+	if err = cmp.Or(err, m.decode(&fields)); err != nil {
+		return err
+	}
+	_, err = p.post(ctx, below(p.APIURL, "v2/enqueue"), nil, filled(object{
+		"routing_key": key, "event_action": "trigger", "dedup_key": fields.DedupKey.Line(), "client": "Moor", "client_url": fields.URL.Line(),
+		"payload": filled(object{
+			"summary": cut(fields.Summary.Or(m.Text).Line(), 1024), "severity": cmp.Or(fields.Severity.Line(), "warning"), "source": cmp.Or(fields.Source.Line(), "moor"),
+			"component": fields.Component.Line(), "group": fields.Group.Line(), "class": fields.Class.Line(),
+		}),
+	}))
+	return err
+}
