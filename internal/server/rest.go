@@ -71,6 +71,10 @@ func readRequest(r *http.Request, m *rpc.Method, route rpc.Route, path url.Value
 			return nil, err
 		}
 	}
+	// An empty object in its place would wipe what a PUT names.
+	if blank := len(bytes.TrimSuffix(bytes.TrimSpace(body), []byte("null"))) == 0; blank && route.Verb == http.MethodPut {
+		return nil, rpc.Errorf(rpc.InvalidArgument, "the body: it is empty")
+	}
 	request := reflect.New(m.Request).Interface()
 	parts := reflect.Zero(reflect.SliceOf(reflect.PointerTo(m.Request)))
 	err := codec.DecodeJSON(body, func() (any, error) {
