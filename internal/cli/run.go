@@ -100,7 +100,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 		return err
 	}
 	defer stopMetrics()
-	calls := service.NewAPI(&api.Env{Plane: plane, Sources: sources, Visitor: application.NewVisitor(ctx, plane, sources), Sets: sets.Sets(), Log: log})
+	calls := service.NewAPI(&api.Env{Plane: plane, Sources: sources, Visitor: apps.Visitor(ctx), Sets: sets.Sets(), Log: log})
 	var certificates *server.Certificates
 	if !o.plaintext {
 		certificates = &server.Certificates{CertFile: o.certFile, KeyFile: o.keyFile, Secret: plane.Secret, Log: log}

@@ -4,6 +4,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -50,6 +51,8 @@ type Cluster struct {
 	account string
 	// acting makes the requests that the account answers for.
 	acting *Conn
+	// guest, if set, is the name under which the view follows, whatever app it asks about.
+	guest string
 }
 
 // cache is what all accounts share. It is filled under the login of the cluster itself.
@@ -103,6 +106,14 @@ func (c *Cluster) As(account string) *Cluster {
 	return &Cluster{cache: c.cache, account: account, acting: &acting}
 }
 
+// Guest returns a view whose interest is kept under a name of its own, so that it leaves that of its app as it is.
+// Changed is told that name, and Follow of that name with nil forgets it.
+func (c *Cluster) Guest(name string) *Cluster {
+	guest := *c
+	guest.guest = name
+	return &guest
+}
+
 // Account returns the user that the view impersonates, or "".
 func (c *Cluster) Account() string { return c.account }
 
@@ -113,6 +124,7 @@ type Interest map[manifest.Resource][]manifest.Key
 func (c *Cluster) Follow(app string, interest Interest) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	app = cmp.Or(c.guest, app)
 	before := c.interests[app]
 	for resource, keys := range interest {
 		k := c.kinds[resource.GroupVersionKind]
@@ -197,9 +209,10 @@ func (c *Cluster) Objects(ctx context.Context, app string, resource manifest.Res
 		return nil, err
 	}
 	var objects []*manifest.Live
+	follower := cmp.Or(c.guest, app)
 	for _, w := range k.parts {
-		some, unread, err := w.store.objectsOf(app)
-		if apierrors.IsForbidden(err) && c.options.RespectRBAC && !w.store.expects(app) {
+		some, unread, err := w.store.objectsFor(app, follower)
+		if apierrors.IsForbidden(err) && c.options.RespectRBAC && !w.store.expects(follower) {
 			continue
 		}
 		if err != nil {

@@ -89,8 +89,8 @@ func (s *store) unwant(app string, keys []manifest.Key) {
 	}
 }
 
-// objectsOf returns what an app tracks or renders, and the keys of the rendered objects known only by name.
-func (s *store) objectsOf(app string) (objects []*manifest.Live, unread []manifest.Key, err error) {
+// objectsFor returns what an app tracks or a follower renders, and the keys of the rendered objects known only by name.
+func (s *store) objectsFor(app, follower string) (objects []*manifest.Live, unread []manifest.Key, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.err != nil {
@@ -99,7 +99,7 @@ func (s *store) objectsOf(app string) (objects []*manifest.Live, unread []manife
 	for n := range s.byOwner[app] {
 		objects = append(objects, s.objects[n])
 	}
-	for _, key := range s.followers[app] {
+	for _, key := range s.followers[follower] {
 		switch object, exists := s.objects[nameOf(key)]; {
 		case exists && object == nil:
 			unread = append(unread, key)

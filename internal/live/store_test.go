@@ -41,7 +41,7 @@ func TestAnswersAndEventsInAnyOrder(t *testing.T) {
 			}
 		}
 		got := ""
-		objects, _, err := s.objectsOf("a")
+		objects, _, err := s.objectsFor("a", "a")
 		for _, object := range objects {
 			if got += object.ResourceVersion; object.Deleting {
 				got += " deleting"

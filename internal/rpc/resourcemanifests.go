@@ -8,6 +8,12 @@ var (
 		"Returns what an app renders, with its secrets masked.", "GET /api/v1/applications/{name}/manifests")
 	ManagedResources = unary[ResourcesQuery, ManagedResourceList]("application.ApplicationService/ManagedResources",
 		"Returns an app's objects as Git wants them and as they are.", "GET /api/v1/applications/{applicationName}/managed-resources")
+	GetManifestsWithFiles = upload[ManifestUpload, ManifestResponse]("application.ApplicationService/GetManifestsWithFiles",
+		"Returns what an app renders of uploaded files, in the place of its repository.", "POST /api/v1/applications/manifestsWithFiles *")
+	ServerSideDiff = unary[ServerSideDiffQuery, ServerSideDiffResponse]("application.ApplicationService/ServerSideDiff",
+		"Compares manifests with the normalized live states that managed-resources gave.", "GET /api/v1/applications/{appName}/server-side-diff")
+	GetChartDetails = unary[RevisionQuery, ChartDetails]("application.ApplicationService/RevisionChartDetails",
+		"Describes a version of an app's chart.", "GET /api/v1/applications/{name}/revisions/{revision}/chartdetails")
 	GetRevisionMetadata = unary[RevisionQuery, RevisionMetadata]("application.ApplicationService/RevisionMetadata",
 		"Describes a commit of an app's repository.", "GET /api/v1/applications/{name}/revisions/{revision}/metadata")
 )
@@ -92,4 +98,47 @@ type RevisionMetadata struct {
 	Date    *metav1.Time `json:"date" protobuf:"bytes,2,opt,name=date"`
 	Tags    []string     `json:"tags,omitempty" protobuf:"bytes,3,rep,name=tags"`
 	Message string       `json:"message,omitempty" protobuf:"bytes,4,opt,name=message"`
+}
+
+// ChartDetails describes a version of a chart.
+type ChartDetails struct {
+	Description string   `json:"description,omitempty" protobuf:"bytes,1,opt,name=description"`
+	Home        string   `json:"home,omitempty" protobuf:"bytes,2,opt,name=home"`
+	Maintainers []string `json:"maintainers,omitempty" protobuf:"bytes,3,rep,name=maintainers"`
+}
+
+// ManifestUpload is one part of an upload. The first has Query, and the others each a Chunk.
+type ManifestUpload struct {
+	Query *ManifestUploadQuery `json:"query,omitempty" protobuf:"bytes,1,opt,name=query"`
+	Chunk *FileChunk           `json:"chunk,omitempty" protobuf:"bytes,2,opt,name=chunk"`
+}
+
+// ManifestUploadQuery names the app to render uploaded files for.
+type ManifestUploadQuery struct {
+	Name string `json:"name,omitempty" protobuf:"bytes,1,req,name=name"`
+	// Checksum is the SHA-256 of all chunks, in hexadecimal.
+	Checksum     string `json:"checksum,omitempty" protobuf:"bytes,2,req,name=checksum"`
+	AppNamespace string `json:"appNamespace,omitempty" protobuf:"bytes,3,opt,name=appNamespace"`
+	Project      string `json:"project,omitempty" protobuf:"bytes,4,opt,name=project"`
+}
+
+// FileChunk is a piece of a gzipped tar archive of a repository's files.
+type FileChunk struct {
+	Chunk []byte `json:"chunk,omitempty" protobuf:"bytes,1,req,name=chunk"`
+}
+
+// ServerSideDiffQuery holds pairs of objects, by their places in two lists.
+type ServerSideDiffQuery struct {
+	AppName      string `json:"appName,omitempty" protobuf:"bytes,1,req,name=appName"`
+	AppNamespace string `json:"appNamespace,omitempty" protobuf:"bytes,2,opt,name=appNamespace"`
+	Project      string `json:"project,omitempty" protobuf:"bytes,3,opt,name=project"`
+	// LiveResources have a normalized live state as their LiveState.
+	LiveResources   []ResourceDiff `json:"liveResources,omitempty" protobuf:"bytes,4,rep,name=liveResources"`
+	TargetManifests []string       `json:"targetManifests,omitempty" protobuf:"bytes,5,rep,name=targetManifests"`
+}
+
+// ServerSideDiffResponse says which pairs differ.
+type ServerSideDiffResponse struct {
+	Items    []ResourceDiff `json:"items,omitempty" protobuf:"bytes,1,rep,name=items"`
+	Modified bool           `json:"modified" protobuf:"varint,2,req,name=modified"`
 }

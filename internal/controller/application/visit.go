@@ -18,15 +18,27 @@ import (
 	"github.com/moorcd/moor/internal/plan"
 )
 
-// Visitor sees apps as the controller does, for a command. It never writes an Application. It asks each repository
-// for its refs once, so that all apps are seen at the same commits. Different apps may be looked at side by side.
+// Visitor sees apps as the controller does. It never writes an Application. Visit is for calls of the API. Look is
+// for a command: it asks each repository for its refs once, so that all apps are seen at the same commits, and keeps
+// all that it learns. Different apps may be looked at side by side.
 type Visitor struct {
 	c *Controller
-	// woken has a value when an app, or an object of one, has changed.
+	// host is the controller of the same process. It is nil in a command.
+	host  *Controller
+	seats seats
+	// woken has a value when an app, or an object of one, has changed. Only a command's visitor has it.
 	woken chan struct{}
 }
 
-// NewVisitor must be called before the plane runs. Its watches last until life ends.
+// Visitor returns the visitor of a process that runs the controller, whether it leads or not. It starts nothing.
+func (c *Controller) Visitor(life context.Context) *Visitor {
+	v := &Visitor{c: c.shadow(), host: c}
+	v.c.destinations = newDestinations(v.c)
+	v.c.destinations.begin(life)
+	return v
+}
+
+// NewVisitor returns the visitor of a command. It must be called before the plane runs. Its watches last until life ends.
 func NewVisitor(life context.Context, plane *control.Plane, sources *pipeline.Sources) *Visitor {
 	v := &Visitor{c: New(plane, sources, slog.New(slog.DiscardHandler)), woken: make(chan struct{}, 1)}
 	v.c.destinations.begin(life)
@@ -63,8 +75,12 @@ func (v *Visitor) newRun(ctx context.Context, app *argo.Application) (*run, erro
 	return r, nil
 }
 
-// Render returns what some sources make of an app. It watches nothing.
+// Render returns what some sources make of an app, which need not be stored. It watches nothing.
+// Beside a controller it sees the present commits, and keeps nothing.
 func (v *Visitor) Render(ctx context.Context, app *argo.Application, sources *pipeline.Sources) (*pipeline.Desired, error) {
+	if v.host != nil {
+		return v.renderOnce(ctx, app, sources)
+	}
 	r, err := v.newRun(ctx, app)
 	if err != nil {
 		return nil, err
@@ -114,11 +130,15 @@ type Look struct {
 	// Desired is nil with LiveOnly.
 	Desired *pipeline.Desired
 	Items   []*plan.Item
+	// Fault is why the app could not be rendered, in a visit that goes on without that.
+	Fault error
 	// Notes are what the app's conditions would warn of, and what could not be seen.
 	Notes []string
 
 	v *Visitor
 	r *run
+	// seat is set in a look that Visit has made.
+	seat *seat
 }
 
 // Look renders an app and compares it. The plane must show that very app, stored or assumed.
@@ -135,7 +155,7 @@ func (v *Visitor) Look(ctx context.Context, app *argo.Application, options LookO
 	r.attach()
 	r.st.setSweepSince(time.Time{})
 	if !options.TrustStatus || app.Status.ReconciledAt == nil {
-		if err := l.sweep(); err != nil {
+		if err := l.sweep(time.Time{}); err != nil {
 			return nil, r.explain(err)
 		}
 	}
@@ -147,17 +167,20 @@ func (v *Visitor) Look(ctx context.Context, app *argo.Application, options LookO
 	if r.view.err != nil {
 		return nil, r.view.err
 	}
-	l.Desired, l.Items = r.view.desired, r.view.items
-	if l.Desired != nil {
-		for _, warning := range slices.Concat(ignoredFields(r.pass.Subject), l.Desired.Warnings) {
-			l.Notes = append(l.Notes, warning.Message)
-		}
-	}
+	l.takeView()
 	return l, nil
 }
 
-func (l *Look) sweep() error {
-	sweep, err := l.Pass.Sweep(l.r.ctx, time.Time{})
+func (l *Look) takeView() {
+	if l.Desired, l.Items = l.r.view.desired, l.r.view.items; l.Desired != nil {
+		for _, warning := range slices.Concat(ignoredFields(l.Pass.Subject), l.Desired.Warnings) {
+			l.Notes = append(l.Notes, warning.Message)
+		}
+	}
+}
+
+func (l *Look) sweep(since time.Time) error {
+	sweep, err := l.Pass.Sweep(l.r.ctx, since)
 	if err != nil {
 		return fmt.Errorf("look for the app's objects: %w", err)
 	}
@@ -175,6 +198,11 @@ func (l *Look) sweep() error {
 
 // Closed says why a person may not write for the app now, or "": it is paused, or a sync window forbids it.
 func (l *Look) Closed() string { return l.r.closed(true, time.Time{}) }
+
+// Window says why a sync window forbids an automatic sync or, with manual, a person's, or "".
+func (l *Look) Window(manual bool) string {
+	return l.r.windows().Closed(time.Now(), time.Time{}, manual)
+}
 
 // AwaitHealth returns when the app is healthy. tell is given what it waits for.
 func (l *Look) AwaitHealth(ctx context.Context, tell func(string)) error {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
@@ -14,6 +16,12 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/policy"
+)
+
+// The names under which policies know the two writes that need no script.
+const (
+	PatchAction  = "patch-resource"
+	DeleteAction = "delete-resource"
 )
 
 // Action is a person's wish to run a resource action.
@@ -25,26 +33,80 @@ type Action struct {
 	Closed string
 }
 
+// GateError says that the gate did not let a person's write pass.
+type GateError struct{ error }
+
 // Act runs an action on one of the app's live items, all of which are given. It returns a line for each write and warning, also with an error.
 func (p *Pass) Act(ctx context.Context, item *plan.Item, all []*plan.Item, action Action) (lines []string, err error) {
-	secrets := p.redactor(all)
 	pl, err := p.planAction(ctx, item, action)
 	if err != nil {
-		return nil, secrets.error(err)
+		return nil, p.redactor(all).error(err)
 	}
-	rules := gate.Rules{Limits: p.Limits(), App: p.Instance, Closed: action.Closed, Uncommitted: true}
-	decision := gate.Check(pl, withFindings(rules, p.consult(ctx, pl, all, policy.Operation{Type: "action", Action: action.Name, User: action.User})))
-	if len(decision.Denied) == 0 && len(decision.Approvals) > 0 {
-		return nil, fmt.Errorf("an action cannot be approved, so make the change in Git: %s", Objections(decision.Approvals))
+	lines, _, err = p.carryOut(ctx, pl, all, action)
+	return lines, err
+}
+
+// Patch sends a patch of any type to a live item, and returns the object as it then is. The API server
+// first says what would come of it, so that the gate judges the very change that is written.
+func (p *Pass) Patch(ctx context.Context, item *plan.Item, all []*plan.Item, action Action, contentType string, patch []byte) (*manifest.Live, error) {
+	path := item.Resource.Path(item.Namespace, item.Name) + "?fieldValidation=Strict"
+	answer, err := p.Destination.Cluster.DryRun(ctx, manifest.Request{Method: http.MethodPatch, Path: path, ContentType: contentType, Body: patch})
+	if err != nil {
+		return nil, p.refusal(err, item, all)
 	}
-	permit, err := decision.Permit(pl.Steps)
+	after, err := manifest.ParseLive(answer, item.Resource.GroupVersionKind, p.Settings.Tracking)
 	if err != nil {
 		return nil, err
 	}
+	if after.ResourceVersion != item.Live.ResourceVersion {
+		return nil, apierrors.NewConflict(schema.GroupResource{Group: item.Group, Resource: item.Resource.Plural}, item.Name, errors.New("it has changed; try again"))
+	}
+	step, err := plan.ManualPatch(item, after)
+	if err != nil {
+		return nil, GateError{err}
+	} else if step == nil {
+		return item.Live, nil
+	}
+	action.Name = PatchAction
+	_, written, err := p.carryOut(ctx, &plan.Plan{Steps: []*plan.Step{step}}, all, action)
+	return written, err
+}
+
+// Delete deletes a live item.
+func (p *Pass) Delete(ctx context.Context, item *plan.Item, all []*plan.Item, action Action, how plan.Removal) error {
+	pl, err := plan.ManualDeletion(item, all, how)
+	if err != nil {
+		return GateError{err}
+	}
+	action.Name = DeleteAction
+	_, _, err = p.carryOut(ctx, pl, all, action)
+	return err
+}
+
+// refusal is an error of the API server with no secret in its text.
+func (p *Pass) refusal(err error, item *plan.Item, all []*plan.Item) error {
+	return redacted{item.Describe() + ": " + p.redactor(all).refuse(err, item).Message, err}
+}
+
+// carryOut takes a person's writes through the gate. It also returns the last object that was written.
+func (p *Pass) carryOut(ctx context.Context, pl *plan.Plan, all []*plan.Item, action Action) (lines []string, written *manifest.Live, err error) {
+	rules := gate.Rules{Limits: p.Limits(), App: p.Instance, Closed: action.Closed, Uncommitted: true}
+	rules.Occupants, rules.Sheltered = p.occupants(ctx, pl)
+	decision := gate.Check(pl, withFindings(rules, p.consult(ctx, pl, all, policy.Operation{Type: "action", Action: action.Name, User: action.User})))
+	if len(decision.Denied) == 0 && len(decision.Approvals) > 0 {
+		return nil, nil, GateError{fmt.Errorf("an action cannot be approved, so make the change in Git: %s", Objections(decision.Approvals))}
+	}
+	permit, err := decision.Permit(pl.Steps)
+	if err != nil {
+		return nil, nil, GateError{err}
+	}
 	for _, s := range pl.Steps {
 		for _, request := range s.Requests {
+			if request.Deletes() {
+				continue
+			}
 			if _, err := p.Destination.Cluster.DryRun(ctx, request); err != nil {
-				return nil, fmt.Errorf("%s: %w", s.Describe(), secrets.refuse(err, s.Item))
+				return nil, nil, p.refusal(err, s.Item, all)
 			}
 		}
 	}
@@ -52,16 +114,19 @@ func (p *Pass) Act(ctx context.Context, item *plan.Item, all []*plan.Item, actio
 		lines = append(lines, "warning: "+warning.String())
 	}
 	for _, outcome := range p.Destination.Writer.Run(ctx, permit) {
+		written = outcome.Live
 		switch s := outcome.Step; {
 		case outcome.Err != nil:
-			err = errors.Join(err, fmt.Errorf("%s: %w", s.Describe(), secrets.refuse(outcome.Err, s.Item)))
+			err = errors.Join(err, p.refusal(outcome.Err, s.Item, all))
+		case outcome.Live == nil:
+			lines = append(lines, s.Key.String()+" deleted")
 		case s.Verb == plan.Create:
 			lines = append(lines, outcome.Live.String()+" created")
 		default:
 			lines = append(lines, outcome.Live.String()+" patched")
 		}
 	}
-	return lines, err
+	return lines, written, err
 }
 
 func (p *Pass) planAction(ctx context.Context, item *plan.Item, action Action) (*plan.Plan, error) {
