@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/moorcd/moor/internal/cli/command"
+	"github.com/moorcd/moor/internal/cli/notify"
 	"github.com/moorcd/moor/internal/service"
 )
 
@@ -73,6 +74,7 @@ func newRoot(client *command.Client) *cobra.Command {
 		newInstallCommand(streams),
 		newLintCommand(streams),
 		newMigrateCommand(streams),
+		notify.Command(client),
 		newPlanCommand(streams),
 		newPolicyCommand(streams),
 		newRenderCommand(streams),

@@ -16,6 +16,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/applicationset"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/controller/notification"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/render/plugin"
 	"github.com/moorcd/moor/internal/server"
@@ -93,6 +94,8 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	apps := application.New(plane, sources, log)
 	defer apps.Close()
 	sets := applicationset.New(plane, sources, log)
+	notifications := notification.New(plane, sources, log)
+	notifications.Observe = plane.Metrics.Delivery
 	sources.Git.Observe = plane.Metrics.GitRequest
 	stopMetrics, err := o.monitoring.start(ctx, plane.Metrics, apps, sets, log)
 	if err != nil {
@@ -117,7 +120,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 		Ready: plane.Ready, Settings: plane.Settings, Apps: plane.Apps.List, Namespace: o.namespace, Log: log,
 	}
 
-	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, calls.Accounts.Lead, apps.Lead, sets.Lead) })
+	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, calls.Accounts.Lead, apps.Lead, sets.Lead, notifications.Lead) })
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { plane.Run(ctx); return nil })
 	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, lead) })

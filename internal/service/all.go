@@ -7,6 +7,7 @@ import (
 	"github.com/moorcd/moor/internal/service/apps"
 	"github.com/moorcd/moor/internal/service/appsets"
 	"github.com/moorcd/moor/internal/service/clusters"
+	"github.com/moorcd/moor/internal/service/notifications"
 	"github.com/moorcd/moor/internal/service/projects"
 	"github.com/moorcd/moor/internal/service/repositories"
 	"github.com/moorcd/moor/internal/service/resources"
@@ -28,6 +29,7 @@ func NewAPI(env *api.Env) *API {
 		apps.Handlers(env),
 		appsets.Handlers(env),
 		clusters.Handlers(env),
+		notifications.Handlers(env),
 		projects.Handlers(env),
 		repositories.Handlers(env),
 		resources.Handlers(env),

@@ -85,6 +85,8 @@ func TestTheControllerWritesOnlyItsOwnResources(t *testing.T) {
 		control + "/policies.go": {`"policies"`},
 		control + "/states.go":   {"states"},
 		control + "/events.go":   {`"events"`},
+		// It writes one annotation.
+		"internal/controller/notification/store.go": {`"applications"`},
 		// Its stores are fixed to the control plane's own kinds.
 		control + "/store.go": {"s.resource"},
 	}

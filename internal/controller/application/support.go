@@ -65,7 +65,6 @@ func ignoredFields(s *pipeline.Subject) []argo.ApplicationCondition {
 		"annotation %s has no effect without %s", pipeline.Rotate, pipeline.KeepGenerated)
 	warn(len(s.Project.Spec.Roles) > 0, "project %s: spec.roles"+noEffect, s.Project.Name)
 	for _, name := range slices.Sorted(maps.Keys(s.App.Annotations)) {
-		warn(strings.HasPrefix(name, "notifications.argoproj.io/subscri"), "annotation %s"+noEffect, name)
 		warn(strings.HasPrefix(name, "moorcd.io/") && !slices.Contains(appAnnotations, name), "annotation %s is not known", name)
 	}
 	for _, source := range s.App.Spec.AllSources() {

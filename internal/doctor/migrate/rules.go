@@ -9,7 +9,6 @@ const (
 	noAPI           = "Moor has no API, UI or logins"
 	noHydrator      = "Moor has no source hydrator"
 	noMetrics       = "Moor has no metrics or traces"
-	noNotifications = "Moor sends no notifications"
 	notRead         = "Moor does not read it"
 )
 
@@ -47,11 +46,11 @@ var configMapRules = map[string][]rule{
 		{"server.* dexserver.*", NotHonoured, noAPI},
 		{"hydrator.*", NotHonoured, noHydrator},
 		{"otlp.* *.metrics *.metrics.*", NotHonoured, noMetrics},
-		{"notificationscontroller.*", NotHonoured, noNotifications},
+		{"notificationscontroller.selfservice.enabled=false", NotNeeded, alike},
+		{"notificationscontroller.selfservice.enabled", NotHonoured, "Moor reads only the control namespace's argocd-notifications-cm"},
 		{"*", NotHonoured, notRead},
 	},
 	"argocd-rbac-cm":          {{"*", NotHonoured, noAPI}},
-	"argocd-notifications-cm": {{"*", NotHonoured, noNotifications}},
 }
 
 // secretRules are for the Secrets that Argo CD knows by name. A key that no rule fits is one that Moor reads, or that a setting refers to.
@@ -64,7 +63,6 @@ var secretRules = map[string][]rule{
 	"argocd-server-tls":           {{"tls.crt", NotHonoured, "give Moor its certificate with --tls-cert"}},
 	"argocd-redis":                {{"*", NotNeeded, oneProcess}},
 	"argocd-repo-server-tls":      {{"*", NotNeeded, oneProcess}},
-	"argocd-notifications-secret": {{"*", NotHonoured, noNotifications}},
 }
 
 const onlyConfigMaps = "Moor reads no flag or variable of Argo CD's. If a ConfigMap has a key for it, set that"
