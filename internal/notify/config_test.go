@@ -153,7 +153,7 @@ func TestTemplates(t *testing.T) {
 		{`{{expandenv "$HOME"}}`, "", `final: function "expandenv" not defined`},
 		{`{{getHostByName "localhost"}}`, "", `final: function "getHostByName" not defined`},
 	} {
-		c := parse(keys{"service.webhook.a": hook, "context": "region: east", "template.m": fmt.Sprintf("message: %q", test.message)})
+		c := parse(keys{"service.webhook.a": hook, "context": "{region: east, argocdUrl: }", "template.m": fmt.Sprintf("message: %q", test.message)})
 		fields, err := c.Preview(t.Context(), subject(t, test.change), Finding{Subscription: Subscription{To: Destination{"a", "x"}}, Templates: []string{"m"}})
 		if kind, cause, _ := strings.Cut(test.want, ": "); err == nil && fields["message"] != test.want ||
 			err != nil && (cause == "" || !strings.Contains(err.Error(), cause) || final(err) != (kind == "final")) {

@@ -84,6 +84,15 @@ func TestPayloads(t *testing.T) {
 	}
 }
 
+func TestAWebhookNeedsNoTemplate(t *testing.T) {
+	r := receive(t, nil)
+	c := parse(keys{"service.webhook.build": "url: " + r.url + "/job?token=$token", "trigger.t": "[{when: 'true'}]"})
+	if err := send(t, c, subject(t), "build"); err != nil || c.Problems != nil {
+		t.Fatal(err, c.Problems)
+	}
+	r.got(t, "GET /job?token="+token+" -")
+}
+
 func TestSlackThreads(t *testing.T) {
 	r := receive(t, keys{"POST /chat.postMessage": `{"ok": true, "channel": "C1", "ts": "1.5"}`, "POST /chat.update": `{"ok": true}`})
 	c := parse(keys{

@@ -125,7 +125,7 @@ func (c *Config) compose(ctx context.Context, s Subject, f Finding, secrets map[
 		}
 		return filled, err
 	}
-	m.Own = true
+	m.Own = len(f.Templates) > 0
 	for _, name := range f.Templates {
 		t, err := find(c, c.templates, "template", name)
 		if err != nil {

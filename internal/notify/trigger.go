@@ -49,9 +49,6 @@ func (c *Config) readTrigger(name, value string) (err error) {
 		if condition.oncePer, err = compile(cmp.Or(condition.OncePer, `""`)); err != nil {
 			return fmt.Errorf("[%d].oncePer: %w", i, err)
 		}
-		if len(condition.Send) == 0 {
-			return fmt.Errorf("[%d].send names no template", i)
-		}
 		c.Timed = c.Timed || readsClock.MatchString(condition.When+" "+condition.OncePer)
 	}
 	c.triggers[name] = conditions

@@ -32,10 +32,10 @@ type Subject struct {
 // variables returns all but repo. They are copies, since a template can change a map.
 func (c *Config) variables(s Subject, to Destination, secrets map[string]string) map[string]any {
 	shared := map[string]string{"notificationType": to.Service}
-	if s.URL != "" {
+	maps.Copy(shared, c.context)
+	if shared["argocdUrl"] == "" {
 		shared["argocdUrl"] = strings.TrimRight(s.URL, "/")
 	}
-	maps.Copy(shared, c.context)
 	project := map[string]any{}
 	if s.Project != nil {
 		project = plain(s.Project, "AppProject")
