@@ -11,8 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/moorcd/moor/internal/cli/cert"
+	"github.com/moorcd/moor/internal/cli/cluster"
 	"github.com/moorcd/moor/internal/cli/command"
+	"github.com/moorcd/moor/internal/cli/gpg"
 	"github.com/moorcd/moor/internal/cli/notify"
+	"github.com/moorcd/moor/internal/cli/repo"
 	"github.com/moorcd/moor/internal/service"
 )
 
@@ -80,6 +84,11 @@ func newRoot(client *command.Client) *cobra.Command {
 		newRenderCommand(streams),
 		newTypesCommand(streams),
 		newVersionCommand(client),
+		cert.Command(client),
+		cluster.Command(client),
+		gpg.Command(client),
+		repo.Command(client),
+		repo.CredsCommand(client),
 		newPluginServerCommand(streams),
 		newRenderChildCommand(),
 		newReferenceCommand(),

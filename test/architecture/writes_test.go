@@ -45,6 +45,8 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 		"internal/live/login/session.go": {rest},
 		// It asks who the user is.
 		"internal/service/local.go": {"k8s.io/client-go/kubernetes/typed/authentication"},
+		// moor cluster add sets up an account in the cluster that it adds, under the login of its user.
+		"internal/cli/cluster/target.go": {"k8s.io/client-go/dynamic"},
 	}
 	connects := func(name string) bool {
 		return !slices.Contains([]string{"Config", "CopyConfig", "InClusterConfig", "NoWarnings"}, name)
