@@ -26,7 +26,10 @@ func (p *Policy) Rights(user User, roles func(project string) *Roles) Rights {
 	if roles == nil {
 		roles = func(string) *Roles { return nil }
 	}
-	j := &judge{policy: p, user: user, roles: roles, groups: p.groups(user), dockets: map[question]docket{}}
+	j := &judge{policy: p, user: user, roles: roles, groups: p.groups(user), names: map[string]bool{}, dockets: map[question]docket{}}
+	for _, group := range j.groups {
+		j.names[group] = true
+	}
 	j.everywhere = j.subjects(nil)
 	if p.ceiling == nil {
 		return j.may
@@ -53,6 +56,8 @@ type judge struct {
 	roles  func(project string) *Roles
 	// everywhere holds the rules of each of the user's subjects, where no project's roles add to them.
 	everywhere [][]*rule
+	// names are the user's groups, and all subjects and roles that everywhere was gathered from.
+	names map[string]bool
 
 	mu      sync.Mutex
 	dockets map[question]docket
@@ -107,7 +112,7 @@ func (j *judge) docket(q question) docket {
 	case roles != nil && !j.user.Provided && strings.HasPrefix(j.user.Name, "proj:") && !strings.HasPrefix(j.user.Name, RoleSubject(q.project, "")):
 		// Not even the policy can give a project's token a right in another project.
 		return q.pick([][]*rule{j.rulesOf(j.policy.defaultRole, nil, false)})
-	case lines == nil:
+	case lines == nil || !j.concerned(lines):
 		return q.pick(j.everywhere)
 	}
 	d := q.pick(j.subjects(lines))
@@ -116,6 +121,21 @@ func (j *judge) docket(q question) docket {
 		d.limit = new(q.pick(j.everywhere))
 	}
 	return d
+}
+
+// concerned reports whether a project's lines may say anything about the user. Those of most projects do not.
+func (j *judge) concerned(project *ruleSet) bool {
+	for subject := range project.rules {
+		if j.names[subject] {
+			return true
+		}
+	}
+	for subject := range project.roles {
+		if j.names[subject] {
+			return true
+		}
+	}
+	return len(project.unread) > 0
 }
 
 func (q question) pick(subjects [][]*rule) (d docket) {
@@ -164,6 +184,9 @@ func (j *judge) rulesOf(subject string, project *ruleSet, group bool) (rules []*
 	for links := 0; links <= maxLinks && subject != ""; links++ {
 		var next []string
 		for _, name := range names {
+			if project == nil && j.everywhere == nil {
+				j.names[name] = true
+			}
 			for _, s := range sets {
 				if group && links == 0 && s == builtIn() {
 					continue

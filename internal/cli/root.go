@@ -11,11 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/moorcd/moor/internal/cli/appset"
 	"github.com/moorcd/moor/internal/cli/cert"
 	"github.com/moorcd/moor/internal/cli/cluster"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/cli/gpg"
 	"github.com/moorcd/moor/internal/cli/notify"
+	"github.com/moorcd/moor/internal/cli/proj"
+	"github.com/moorcd/moor/internal/cli/rbac"
 	"github.com/moorcd/moor/internal/cli/repo"
 	"github.com/moorcd/moor/internal/service"
 )
@@ -81,6 +84,9 @@ func newRoot(client *command.Client) *cobra.Command {
 		notify.Command(client),
 		newPlanCommand(streams),
 		newPolicyCommand(streams),
+		appset.Command(client),
+		proj.Command(client),
+		rbac.Command(streams),
 		newRenderCommand(streams),
 		newTypesCommand(streams),
 		newVersionCommand(client),

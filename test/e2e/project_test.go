@@ -20,8 +20,10 @@ func TestProjectWindowHoldsSyncsAndHeals(t *testing.T) {
 	s.add(project())
 	s.deploy(app(configMap("a"), configMap("b")), ownProject)
 	s.edit("AppProject/_name_", frozen("description: stocktaking"))
-	s.edit("AppProject/_name_", "spec: {roles: [{name: seen}]}")
-	s.reports("UnsupportedFieldWarning", "roles")
+	// An app that notices a later change of its project has the window too.
+	s.edit("AppProject/_name_", "spec: {destinations: null}")
+	s.reports(argo.ApplicationConditionInvalidSpecError, "not permitted")
+	s.edit("AppProject/_name_", "spec: {destinations: [{server: '*', namespace: '*'}]}")
 	before := len(s.writes())
 
 	s.edit("ConfigMap/a", "data: {k: edited}")

@@ -34,8 +34,10 @@ func TestSyncNamesFieldsItDoesNotActOn(t *testing.T) {
 	s := begin(t)
 	s.add(project("spec: {roles: [{name: ci}]}"))
 	s.deploy(app(configMap("a")), ownProject)
-	s.reports("UnsupportedFieldWarning", "roles")
-	s.edit("AppProject/_name_", "spec: {roles: null}")
+	s.edit(s.ref(), "metadata: {annotations: {moorcd.io/novel: 'true'}}")
+	s.refresh()
+	s.reports("UnsupportedFieldWarning", "moorcd.io/novel")
+	s.edit(s.ref(), "metadata: {annotations: {moorcd.io/novel: null}}")
 	s.refresh()
 	s.reportsNothing()
 }

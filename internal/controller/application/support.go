@@ -63,7 +63,6 @@ func ignoredFields(s *pipeline.Subject) []argo.ApplicationCondition {
 		"spec.syncPolicy.managedNamespaceMetadata has no effect without the sync option CreateNamespace=true")
 	warn(s.App.Annotations[pipeline.Rotate] != "" && !strings.EqualFold(s.App.Annotations[pipeline.KeepGenerated], "true"),
 		"annotation %s has no effect without %s", pipeline.Rotate, pipeline.KeepGenerated)
-	warn(len(s.Project.Spec.Roles) > 0, "project %s: spec.roles"+noEffect, s.Project.Name)
 	for _, name := range slices.Sorted(maps.Keys(s.App.Annotations)) {
 		warn(strings.HasPrefix(name, "moorcd.io/") && !slices.Contains(appAnnotations, name), "annotation %s is not known", name)
 	}

@@ -23,6 +23,7 @@ var configMapRules = map[string][]rule{
 	settings.ArgoCDConfigMap: {
 		{`helm.enable=true kustomize.enable=true jsonnet.enable=true timeout.hard.reconciliation=0 timeout.hard.reconciliation=0s
 			admin.enabled=false exec.enabled=false statusbadge.enabled=false users.anonymous.enabled=false`, NotNeeded, alike},
+		{"server.rbac.log.enforce.enable", NotNeeded, "logs always need a right of their own, as in Argo CD 3"},
 		{"webhook.refresh.jitter*", NotNeeded, "the apps of a repository share one fetch"},
 		{"helm.enable kustomize.enable jsonnet.enable", NotHonoured, "Moor cannot turn a tool off, and renders such apps"},
 		{"kustomize.path.* kustomize.version.* kustomize.buildOptions.*", NotHonoured, "Moor has one Kustomize, built in"},
@@ -50,7 +51,6 @@ var configMapRules = map[string][]rule{
 		{"notificationscontroller.selfservice.enabled", NotHonoured, "Moor reads only the control namespace's argocd-notifications-cm"},
 		{"*", NotHonoured, notRead},
 	},
-	"argocd-rbac-cm":          {{"*", NotHonoured, noAPI}},
 }
 
 // secretRules are for the Secrets that Argo CD knows by name. A key that no rule fits is one that Moor reads, or that a setting refers to.

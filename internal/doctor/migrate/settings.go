@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/controller"
 	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/settings"
@@ -98,6 +99,9 @@ func (r *review) others(data map[string]map[string]string) {
 				r.judge(rules, "ConfigMap "+name, key, value)
 			}
 		}
+	}
+	for _, problem := range access.Parse(data[access.ConfigMap], nil).Problems() {
+		r.add(BadValue, "ConfigMap "+access.ConfigMap, problem.Place, problem.Message)
 	}
 	for host, certificates := range data[reach.TLSCertsConfigMap] {
 		if strings.TrimSpace(certificates) != "" && !x509.NewCertPool().AppendCertsFromPEM([]byte(certificates)) {

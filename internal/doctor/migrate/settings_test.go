@@ -33,7 +33,7 @@ func TestReviewSettings(t *testing.T) {
 		configMap("argocd-cmd-params-cm", data{
 			"application.namespaces": "a", "controller.status.processors": "50", "server.log.level": "info", "controller.sync.timeout.seconds": "60",
 		}),
-		configMap("argocd-rbac-cm", data{"policy.csv": "g, ada, role:admin", "policy.default": ""}),
+		configMap("argocd-rbac-cm", data{"policy.csv": "g, ada, role:admin\ng, bob", "policy.default": ""}),
 		configMap("argocd-tls-certs-cm", data{"git.example.com": "not PEM"}),
 		configMap("argocd-gpg-keys-cm", data{"4AEE18F83AFDEB23": "not a key"}),
 		configMap("unrelated", data{"a": "b"}),
@@ -51,6 +51,7 @@ func TestReviewSettings(t *testing.T) {
 		Env:     []corev1.EnvVar{{Name: "ARGOCD_FROM_A_CONFIGMAP"}, {Name: "ARGOCD_EXEC_TIMEOUT", Value: "s3cret"}, {Name: "HOME", Value: "/"}},
 	}}}}
 	want := `bad value: ConfigMap argocd-gpg-keys-cm 4AEE18F83AFDEB23
+bad value: ConfigMap argocd-rbac-cm policy.csv, line 2
 bad value: ConfigMap argocd-tls-certs-cm git.example.com
 bad value: Secret far
 bad value: Secret nowhere url
@@ -58,7 +59,6 @@ not honoured: ConfigMap argocd-cm kustomize.enable
 not honoured: ConfigMap argocd-cm novel
 not honoured: ConfigMap argocd-cm dex.config
 not honoured: ConfigMap argocd-cmd-params-cm controller.sync.timeout.seconds
-not honoured: ConfigMap argocd-rbac-cm policy.csv
 not honoured: Deployment sets --policy
 not honoured: Deployment sets --token
 not honoured: Deployment sets ARGOCD_EXEC_TIMEOUT
