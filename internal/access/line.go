@@ -119,10 +119,10 @@ func (s *ruleSet) add(place, line string) {
 	presumed := denies && f[5] != "deny"
 	for i, field := range f {
 		if trimmed := strings.TrimSpace(field); trimmed != field && denies {
-			s.warn(place, "%q has a space at its end, and is read without it", field)
+			s.warn(place, "%q has a space at an end, and is read without it", field)
 			f[i], presumed = trimmed, true
 		} else if trimmed != field {
-			s.warn(place, "%q has a space at its end, which counts as part of it", field)
+			s.warn(place, "%q has a space at an end, which counts as part of it", field)
 		}
 	}
 	switch {

@@ -18,6 +18,9 @@ const (
 	ScopesKey    = "scopes"
 )
 
+// NoInheritanceKey is a key of argocd-cm. If it is false, rights are Inheriting.
+const NoInheritanceKey = "server.rbac.disableApplicationFineGrainedRBACInheritance"
+
 const (
 	adminAccount = "admin"
 	adminRole    = "role:admin"

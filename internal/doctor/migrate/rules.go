@@ -3,13 +3,13 @@ package migrate
 import "github.com/moorcd/moor/internal/settings"
 
 const (
-	alike           = "Moor behaves that way"
-	oneProcess      = "Moor is one process, with no Redis, shards or worker counts"
-	ownLog          = "Moor has one log, set by --log-level"
-	noAPI           = "Moor has no API, UI or logins"
-	noHydrator      = "Moor has no source hydrator"
-	noMetrics       = "Moor has no metrics or traces"
-	notRead         = "Moor does not read it"
+	alike      = "Moor behaves that way"
+	oneProcess = "Moor is one process, with no Redis, shards or worker counts"
+	ownLog     = "Moor has one log, set by --log-level"
+	noAPI      = "Moor has no API, UI or logins"
+	noHydrator = "Moor has no source hydrator"
+	noMetrics  = "Moor has no metrics or traces"
+	notRead    = "Moor does not read it"
 )
 
 // onlyValidated are the keys that Moor reads just to say whether they are valid.

@@ -80,7 +80,7 @@ func (r *review) parsed(data map[string]map[string]string) (fatal bool) {
 			}
 			if err != nil {
 				r.add(BadValue, in, key, strings.TrimPrefix(err.Error(), in+": "+key+": "))
-			} else if slices.Contains(parsed.Unread[name], key) || slices.ContainsFunc(onlyValidated, func(r rule) bool { return r.fits(key, value) }) {
+			} else if slices.Contains(parsed.Unread[name], key) && key != access.NoInheritanceKey || slices.ContainsFunc(onlyValidated, func(r rule) bool { return r.fits(key, value) }) {
 				r.judge(slices.Concat(onlyValidated, configMapRules[name]), in, key, value)
 			}
 		}

@@ -19,11 +19,8 @@ import (
 	"github.com/moorcd/moor/internal/settings"
 )
 
-const (
-	noInheritanceKey = "server.rbac.disableApplicationFineGrainedRBACInheritance"
-	// maxReported is how many problems of one policy get an Event.
-	maxReported = 20
-)
+// maxReported is how many problems of one policy get an Event.
+const maxReported = 20
 
 var projectKind = argo.GroupVersion.WithKind("AppProject")
 
@@ -31,7 +28,7 @@ var projectKind = argo.GroupVersion.WithKind("AppProject")
 func Rights(env *api.Env) func(auth.Identity) access.Rights {
 	b := &rulebook{plane: env.Plane, roles: map[string]parsedRoles{}}
 	b.current = control.Derive(env.Plane, func(edition) edition {
-		disabled, err := strconv.ParseBool(env.Plane.ConfigMap(settings.ArgoCDConfigMap)[noInheritanceKey])
+		disabled, err := strconv.ParseBool(env.Plane.ConfigMap(settings.ArgoCDConfigMap)[access.NoInheritanceKey])
 		return edition{b.load(), err == nil && !disabled}
 	})
 	env.Plane.OnProjectChange(func(func(string) bool) { b.projectChanges.Add(1) })
