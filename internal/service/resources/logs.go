@@ -90,7 +90,7 @@ func (s service) logs(ctx context.Context, c *api.Caller, q *rpc.PodLogsQuery, s
 		if err := cmp.Or(allowed(), c.Require(access.Logs, access.Get, s.Object(app))); err != nil {
 			return err
 		}
-		return send(entryOf(line{pod: v.mask.Name(l.pod), at: l.at, text: l.text}))
+		return send(entryOf(line{pod: v.mask.name(l.pod), at: l.at, text: l.text}))
 	}
 	if follow {
 		err = followLogs(reading, logs, emit, allowed)

@@ -74,13 +74,27 @@ func (m *mask) vouched(value any, all bool) any {
 func (m *mask) desired(object *manifest.Object, tracking manifest.Tracking) map[string]any {
 	body := object.Body()
 	shown, _ := m.Value(body, object.SecretPaths).(map[string]any)
-	// They are made of names, and clients set them anew before they compare.
-	for _, path := range [][]string{{"metadata", "annotations", manifest.TrackingID}, {"metadata", "labels", tracking.Label()}} {
-		if mark, ok := manifest.Field(body, path...).(string); ok {
-			manifest.SetField(shown, m.Name(mark), path...)
+	// Clients set the tracking marks anew before they compare.
+	m.keepNames(body, shown, []string{"metadata", "annotations", manifest.TrackingID}, []string{"metadata", "labels", tracking.Label()})
+	return withMaskedData(shown)
+}
+
+// name returns the name of an object as clients need it to ask for the object. That a Secret holds
+// the same text, as one may hold its namespace, is no reason to hide it: the app's status lists it too.
+func (m *mask) name(name string) string {
+	if m.Given() {
+		return m.Name(name)
+	}
+	return name
+}
+
+// keepNames puts back into the shown form of a body its name, its namespace, and more texts that are made of names.
+func (m *mask) keepNames(body, shown map[string]any, more ...[]string) {
+	for _, path := range append(more, []string{"metadata", "name"}, []string{"metadata", "namespace"}) {
+		if name, ok := manifest.Field(body, path...).(string); ok {
+			manifest.SetField(shown, m.name(name), path...)
 		}
 	}
-	return withMaskedData(shown)
 }
 
 // live returns the body of a live object. desired is its manifest, or nil.
@@ -107,6 +121,7 @@ func (m *mask) live(object *manifest.Live, desired *manifest.Object) map[string]
 		manifest.RemoveField(body, "metadata", "managedFields")
 	}
 	shown, _ := known.Patch(body, paths).(map[string]any)
+	m.keepNames(original, shown)
 	return withMaskedData(shown)
 }
 
@@ -139,7 +154,7 @@ func (m *mask) fact(text string) string {
 }
 
 func (m *mask) key(key manifest.Key) manifest.Key {
-	key.Namespace, key.Name = m.Name(key.Namespace), m.Name(key.Name)
+	key.Namespace, key.Name = m.name(key.Namespace), m.name(key.Name)
 	return key
 }
 

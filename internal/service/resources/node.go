@@ -157,7 +157,7 @@ func networkingOf(key manifest.Key, body map[string]any, m *mask) *rpc.ResourceN
 	for _, backend := range backends {
 		ref := rpc.ResourceRef{
 			Group: text(backend, "group"), Kind: cmp.Or(text(backend, "kind"), "Service"),
-			Namespace: m.Name(cmp.Or(text(backend, "namespace"), key.Namespace)), Name: m.Name(text(backend, "name")),
+			Namespace: m.name(cmp.Or(text(backend, "namespace"), key.Namespace)), Name: m.name(text(backend, "name")),
 		}
 		if !slices.Contains(info.TargetRefs, ref) {
 			info.TargetRefs = append(info.TargetRefs, ref)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/application"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan/report"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
@@ -33,10 +34,16 @@ func (s service) plan(ctx context.Context, c *api.Caller, q *rpc.PlanQuery) (*re
 		return nil, failure(v.app, err)
 	}
 	planned := report.Of(metaOf(v.app, picked, v.Look), proposal.Plan, proposal.Decision, proposal.Redactor, proposal.DigestKey)
+	// A report may have hidden a part of a name.
+	withheld := map[manifest.Key]string{}
+	for key, reason := range v.withheld {
+		key.Namespace, key.Name = proposal.Redactor.Name(key.Namespace), proposal.Redactor.Name(key.Name)
+		withheld[key] = reason
+	}
 	for i := range planned.Steps {
-		if step := &planned.Steps[i]; v.withheld[step.Key] != "" {
+		if step := &planned.Steps[i]; withheld[step.Key] != "" {
 			step.Changes, step.Requests = nil, nil
-			step.Notes = append(step.Notes, "its live fields are not shown: "+v.withheld[step.Key])
+			step.Notes = append(step.Notes, "its live fields are not shown: "+withheld[step.Key])
 		}
 	}
 	return report.New(planned), nil
