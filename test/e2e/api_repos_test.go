@@ -77,6 +77,14 @@ func TestAPIRepositoriesOfCharts(t *testing.T) {
 	index.Publish("web", "1.0.0", nil)
 	images.PushChart("team", "web", "2.0.0", nil)
 	images.RequireToken("ada", chartPassword)
+	// A login ends with this request, which real registries answer for a token with no scope.
+	images.Intercept(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path != "/v2/" || !strings.HasPrefix(r.Header.Get("Authorization"), "Bearer ") {
+				next.ServeHTTP(w, r)
+			}
+		})
+	})
 
 	helm := &rpc.RepoCreateRequest{Repo: &rpc.Repository{Repo: index.URL, Type: "helm", Name: "index"}}
 	callFails(s, admin, rpc.CreateRepository, helm, rpc.InvalidArgument, "certificate")

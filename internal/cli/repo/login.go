@@ -3,7 +3,6 @@ package repo
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,7 +58,7 @@ func (l *login) complete(streams command.Streams, address string) (err error) {
 	l.Repo = address
 	for field, flag := range l.files {
 		if name := flag.Value.String(); name != "" {
-			data, err := os.ReadFile(name)
+			data, err := streams.Input(name, "a key or a certificate")
 			if err != nil {
 				return fmt.Errorf("--%s: %w", flag.Name, err)
 			}
