@@ -18,7 +18,7 @@ var (
 	DeleteCluster = unary[ClusterQuery, Empty]("cluster.ClusterService/Delete",
 		"Removes a cluster. Its apps stay, and so does all that runs in it.", "DELETE /api/v1/clusters/{id.value}")
 	InvalidateClusterCache = unary[ClusterQuery, Cluster]("cluster.ClusterService/InvalidateCache",
-		"Has Moor connect to a cluster anew, and read it again.", "POST /api/v1/clusters/{id.value}/invalidate-cache")
+		"Sets a cluster's refreshRequestedAt, and tries it again.", "POST /api/v1/clusters/{id.value}/invalidate-cache")
 )
 
 // Cluster is a destination of apps. A reply holds no login.
