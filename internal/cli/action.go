@@ -117,3 +117,15 @@ func (o *actionOptions) run(name, file string) error {
 	_, err = io.WriteString(o.streams.Out, strings.Join(documents, "---\n"))
 	return err
 }
+
+func actionParams(flags []string) (map[string]string, error) {
+	params := map[string]string{}
+	for _, param := range flags {
+		key, value, ok := strings.Cut(param, "=")
+		if !ok || key == "" {
+			return nil, fmt.Errorf("--param %q is not name=value", param)
+		}
+		params[key] = value
+	}
+	return params, nil
+}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,8 @@ import (
 	"github.com/moorcd/moor/internal/plan/report"
 	"github.com/moorcd/moor/internal/service"
 )
+
+var digestPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
 type applyOptions struct {
 	planFlags

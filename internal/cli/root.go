@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/moorcd/moor/internal/cli/app"
 	"github.com/moorcd/moor/internal/cli/appset"
 	"github.com/moorcd/moor/internal/cli/cert"
 	"github.com/moorcd/moor/internal/cli/cluster"
@@ -73,7 +74,7 @@ func newRoot(client *command.Client) *cobra.Command {
 	root.AddCommand(
 		newRunCommand(streams),
 		newActionCommand(streams),
-		newAppCommand(streams),
+		app.Command(client),
 		newApplyCommand(streams),
 		newContextCommand(client),
 		newHealthCommand(streams),

@@ -42,9 +42,6 @@ Protection, pauses and policies hold the deletion of objects as they hold a sync
 	flags.BoolVar(&o.wait, "wait", false, "wait until each app is gone")
 	o.limit.bind(cmd)
 	return g.onApps(cmd, &selection{}, func(ctx context.Context, names []ref) error {
-		if flags.Changed("cascade") && slices.ContainsFunc(names, func(app ref) bool { return app.name == "false" }) {
-			return errors.New("write --cascade=false, with the equals sign; nothing is deleted")
-		}
 		if !slices.Contains([]string{"", "foreground", "background"}, o.propagation) {
 			return fmt.Errorf("--propagation-policy: %q is neither foreground nor background; to leave the objects, use --cascade=false", o.propagation)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/cli/command"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 )
 
@@ -27,7 +28,11 @@ func (g *group) read(ctx context.Context, app ref, f refreshFlags) (*argo.Applic
 	case f.normal:
 		return g.refresh(ctx, app, argo.RefreshTypeNormal)
 	}
-	return rpc.GetApplication.Call(ctx, g.conn, app.query())
+	found, err := rpc.GetApplication.Call(ctx, g.conn, app.query())
+	if err != nil && ctx.Err() != nil {
+		err = gaveUp(ctx, app, "the API to answer")
+	}
+	return found, err
 }
 
 func (g *group) get() *cobra.Command {
@@ -103,7 +108,7 @@ func (g *group) show(ctx context.Context, v *view, app *argo.Application) error 
 		}
 	}
 	v.begun = true
-	return v.Print(g.Out, app, func() error {
+	return v.Print(g.Out, typed(app), func() error {
 		if v.Form == "name" {
 			return say(g.Out, refOf(app).String())
 		}
@@ -128,6 +133,13 @@ func (g *group) show(ctx context.Context, v *view, app *argo.Application) error 
 		p.table(treeRows(tree.Nodes, objectsOf(app, nil), v.Form == "tree=detailed", time.Now()))
 		return p.print(g.Out)
 	})
+}
+
+// typed returns an app with its kind, so that create -f and kubectl can read what is printed.
+func typed(app *argo.Application) *argo.Application {
+	out := *app
+	out.SetGroupVersionKind(argo.GroupVersion.WithKind(manifest.ApplicationKind.Kind))
+	return &out
 }
 
 // link returns the address of an app's page, if there is a server.

@@ -41,7 +41,7 @@ func (g *group) list() *cobra.Command {
 				case output.Form == "name":
 					names = append(names, refOf(app).String())
 				default:
-					apps = append(apps, app)
+					apps = append(apps, typed(app))
 				}
 			})
 			if err != nil {

@@ -54,8 +54,9 @@ func (p *progress) update(app *argo.Application, awaited string) {
 	objects := objectsOf(app, p.pick)
 	status := fmt.Sprintf("App %s: waiting for %s", refOf(app), awaited)
 	if p.size != nil {
-		width, height := p.size()
-		p.draw(frame(objects, status, width, height))
+		if width, height := p.size(); awaited != "" {
+			p.draw(frame(objects, status, width, height))
+		}
 		return
 	}
 	if p.out != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/moorcd/moor/api/argo"
@@ -71,6 +72,16 @@ func (g *group) onApps(cmd *cobra.Command, s *selection, run func(context.Contex
 	cmd.Flags().StringVarP(&s.selector, "selector", "l", "", selectorUsage)
 	cmd.ValidArgsFunction = g.completeApps
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		// In "shop --prune false" the switch is on, and false would be the next app.
+		var switches []string
+		cmd.Flags().Visit(func(flag *pflag.Flag) {
+			if flag.NoOptDefVal != "" {
+				switches = append(switches, "--"+flag.Name+"=false")
+			}
+		})
+		if switches != nil && slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, "false") }) {
+			return fmt.Errorf("to turn a switch off, use an equals sign, as in %s; nothing is done", strings.Join(switches, " or "))
+		}
 		apps, err := g.selected(cmd.Context(), names, *s)
 		if err != nil {
 			return err
