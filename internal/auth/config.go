@@ -71,12 +71,15 @@ func (p Problem) Error() string { return fmt.Sprintf("%s: %s: %v", p.In, p.Key, 
 
 var defaultPasswordPattern = regexp.MustCompile(`^.{8,32}$`)
 
-// Reads reports whether a key of argocd-cm or argocd-cmd-params-cm is a setting of sign-in.
-func Reads(key string) bool {
+// Reads reports whether a key of a ConfigMap is a setting of sign-in.
+func Reads(configMap, key string) bool {
+	if "ConfigMap "+configMap == inParams {
+		return slices.Contains([]string{"server.dex.server", "server.dex.server.plaintext", "server.dex.server.strict.tls"}, key)
+	}
 	_, isAccount := accountOf(key)
 	return isAccount || slices.Contains([]string{
 		"admin.enabled", "users.anonymous.enabled", "users.session.duration", "passwordPattern", "url", "additionalUrls",
-		"oidc.config", "oidc.tls.insecure.skip.verify", "dex.config", "server.dex.server", "server.dex.server.plaintext", "server.dex.server.strict.tls",
+		"oidc.config", "oidc.tls.insecure.skip.verify", "dex.config",
 	}, key)
 }
 

@@ -37,7 +37,7 @@ func (c *Config) ReturnURL(site, asked string) (string, error) {
 	}
 	// Browsers read a backslash as a slash.
 	target, err := base.Parse(asked)
-	if err != nil || len(asked) > maxReturnURL || strings.Contains(asked, `\`) || target.User != nil {
+	if err != nil || strings.Contains(asked, `\`) || target.User != nil || len(target.String()) > maxReturnURL {
 		return "", errReturnURL
 	}
 	for _, candidate := range c.Sites() {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/moorcd/moor/internal/cli/account"
 	"github.com/moorcd/moor/internal/cli/app"
 	"github.com/moorcd/moor/internal/cli/appset"
 	"github.com/moorcd/moor/internal/cli/cert"
@@ -100,5 +101,6 @@ func newRoot(client *command.Client) *cobra.Command {
 		newRenderChildCommand(),
 		newReferenceCommand(),
 	)
+	root.AddCommand(account.Commands(client)...)
 	return root
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/moorcd/moor/internal/auth"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/controller"
 	"github.com/moorcd/moor/internal/controller/application"
@@ -28,6 +29,7 @@ type runOptions struct {
 	kubeconfig, namespace, listen, dataDir string
 	certFile, keyFile                      string
 	plaintext                              bool
+	dexServer                              string
 	pluginDir                              string
 	monitoring                             monitoring
 }
@@ -55,6 +57,10 @@ serves the API, webhooks and /healthz, with TLS unless --plaintext is given.`,
 	flags.StringVar(&o.keyFile, "tls-key", "", "private key of --tls-cert")
 	flags.StringVar(&o.dataDir, "data-dir", "", "folder for caches; losing it loses no data (default: moor/data in the user's cache folder)")
 	flags.StringVar(&o.pluginDir, "plugin-dir", cmp.Or(os.Getenv("ARGOCD_PLUGINSOCKFILEPATH"), plugin.DefaultSocketDir), "folder of the plugins' sockets")
+	flags.Func("dex-server", "`address` of Dex, as HOST:PORT or a URL (default: server.dex.server in argocd-cmd-params-cm)", func(text string) (err error) {
+		o.dexServer, err = auth.DexAddress(text)
+		return err
+	})
 	o.monitoring.bind(flags)
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.MarkFlagsMutuallyExclusive("plaintext", "tls-cert")
@@ -103,6 +109,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	}
 	defer stopMetrics()
 	calls := service.NewAPI(&api.Env{Plane: plane, Sources: sources, Visitor: apps.Visitor(ctx), Sets: sets.Sets(), Log: log})
+	calls.Accounts.DexAddress = o.dexServer
 	var certificates *server.Certificates
 	if !o.plaintext {
 		certificates = &server.Certificates{CertFile: o.certFile, KeyFile: o.keyFile, Secret: plane.Secret, Log: log}

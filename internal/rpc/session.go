@@ -31,3 +31,12 @@ type UserInfo struct {
 	// Groups are the values of the claims that the key scopes of argocd-rbac-cm names.
 	Groups []string `json:"groups,omitempty" protobuf:"bytes,4,rep,name=groups"`
 }
+
+// The pages by which a browser signs in and out.
+var (
+	LoginPage    = page("GET /auth/login", "Sends a browser to the identity provider. The query's return_url says where it ends up.").public()
+	CallbackPage = page("GET /auth/callback", "Takes a browser back from the identity provider, and sets its cookie.").public()
+	LogoutPage   = page("GET /auth/logout", "Signs a browser out, and sends it to the provider's logoutURL if there is one.").public()
+	RevokePage   = page("POST /auth/logout", "Signs the token of the request out.").public()
+	DexPage      = page("* /api/dex/{rest=**}", "Leads to Dex, if dex.config is set.").public()
+)

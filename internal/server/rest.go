@@ -45,6 +45,7 @@ func (s *Server) rest(m *rpc.Method, route rpc.Route) func(http.ResponseWriter, 
 		default:
 			var body []byte
 			err = conn.Call(r.Context(), m, request, func(reply any) (err error) {
+				s.keepSession(w, r, reply)
 				body, err = json.Marshal(wanted.Apply(reply))
 				return err
 			})

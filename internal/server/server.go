@@ -73,6 +73,12 @@ func (s *Server) pages() map[*rpc.Page]http.HandlerFunc {
 		rpc.OpenAPIPage: describeAPI,
 		rpc.SwaggerPage: describeAPI,
 		rpc.WebhookPage: newWebhook(s).ServeHTTP,
+
+		rpc.LoginPage:    s.forBrowser(s.login),
+		rpc.CallbackPage: s.forBrowser(s.callback),
+		rpc.LogoutPage:   s.forBrowser(s.logout),
+		rpc.RevokePage:   s.forBrowser(s.logout),
+		rpc.DexPage:      s.forBrowser(s.dex),
 	}
 }
 

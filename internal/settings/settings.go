@@ -124,6 +124,7 @@ func Parse(argocdCM, paramsCM, moorCM map[string]string) (*Settings, error) {
 	s.readParams(params)
 	s.Serving.read(argocd, params)
 	s.readMoor(moor)
+	leaveToSignIn(argocd, params)
 	if err := errors.Join(slices.Concat(argocd.errs, params.errs, moor.errs)...); err != nil {
 		return nil, err
 	}

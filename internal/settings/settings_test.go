@@ -108,7 +108,7 @@ func TestParams(t *testing.T) {
 			t.Errorf("%v: a set's own policy should count: %t (%v)", test.params, test.want, err)
 		}
 	}
-	s, err := Parse(data{"url": "x", "helm.valuesFileSchemes": ""}, data{"application.namespaces": "shop, team-*,\n/^(?!app-admin)app-/", "redis.server": "x"}, nil)
+	s, err := Parse(data{"ui.cssurl": "a.css", "accounts.ci": "apiKey", "url": "x", "helm.valuesFileSchemes": ""}, data{"application.namespaces": "shop, team-*,\n/^(?!app-admin)app-/", "redis.server": "x"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,7 +117,7 @@ func TestParams(t *testing.T) {
 			t.Errorf("namespace %q should match: %t", namespace, want)
 		}
 	}
-	if diff := cmp.Diff(map[string][]string{ArgoCDConfigMap: {"url"}, ParamsConfigMap: {"redis.server"}}, s.Unread); diff != "" {
+	if diff := cmp.Diff(map[string][]string{ArgoCDConfigMap: {"ui.cssurl"}, ParamsConfigMap: {"redis.server"}}, s.Unread); diff != "" {
 		t.Error(diff)
 	}
 }

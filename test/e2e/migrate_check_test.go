@@ -88,7 +88,7 @@ func TestMigrateCheckForetellsWhatMoorDoes(t *testing.T) {
 			"App _name_-manual: renders; differs, and no sync would start at once",
 			"  create Deployment _name_/twice", "  cannot write ConfigMap _name_/typo: ", "  three-way patch for Deployment _name_/twice: ",
 			`  not honoured: spec.syncPolicy.syncOptions: sync option "Sideways=true"`,
-			"Settings that Moor does not honour:", "  ConfigMap argocd-cm: oidc.config: ",
+			"  ConfigMap argocd-cm: oidc.config: issuer: ",
 			"Settings that Moor does not need:", "  ConfigMap argocd-cm: exec.enabled: ", "  ConfigMap argocd-cmd-params-cm: redis.server: ",
 			"There is no project default",
 			"Differences in 3 of 3 apps")

@@ -22,12 +22,12 @@ var onlyValidated = []rule{
 var configMapRules = map[string][]rule{
 	settings.ArgoCDConfigMap: {
 		{`helm.enable=true kustomize.enable=true jsonnet.enable=true timeout.hard.reconciliation=0 timeout.hard.reconciliation=0s
-			admin.enabled=false exec.enabled=false statusbadge.enabled=false users.anonymous.enabled=false`, NotNeeded, alike},
+			exec.enabled=false statusbadge.enabled=false`, NotNeeded, alike},
 		{"server.rbac.log.enforce.enable", NotNeeded, "logs always need a right of their own, as in Argo CD 3"},
 		{"webhook.refresh.jitter*", NotNeeded, "the apps of a repository share one fetch"},
 		{"helm.enable kustomize.enable jsonnet.enable", NotHonoured, "Moor cannot turn a tool off, and renders such apps"},
 		{"kustomize.path.* kustomize.version.* kustomize.buildOptions.*", NotHonoured, "Moor has one Kustomize, built in"},
-		{`url additionalUrls admin.enabled accounts.* users.* passwordPattern oidc.* dex.* ui.* help.* ga.* statusbadge.* exec.* server.* *.links extension.*
+		{`ui.* help.* ga.* statusbadge.* exec.* server.* *.links extension.*
 			resource.customLabels application.allowedNodeLabels application.sync.requireOverridePrivilegeForRevisionSync`, NotHonoured, noAPI},
 		{"sourceHydrator.* commit.author.*", NotHonoured, noHydrator},
 		{"*", NotHonoured, notRead},
@@ -44,7 +44,8 @@ var configMapRules = map[string][]rule{
 			reposerver.disable.tls reposerver.client.ca.path reposerver.streamed.* commitserver.*`, NotNeeded, oneProcess},
 		{"controller.self.heal.*", NotHonoured, "Moor backs off for each object, at its own pace"},
 		{"reposerver.*.size", NotHonoured, "Moor's limits are in moor-cm"},
-		{"server.* dexserver.*", NotHonoured, noAPI},
+		{"dexserver.*", NotNeeded, "it is for Dex, which is deployed apart from Moor"},
+		{"server.*", NotHonoured, noAPI},
 		{"hydrator.*", NotHonoured, noHydrator},
 		{"otlp.* *.metrics *.metrics.*", NotHonoured, noMetrics},
 		{"notificationscontroller.selfservice.enabled=false", NotNeeded, alike},
@@ -56,10 +57,8 @@ var configMapRules = map[string][]rule{
 // secretRules are for the Secrets that Argo CD knows by name. A key that no rule fits is one that Moor reads, or that a setting refers to.
 var secretRules = map[string][]rule{
 	"argocd-secret": {
-		{"admin.password admin.passwordMtime server.secretkey tls.crt tls.key", NotNeeded, "Argo CD makes it for its own API"},
-		{"accounts.* oidc.* dex.*", NotHonoured, noAPI},
+		{"tls.crt tls.key", NotNeeded, "Argo CD makes it for its own API"},
 	},
-	"argocd-initial-admin-secret": {{"*", NotNeeded, "Argo CD makes it for its own API"}},
 	"argocd-server-tls":           {{"tls.crt", NotHonoured, "give Moor its certificate with --tls-cert"}},
 	"argocd-redis":                {{"*", NotNeeded, oneProcess}},
 	"argocd-repo-server-tls":      {{"*", NotNeeded, oneProcess}},

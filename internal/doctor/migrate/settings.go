@@ -30,6 +30,7 @@ func reviewSettings(configMaps []corev1.ConfigMap, secrets []corev1.Secret, riva
 	fatal = r.parsed(data)
 	r.others(data)
 	r.notifications(data[settings.NotificationsConfigMap], secrets)
+	r.signIn(data, secrets)
 	for _, secret := range secrets {
 		r.secret(settings.Secret{Name: secret.Name, Labels: secret.Labels, Annotations: secret.Annotations, Data: secret.Data})
 	}

@@ -50,19 +50,18 @@ func TestReviewSettings(t *testing.T) {
 		Command: []string{"argocd-applicationset-controller", "--policy", "create-only", "--token=s3cret", "--loglevel", "info"},
 		Env:     []corev1.EnvVar{{Name: "ARGOCD_FROM_A_CONFIGMAP"}, {Name: "ARGOCD_EXEC_TIMEOUT", Value: "s3cret"}, {Name: "HOME", Value: "/"}},
 	}}}}
-	want := `bad value: ConfigMap argocd-gpg-keys-cm 4AEE18F83AFDEB23
+	want := `bad value: ConfigMap argocd-cm dex.config
+bad value: ConfigMap argocd-gpg-keys-cm 4AEE18F83AFDEB23
 bad value: ConfigMap argocd-rbac-cm policy.csv, line 2
 bad value: ConfigMap argocd-tls-certs-cm git.example.com
 bad value: Secret far
 bad value: Secret nowhere url
 not honoured: ConfigMap argocd-cm kustomize.enable
 not honoured: ConfigMap argocd-cm novel
-not honoured: ConfigMap argocd-cm dex.config
 not honoured: ConfigMap argocd-cmd-params-cm controller.sync.timeout.seconds
 not honoured: Deployment sets --policy
 not honoured: Deployment sets --token
 not honoured: Deployment sets ARGOCD_EXEC_TIMEOUT
-not honoured: Secret argocd-secret accounts.ada.password
 not honoured: Secret cloud gcpServiceAccountKey
 not honoured: Secret large enableLfs
 not honoured: Secret push
@@ -71,7 +70,6 @@ not needed: ConfigMap argocd-cm resource.customizations.ignoreResourceUpdates.al
 not needed: ConfigMap argocd-cmd-params-cm server.log.level
 not needed: ConfigMap argocd-cmd-params-cm controller.status.processors
 not needed: Deployment sets --loglevel
-not needed: Secret argocd-secret server.secretkey
 not needed: Secret far shard
 `
 	review := func(wantFatal bool) {

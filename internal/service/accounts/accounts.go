@@ -4,7 +4,6 @@ package accounts
 import (
 	"bytes"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -17,6 +16,9 @@ import (
 
 // Service knows who may sign in.
 type Service struct {
+	// DexAddress, if it is set before the plane runs, stands in for server.dex.server.
+	DexAddress string
+
 	env *api.Env
 	// now returns what the ConfigMaps and Secrets say at this moment.
 	now       func() *state
@@ -26,6 +28,7 @@ type Service struct {
 // state is all that is derived from the ConfigMaps and Secrets. Nobody changes it.
 type state struct {
 	*auth.Config
+	outside
 	revoked     auth.Revoked
 	revokedData []byte
 }
@@ -34,6 +37,8 @@ type state struct {
 func New(env *api.Env) *Service {
 	s := &Service{env: env, passwords: newPasswords()}
 	s.now = control.Derive(env.Plane, s.derive)
+	// A bad value is then reported at once, and a good one remembered, whether or not a call comes.
+	env.Plane.OnChange(func(*control.Snapshot) { s.now() })
 	return s
 }
 
@@ -56,6 +61,7 @@ func (s *Service) derive(last *state) *state {
 			s.env.Log.Error("a setting of sign-in is not valid, and is not used", "error", problem)
 		}
 	}
+	next.outside = s.connect(next.Config, last.outside)
 	if next.revokedData = s.env.Plane.Secret(revokedSecret)[revokedKey]; !bytes.Equal(next.revokedData, last.revokedData) {
 		next.revoked = auth.ParseRevoked(next.revokedData)
 	}
@@ -98,6 +104,5 @@ func (s *Service) Authenticate(ctx context.Context, token string) (auth.Identity
 	case claims["iss"] == auth.Issuer:
 		return now.Verify(token, time.Now(), s.env.Plane.Project)
 	}
-	_ = ctx
-	return auth.Identity{}, errors.Join(auth.ErrIssuer)
+	return now.guest(ctx, token)
 }

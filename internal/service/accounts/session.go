@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 
+	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/auth"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
@@ -69,23 +70,22 @@ func expiry(issued time.Time, life time.Duration) time.Time {
 }
 
 func (s *Service) signOut(ctx context.Context, c *api.Caller, _ *rpc.Empty) (*rpc.Session, error) {
-	_, err := s.revoke(ctx, c.Token, c.Address)
-	return &rpc.Session{}, err
+	return &rpc.Session{}, s.revoke(ctx, c.Token, c.Address)
 }
 
-// revoke ends a session on all replicas, and returns whose it was. A token that is refused anyway needs nothing.
-func (s *Service) revoke(ctx context.Context, token, address string) (auth.Identity, error) {
+// revoke ends a session on all replicas. A token that is refused anyway needs nothing.
+func (s *Service) revoke(ctx context.Context, token, address string) error {
 	if !auth.IsSession(token) {
-		return auth.Identity{}, nil
+		return nil
 	}
 	// Without its access token, a provider's session can be checked while the provider is down.
 	token, _ = auth.SplitAccess(token)
 	bearer, err := s.Authenticate(ctx, token)
 	switch code := rpc.CodeOf(err); {
 	case code == rpc.Unavailable:
-		return bearer, err
+		return err
 	case code != rpc.OK:
-		return bearer, nil
+		return nil
 	}
 	_, err = changeSecret(ctx, s.env.Plane, revokedSecret, func(secret *corev1.Secret) error {
 		revoked := auth.ParseRevoked(secret.Data[revokedKey])
@@ -98,10 +98,10 @@ func (s *Service) revoke(ctx context.Context, token, address string) (auth.Ident
 		return nil
 	})
 	if err != nil {
-		return bearer, fmt.Errorf("sign out: Secret %s: %w", revokedSecret, err)
+		return fmt.Errorf("sign out: Secret %s: %w", revokedSecret, err)
 	}
 	s.env.Log.Info("signed out", "user", bearer.Name, "from", address)
-	return bearer, nil
+	return nil
 }
 
 func (s *Service) userInfo(ctx context.Context, c *api.Caller, _ *rpc.Empty) (*rpc.UserInfo, error) {
@@ -114,5 +114,6 @@ func (s *Service) userInfo(ctx context.Context, c *api.Caller, _ *rpc.Empty) (*r
 		}
 		return &rpc.UserInfo{}, nil
 	}
-	return &rpc.UserInfo{LoggedIn: true, Username: c.Name, Issuer: c.Issuer}, nil
+	groups := access.GroupsIn(c.Claims, s.env.Plane.ConfigMap(access.ConfigMap))
+	return &rpc.UserInfo{LoggedIn: true, Username: c.Name, Issuer: c.Issuer, Groups: groups}, nil
 }

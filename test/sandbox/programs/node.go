@@ -22,7 +22,7 @@ const (
 // ErrNoNode says that the checks of TypeScript cannot run on this machine.
 var ErrNoNode = errors.New("PATH has neither Node.js (20.19, 22.13, 24 or later) with npm, nor micromamba, mamba or conda to get it")
 
-// NodeTools are the npm packages that tools/typescript pins.
+// NodeTools are the npm packages that a folder of tools pins.
 type NodeTools struct{ node, modules string }
 
 // Command returns a command that runs tsc or eslint.
@@ -35,6 +35,18 @@ func (n NodeTools) Command(program string, args ...string) *exec.Cmd {
 
 // TypeScript returns tsc and ESLint, fetching them and Node.js if need be. Any number of processes may call it at once.
 func TypeScript(ctx context.Context, progress io.Writer) (NodeTools, error) {
+	return NodePackages(ctx, progress, "typescript", "Getting tsc and ESLint from npm")
+}
+
+// Module returns a command that runs the text of an ES module, which can import the packages.
+func (n NodeTools) Module(source string, args ...string) *exec.Cmd {
+	cmd := exec.Command(n.node, append([]string{"--input-type=module", "--eval", source, "--"}, args...)...)
+	cmd.Dir = filepath.Dir(n.modules)
+	return cmd
+}
+
+// NodePackages returns the npm packages that a folder of tools pins. title is shown while they are fetched.
+func NodePackages(ctx context.Context, progress io.Writer, name, title string) (NodeTools, error) {
 	s, err := openStore(progress)
 	if err != nil {
 		return NodeTools{}, err
@@ -43,13 +55,13 @@ func TypeScript(ctx context.Context, progress io.Writer) (NodeTools, error) {
 	if err != nil {
 		return NodeTools{}, err
 	}
-	pins := os.DirFS(filepath.Join(s.root, "tools", "typescript"))
-	lock, err := os.ReadFile(filepath.Join(s.root, "tools", "typescript", "package-lock.json"))
+	pins := os.DirFS(filepath.Join(s.root, "tools", name))
+	lock, err := os.ReadFile(filepath.Join(s.root, "tools", name, "package-lock.json"))
 	if err != nil {
 		return NodeTools{}, err
 	}
 	digest := sha256.Sum256(lock)
-	dir, err := s.folder(ctx, fmt.Sprintf("typescript-%x", digest[:6]), "Getting tsc and ESLint from npm", func(scratch string) error {
+	dir, err := s.folder(ctx, fmt.Sprintf("%s-%x", name, digest[:6]), title, func(scratch string) error {
 		if err := os.CopyFS(scratch, pins); err != nil {
 			return err
 		}
