@@ -37,6 +37,12 @@ func TestAPIFirstSignInAndSignOut(t *testing.T) {
 	password := s.adminPassword()
 	s.absent("Secret/_control_/argocd-secret")
 
+	// Users can still create it. One that cannot be written stops sign-in, and not syncing.
+	s.add(secret("argocd-secret", "metadata: {namespace: _control_}", "immutable: true"))
+	callFails(s, s.as(""), rpc.CreateSession, &rpc.SessionRequest{Username: "admin", Password: password}, rpc.Unavailable, "argocd-secret")
+	s.deploy(app(configMap("a")))
+	s.remove("Secret/_control_/argocd-secret")
+
 	// Replicas that are asked at once agree on one key.
 	var group sync.WaitGroup
 	var tokens [4]string
@@ -114,7 +120,7 @@ func TestAPILocalAccounts(t *testing.T) {
 	s.configure("argocd-rbac-cm", object{"policy.default": "role:readonly"})
 	s.eventually("anyone may read", func() bool { return s.can("", "get", "applications", "a/b") })
 	b.sees(site+"/api/v1/account", http.StatusUnauthorized, "disabled")
-	callFails(s, s.as(""), rpc.CreateAccountToken, &rpc.AccountTokenRequest{}, rpc.PermissionDenied, "accounts, update")
+	callFails(s, s.as(""), rpc.CreateAccountToken, &rpc.AccountTokenRequest{Name: "ci"}, rpc.PermissionDenied, "accounts, update")
 	s.deploy(app(configMap("a")))
 
 	events, err := s.resource("Event", s.control).List(s.Context(), metav1.ListOptions{FieldSelector: "reason=AccountUpdated"})
