@@ -19,6 +19,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/notification"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/footprint"
 	"github.com/moorcd/moor/internal/render/plugin"
 	"github.com/moorcd/moor/internal/server"
 	"github.com/moorcd/moor/internal/service"
@@ -90,6 +91,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	defer func() { _ = release() }()
 	sources := pipeline.NewSources(o.dataDir, o.pluginDir)
 	defer sources.Close()
+	sources.MemoryLimit = footprint.Limit(os.DirFS("/"))
 	plane, err := control.New(config, o.namespace, log)
 	if err != nil {
 		return err
@@ -98,7 +100,6 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 		return err
 	}
 	apps := application.New(plane, sources, log)
-	defer apps.Close()
 	sets := applicationset.New(plane, sources, log)
 	notifications := notification.New(plane, sources, log)
 	notifications.Observe = plane.Metrics.Delivery
@@ -129,6 +130,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 
 	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, calls.Accounts.Lead, apps.Lead, sets.Lead, notifications.Lead) })
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { footprint.Keep(ctx, sources.MemoryLimit); return nil })
 	group.Go(func() error { plane.Run(ctx); return nil })
 	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, lead) })
 	group.Go(func() error { return handler.Serve(ctx, listener, certificates) })

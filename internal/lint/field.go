@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/moorcd/moor/internal/manifest"
 )
@@ -71,18 +72,23 @@ func (p fieldPath) below(pointers []string) bool {
 }
 
 // plainName matches the keys that are shown. Any other may be a value that a slip has joined to its key.
-var plainName = regexp.MustCompile(`^[\pL\pN_./$-]{1,120}$`)
+func plainName(key string) bool {
+	return utf8.RuneCountInString(key) <= 120 && nameLetters.MatchString(key)
+}
+
+// With a count in the pattern, it would take 3 MiB in every process.
+var nameLetters = regexp.MustCompile(`^[\pL\pN_./$-]+$`)
 
 // String returns the form used in messages, such as "spec.containers[web].image".
 func (p fieldPath) String() string {
 	var text strings.Builder
 	for _, s := range p {
 		switch {
-		case s.isItem && plainName.MatchString(s.name):
+		case s.isItem && plainName(s.name):
 			text.WriteString("[" + s.name + "]")
 		case s.isItem:
 			text.WriteString("[" + strconv.Itoa(s.index) + "]")
-		case plainName.MatchString(s.key):
+		case plainName(s.key):
 			text.WriteString("." + s.key)
 		default:
 			text.WriteString("." + manifest.Masked)

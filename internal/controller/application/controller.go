@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 )
@@ -25,7 +25,8 @@ import (
 const skipReconcile = "argocd.argoproj.io/skip-reconcile"
 
 const (
-	workers = 16
+	// workers is how many apps are reconciled at once, beside as many urgent ones.
+	workers = 8
 	// slotPatience is how long a reconcile may wait on a repository before its worker takes on another app.
 	slotPatience = 500 * time.Millisecond
 )
@@ -41,8 +42,8 @@ type Controller struct {
 	dependents   dependents
 	readers      readers
 
-	queue   priorityqueue.PriorityQueue[types.NamespacedName]
-	slots   chan struct{}
+	// queue is nil in a controller that never leads.
+	queue   *fair.Queue[types.NamespacedName]
 	leading atomic.Bool
 	// polled is when the last poll began.
 	polled atomic.Pointer[time.Time]
@@ -57,9 +58,9 @@ type Controller struct {
 func New(plane *control.Plane, sources *pipeline.Sources, log *slog.Logger) *Controller {
 	c := &Controller{
 		plane: plane, sources: sources, log: log, store: &store{plane.Argo},
-		slots: make(chan struct{}, workers), queue: priorityqueue.New[types.NamespacedName](""),
 		states: map[types.NamespacedName]*state{}, contenders: map[types.NamespacedName]bool{},
 	}
+	c.queue = c.newQueue()
 	c.dependents.naming = map[types.NamespacedName]map[types.NamespacedName]bool{}
 	c.destinations = newDestinations(c)
 	c.polled.Store(&time.Time{})
@@ -67,14 +68,20 @@ func New(plane *control.Plane, sources *pipeline.Sources, log *slog.Logger) *Con
 	return c
 }
 
-// Close frees the queue. No term may be running.
-func (c *Controller) Close() { c.queue.ShutDown() }
+// newQueue returns a queue in which the apps of one repository and cluster are a flow.
+func (c *Controller) newQueue() *fair.Queue[types.NamespacedName] {
+	return &fair.Queue[types.NamespacedName]{Slots: workers, Patience: slotPatience, Flow: func(key types.NamespacedName) string {
+		app := c.app(key)
+		if app == nil || len(app.Spec.AllSources()) == 0 {
+			return ""
+		}
+		return app.Spec.AllSources()[0].RepoURL + " " + app.Spec.Destination.Server + app.Spec.Destination.Name
+	}}
+}
 
 // Lead reconciles until ctx ends, and returns when the last reconcile has. It is called
 // once for each term, with the plane ready.
 func (c *Controller) Lead(ctx context.Context) {
-	// The key of no app wakes the loop below.
-	defer context.AfterFunc(ctx, func() { c.wake(urgent, types.NamespacedName{}) })()
 	c.sources.Renderer.Warm()
 	now := time.Now()
 	c.polled.Store(&now)
@@ -88,24 +95,17 @@ func (c *Controller) Lead(ctx context.Context) {
 	c.destinations.begin(ctx)
 	c.leading.Store(true)
 	defer c.leading.Store(false)
-	c.wakeAll(normal, nil)
+	c.wakeAll(fair.Bulk, nil)
+	// What the last leader has left half done goes first.
+	c.wakeAll(fair.Prompt, func(app *argo.Application) bool { return app.Operation != nil || running(app) })
 
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() { c.poll(ctx) })
-	for {
-		c.slots <- struct{}{}
-		key, _, _ := c.queue.GetWithPriority()
-		if ctx.Err() != nil {
-			c.queue.Done(key)
-			c.wake(normal, key)
-			<-c.slots
-			return
-		}
+	for turn := c.queue.Take(ctx); turn != nil; turn = c.queue.Take(ctx) {
 		group.Go(func() {
-			defer func() { <-c.slots }()
-			defer c.queue.Done(key)
-			c.work(ctx, key)
+			defer turn.Done()
+			c.work(ctx, turn)
 		})
 	}
 }
@@ -115,10 +115,11 @@ func (c *Controller) Reconciles(app *argo.Application) bool {
 	return c.plane.Apps.Covers(app.Namespace) && !isTrue(app.Annotations[skipReconcile]) && !clusterSkipped(app, c.plane.Current())
 }
 
-func (c *Controller) work(ctx context.Context, key types.NamespacedName) {
-	st := c.stateOf(key)
+func (c *Controller) work(ctx context.Context, turn *fair.Turn[types.NamespacedName]) {
+	key, st := turn.Key, c.stateOf(turn.Key)
+	st.turn = turn
 	after, err := c.reconcileSafely(ctx, key, st)
-	switch {
+	switch st.turn = nil; {
 	case ctx.Err() != nil:
 		return
 	case errors.Is(err, errStale):
@@ -132,7 +133,12 @@ func (c *Controller) work(ctx context.Context, key types.NamespacedName) {
 		st.failures = 0
 	}
 	if after > 0 {
-		c.queue.AddWithOpts(priorityqueue.AddOpts{After: after, Priority: new(normal)}, key)
+		class := fair.Prompt
+		if st.blind > 0 || st.failures > 0 {
+			// A repository that is away may have thousands of apps.
+			class = fair.Bulk
+		}
+		c.queue.AddAfter(class, key, after)
 	}
 }
 
@@ -144,17 +150,6 @@ func (c *Controller) reconcileSafely(ctx context.Context, key types.NamespacedNa
 		}
 	}()
 	return c.reconcile(ctx, key, st)
-}
-
-// aside runs f, and gives up the worker's slot if that takes long, so that a slow repository starves nobody.
-func (c *Controller) aside(f func()) {
-	timer := time.AfterFunc(slotPatience, func() { <-c.slots })
-	defer func() {
-		if !timer.Stop() {
-			c.slots <- struct{}{}
-		}
-	}()
-	f()
 }
 
 func (c *Controller) instance(app *argo.Application) string {

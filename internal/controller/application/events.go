@@ -38,10 +38,12 @@ func happenings(before, after *argo.Application) []happening {
 			list = append(list, happening{"OperationCompleted", "Sync operation to " + revisionsOf(is) + " failed: " + is.Message, true})
 		}
 	}
-	if from, to := before.Status.Sync.Status, after.Status.Sync.Status; from != to {
+	// What goes without saying when a sync starts or succeeds would double the Events of a mass sync.
+	began, done := running(after) && len(list) > 0, len(list) > 0 && is.Phase.Successful()
+	if from, to := before.Status.Sync.Status, after.Status.Sync.Status; from != to && (!done || to != argo.SyncStatusCodeSynced) && (!began || to != argo.SyncStatusCodeOutOfSync) {
 		list = append(list, happening{"ResourceUpdated", fmt.Sprintf("Updated sync status: %s -> %s", from, to), false})
 	}
-	if from, to := before.Status.Health.Status, after.Status.Health.Status; from != to {
+	if from, to := before.Status.Health.Status, after.Status.Health.Status; from != to && (!done || to != argo.HealthStatusProgressing) && (!began || from != "") {
 		list = append(list, happening{"ResourceUpdated", fmt.Sprintf("Updated health status: %s -> %s", from, to), false})
 	}
 	for _, condition := range after.Status.Conditions {

@@ -24,6 +24,10 @@ func TestHappenings(t *testing.T) {
 		{operation("0", "Running"), operation("1", "Running"), []string{"Sync operation to c0 was displaced by a newer one", started}},
 		{"sync: {status: OutOfSync}, health: {status: Missing}", "sync: {status: Synced}, health: {status: Healthy}",
 			[]string{"Updated sync status: OutOfSync -> Synced", "Updated health status: Missing -> Healthy"}},
+		{"", operation("1", "Running") + ", sync: {status: OutOfSync}, health: {status: Missing}", []string{started}},
+		{operation("1", "Running"), operation("1", "Succeeded") + ", sync: {status: Synced}, health: {status: Progressing}", []string{"Sync operation to c1 succeeded"}},
+		{operation("1", "Running"), operation("1", "Succeeded") + ", sync: {status: OutOfSync}, health: {status: Degraded}",
+			[]string{"Sync operation to c1 succeeded", "Updated sync status:  -> OutOfSync", "Updated health status:  -> Degraded"}},
 		{"", broken, []string{"warning: why"}},
 		{broken, broken, nil},
 	} {

@@ -6,7 +6,10 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 )
 
@@ -34,19 +37,22 @@ func (c *Controller) Inspect(ctx context.Context, found func(*Inspection)) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	c.destinations.begin(ctx)
-	apps := c.plane.Apps.List()
-	for _, app := range apps {
+	apps, queue := map[types.NamespacedName]*argo.Application{}, c.newQueue()
+	for _, app := range c.plane.Apps.List() {
+		apps[keyOf(app)] = app
+		queue.Add(fair.Bulk, keyOf(app))
 		// A state asks for a fetch that is newer than itself. Made now, all can share one.
 		c.stateOf(keyOf(app))
 	}
 	began := time.Now()
 	var group sync.WaitGroup
 	defer group.Wait()
-	for _, app := range apps {
-		c.slots <- struct{}{}
+	for range apps {
+		turn := queue.Take(context.WithoutCancel(ctx))
 		group.Go(func() {
-			defer func() { <-c.slots }()
-			found(c.inspect(ctx, app, began))
+			defer turn.Done()
+			c.stateOf(turn.Key).turn = turn
+			found(c.inspect(ctx, apps[turn.Key], began))
 		})
 	}
 }

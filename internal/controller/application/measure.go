@@ -7,6 +7,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/metrics"
@@ -21,7 +22,7 @@ func (c *Controller) Measure() metrics.State {
 	if !state.Leading {
 		return state
 	}
-	state.Queue, state.Clusters = c.queue.Len(), c.destinations.measure()
+	state.Queue, state.Clusters = c.queue.Waiting(fair.Urgent, fair.Prompt, fair.Bulk, fair.Routine), c.destinations.measure()
 	for _, app := range c.plane.Apps.List() {
 		own := c.plane.States.Get(keyOf(app))
 		held := own != nil && own.Spec.PlanHold != nil && own.Spec.Approval == nil ||

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 )
 
@@ -44,12 +45,12 @@ func (r *readers) take(which func(producer types.NamespacedName) bool) (keys []t
 }
 
 func (c *Controller) wakeReaders(producer types.NamespacedName) {
-	c.wake(normal, c.readers.take(func(key types.NamespacedName) bool { return key == producer })...)
+	c.wake(fair.Prompt, c.readers.take(func(key types.NamespacedName) bool { return key == producer })...)
 }
 
 // wakeReadersOfProjects is for projects that have changed, and may share their outputs with others than before.
 func (c *Controller) wakeReadersOfProjects(affected func(project string) bool) {
-	c.wake(normal, c.readers.take(func(key types.NamespacedName) bool {
+	c.wake(fair.Prompt, c.readers.take(func(key types.NamespacedName) bool {
 		app := c.app(key)
 		return app == nil || affected(projectName(app))
 	})...)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
@@ -93,8 +94,11 @@ func (c *Controller) newRun(ctx context.Context, st *state, stored *argo.Applica
 	if r.invalid = err; err == nil {
 		r.additions, _ = subject.Additions()
 		r.pass = &pipeline.Pass{
-			Subject: subject, Sources: c.sources, Peers: peers{c}, Wait: c.aside,
+			Subject: subject, Sources: c.sources, Peers: peers{c},
 			FetchedSince: r.asOf, CatalogSince: later(rediscover, polled),
+		}
+		if st.turn != nil {
+			r.pass.Wait = st.turn.Aside
 		}
 	}
 	return r
@@ -133,7 +137,9 @@ func (r *run) converge() error {
 		r.compare()
 	}
 	r.report()
-	if err := r.save(false); err != nil {
+	if r.canWait() {
+		r.c.wake(fair.Idle, keyOf(r.app))
+	} else if err := r.save(false); err != nil {
 		return err
 	}
 	r.publish()

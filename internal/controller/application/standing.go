@@ -13,6 +13,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/depend"
+	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/manifest"
 )
 
@@ -111,14 +112,14 @@ func (c *Controller) relationsChanged(before, after *argo.Application) {
 	}
 	c.dependents.update(before, after)
 	named, _ := dependenciesOf(before)
-	c.wake(normal, append(named, c.dependents.of(keyOf(cmp.Or(after, before)), true)...)...)
+	c.wake(fair.Prompt, append(named, c.dependents.of(keyOf(cmp.Or(after, before)), true)...)...)
 }
 
 // publish makes the outcome of a reconcile known to the app's dependents.
 func (r *run) publish() {
 	now := standing{app: r.stored, asOf: r.asOf, stale: r.view.stale}
 	if last := r.st.standing.Swap(&now); last == nil || last.app.ResourceVersion != now.app.ResourceVersion || !last.asOf.Equal(now.asOf) || last.stale != now.stale {
-		r.c.wake(normal, r.c.dependents.of(keyOf(r.app), true)...)
+		r.c.wake(fair.Prompt, r.c.dependents.of(keyOf(r.app), true)...)
 	}
 }
 
@@ -174,7 +175,7 @@ func (r *run) awaitDependency(key types.NamespacedName) string {
 	found := st.standing.Load()
 	if found == nil || found.asOf.Before(r.st.wantedSince) {
 		st.ask(r.st.wantedSince, false)
-		r.c.wake(urgent, key)
+		r.c.hurry(key)
 		return "is being refreshed"
 	}
 	if why := found.unready(app); why != "" || r.view.desired == nil {

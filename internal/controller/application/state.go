@@ -12,6 +12,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 )
@@ -31,6 +32,7 @@ type state struct {
 	sweepSince time.Time
 
 	// The rest belongs to the app's reconcile.
+	turn *fair.Turn[types.NamespacedName]
 	// latest is the newest known version of the app. After a write it is ahead of the watch.
 	latest *argo.Application
 	// swept are the kinds that a sweep found, until the status records them.

@@ -42,11 +42,9 @@ func (c *Controller) Visitor(life context.Context) *Visitor {
 func NewVisitor(life context.Context, plane *control.Plane, sources *pipeline.Sources) *Visitor {
 	v := &Visitor{c: New(plane, sources, slog.New(slog.DiscardHandler)), woken: make(chan struct{}, 1)}
 	v.c.destinations.begin(life)
-	context.AfterFunc(life, v.c.Close)
 	go func() {
-		for life.Err() == nil {
-			key, _ := v.c.queue.Get()
-			v.c.queue.Done(key)
+		for turn := v.c.queue.Take(life); turn != nil; turn = v.c.queue.Take(life) {
+			turn.Done()
 			select {
 			case v.woken <- struct{}{}:
 			default:

@@ -12,27 +12,34 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/source"
 )
 
-// Priorities of the queue. What someone waits for goes before what is only likely to find nothing.
-const (
-	routine = -1
-	normal  = 0
-	urgent  = 1
-)
+// crowd is how many apps that are asked for at once are no longer each someone's concern.
+const crowd = 2 * workers
 
 func keyOf(app *argo.Application) types.NamespacedName {
 	return types.NamespacedName{Namespace: app.Namespace, Name: app.Name}
 }
 
-func (c *Controller) wake(priority int, keys ...types.NamespacedName) {
-	c.queue.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, keys...)
+func (c *Controller) wake(class fair.Class, keys ...types.NamespacedName) {
+	if c.queue != nil {
+		c.queue.Add(class, keys...)
+	}
+}
+
+// hurry wakes apps that someone waits for. A crowd of them must not hold up a heal.
+func (c *Controller) hurry(keys ...types.NamespacedName) {
+	if c.queue != nil && c.queue.Waiting(fair.Urgent)+len(keys) <= crowd {
+		c.wake(fair.Urgent, keys...)
+	} else {
+		c.wake(fair.Bulk, keys...)
+	}
 }
 
 // keyOfInstance is the reverse of Controller.instance.
@@ -45,20 +52,26 @@ func (c *Controller) keyOfInstance(instance string) types.NamespacedName {
 
 func (c *Controller) app(key types.NamespacedName) *argo.Application { return c.plane.Apps.Get(key) }
 
-func (c *Controller) wakeAll(priority int, which func(*argo.Application) bool) {
+func (c *Controller) wakeAll(class fair.Class, which func(*argo.Application) bool) {
 	var keys []types.NamespacedName
 	for _, app := range c.plane.Apps.List() {
 		if which == nil || which(app) {
 			keys = append(keys, keyOf(app))
 		}
 	}
-	c.wake(priority, keys...)
+	c.wake(class, keys...)
 }
 
 // objectChanged is told by the live cache. Objects may name apps that are not this controller's.
 func (c *Controller) objectChanged(instance string) {
-	if key := c.keyOfInstance(instance); c.app(key) != nil {
-		c.wake(normal, key)
+	key := c.keyOfInstance(instance)
+	switch app := c.app(key); {
+	case app == nil:
+	case app.Status.Sync.Status == argo.SyncStatusCodeSynced && app.Status.Health.Status != argo.HealthStatusProgressing && !running(app):
+		// It was at rest, so this may be drift.
+		c.wake(fair.Urgent, key)
+	default:
+		c.wake(fair.Prompt, key)
 	}
 }
 
@@ -68,7 +81,7 @@ func (c *Controller) wakeContenders(except types.NamespacedName) {
 	defer c.mu.Unlock()
 	for key := range c.contenders {
 		if key != except {
-			c.wake(normal, key)
+			c.wake(fair.Prompt, key)
 		}
 	}
 }
@@ -77,37 +90,39 @@ func (c *Controller) listen() {
 	c.plane.Apps.OnChange(c.relationsChanged)
 	c.plane.Apps.OnChange(c.appChanged)
 	c.plane.OnChange(c.setupChanged)
-	c.plane.OnPolicyChange(func() { c.wakeAll(routine, nil) })
+	c.plane.OnPolicyChange(func() { c.wakeAll(fair.Routine, nil) })
 	c.plane.OnProjectChange(func(affected func(project string) bool) {
-		c.wakeAll(normal, func(app *argo.Application) bool { return affected(projectName(app)) })
+		c.wakeAll(fair.Bulk, func(app *argo.Application) bool { return affected(projectName(app)) })
 		c.wakeReadersOfProjects(affected)
 	})
 	c.plane.States.OnChange(func(before, after *moor.ApplicationState) {
 		state := cmp.Or(after, before)
-		c.wake(urgent, types.NamespacedName{Namespace: state.Namespace, Name: state.Name})
+		c.hurry(types.NamespacedName{Namespace: state.Namespace, Name: state.Name})
 	})
 }
 
 func (c *Controller) appChanged(old, app *argo.Application) {
 	if app == nil {
-		c.wake(normal, keyOf(old))
+		c.wake(fair.Prompt, keyOf(old))
 		return
 	}
-	st, priority := c.stateOf(keyOf(app)), normal
+	st := c.stateOf(keyOf(app))
 	if old == nil || old.UID != app.UID || !reflect.DeepEqual(old.Spec.Destination, app.Spec.Destination) {
 		st.setSweepSince(time.Now())
 	}
 	switch {
 	case old == nil:
 		st.ask(time.Now(), true)
+		c.wake(fair.Bulk, keyOf(app))
 	case old.UID != app.UID, !reflect.DeepEqual(old.Spec, app.Spec), !c.Reconciles(old) && c.Reconciles(app):
 		st.ask(time.Now(), true)
-		priority = urgent
+		c.hurry(keyOf(app))
 	case refreshOf(app) != "" && refreshOf(old) != refreshOf(app), old.Operation == nil && app.Operation != nil:
 		// The reconcile reads these itself, since it may see them before this handler does.
-		priority = urgent
+		c.hurry(keyOf(app))
+	default:
+		c.wake(fair.Prompt, keyOf(app))
 	}
-	c.wake(priority, keyOf(app))
 }
 
 func refreshOf(app *argo.Application) string {
@@ -119,7 +134,7 @@ func refreshOf(app *argo.Application) string {
 
 func (c *Controller) setupChanged(current *control.Snapshot) {
 	c.sources.Git.SetMaxStoreBytes(current.Settings.Limits.StoreBytes)
-	c.wakeAll(routine, nil)
+	c.wakeAll(fair.Routine, nil)
 }
 
 // poll wakes all apps at once, so that each repository is asked once however many apps it has.
@@ -137,7 +152,7 @@ func (c *Controller) poll(ctx context.Context) {
 		case <-changed:
 		case now := <-due:
 			c.polled.Store(&now)
-			c.wakeAll(routine, nil)
+			c.wakeAll(fair.Routine, nil)
 		}
 	}
 }
@@ -164,8 +179,8 @@ func (c *Controller) Pushed(ctx context.Context, push source.Push) error {
 		}
 		c.stateOf(keyOf(app)).ask(now, false)
 	}
-	c.wake(urgent, touched...)
-	c.wake(routine, others...)
+	c.hurry(touched...)
+	c.wake(fair.Routine, others...)
 	return failures
 }
 

@@ -32,6 +32,8 @@ type Sources struct {
 	OCI      *oci.Registries
 	Renderer *render.Renderer
 	Plugins  *plugin.Plugins
+	// MemoryLimit, if set, is that of the container. No render may take over half of it, or the kernel would end all of Moor.
+	MemoryLimit int64
 	// Choose, if set, is asked about each revision of a Git repository, from any goroutine.
 	Choose func(repoURL, revision string) Choice
 }

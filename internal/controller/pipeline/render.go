@@ -14,6 +14,9 @@ import (
 // render renders each source. Results are kept in slots with the given prefix, or not at all without one.
 func (r *Sources) render(ctx context.Context, reads *reader, sources argo.ApplicationSources, contents []render.Content, slots string, fresh bool) ([]*render.Result, error) {
 	s, catalog, limits := reads.Subject, reads.catalog, reads.Settings.Limits
+	if r.MemoryLimit > 0 {
+		limits.RenderMemory = min(limits.RenderMemory, r.MemoryLimit/2)
+	}
 	input := render.Input{
 		App:     render.App{Name: s.App.Name, InstanceName: s.Instance, Namespace: s.App.Spec.Destination.Namespace, Project: s.Project.Name},
 		Cluster: render.Capabilities{KubeVersion: catalog.Version, APIVersions: catalog.APIVersions},

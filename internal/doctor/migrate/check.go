@@ -79,7 +79,6 @@ func Check(ctx context.Context, config *rest.Config, namespace string, sources *
 // inspect runs the plane for as long as it takes to add the apps and the sets.
 func (r *Report) inspect(ctx context.Context, plane *control.Plane, sources *pipeline.Sources, rivals []controller.Rival) error {
 	apps := application.New(plane, sources, slog.New(slog.DiscardHandler))
-	defer apps.Close()
 	sets := control.NewWatched(plane, plane.Argo, "applicationsets", &argo.ApplicationSet{}, control.WatchOptions{
 		Namespaces: func(s *settings.Settings) settings.Namespaces { return s.ApplicationSets.Namespaces }, Optional: true,
 	})

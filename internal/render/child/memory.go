@@ -17,7 +17,7 @@ const (
 	// maxStack makes endless recursion a stack overflow before it is a lack of memory.
 	maxStack = 128 << 20
 	// quietTime is how long after its last render a child returns its spare memory.
-	quietTime = 2 * time.Second
+	quietTime = time.Second
 )
 
 // memoryGuard ends the process when a render outgrows its limit. It goes by
@@ -29,7 +29,7 @@ type memoryGuard struct {
 func newMemoryGuard() memoryGuard {
 	debug.SetMaxStack(maxStack)
 	// The tools make much garbage and keep little, so the default would collect every few renders.
-	debug.SetGCPercent(300)
+	debug.SetGCPercent(200)
 	return memoryGuard{tidy: time.AfterFunc(quietTime, debug.FreeOSMemory)}
 }
 
