@@ -1,13 +1,13 @@
 GET := go run ./test/sandbox/programs/get
 
 # These packages are tested under the race detector, and only so.
-CONCURRENT := /internal/(live|apply|render|server|controller|source|health/lua|policy)(/|$$)
+CONCURRENT := /internal/(live|apply|render|server|controller|source|health/lua|policy|notify|auth|service|rpc/client)(/|$$)
 # The race detector needs a C compiler, except on macOS.
 RACE = $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
 # Each folder with a tsconfig.json, except the one that moor init copies.
 TYPESCRIPT := examples/typescript internal/render/typescript/sdk
 
-.PHONY: help build demo demo-check test test-packages test-race test-e2e lint lint-go lint-typescript generate programs
+.PHONY: help build demo demo-check test test-packages test-race test-e2e bench lint lint-go lint-typescript generate programs
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -35,6 +35,9 @@ test-race: programs ## Test the concurrent packages, under the race detector
 
 test-e2e: programs build ## Test bin/moor from end to end; RUN=TestSource picks tests
 	MOOR="$(CURDIR)/bin/moor" go test -count=1 -timeout=20m -run='$(RUN)' ./test/e2e
+
+bench: programs build ## Measure bin/moor, and Argo CD if ARGOCD is set; BENCH=List picks another, FLAGS='-apps 1000' sizes it
+	MOOR="$(CURDIR)/bin/moor" go test ./test/benchmark -v -timeout=0 -run='^$$' -benchtime=1x -bench='$(or $(BENCH),Sync)' $(FLAGS)
 
 lint: lint-go lint-typescript ## Check all source code
 

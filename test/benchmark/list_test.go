@@ -1,8 +1,8 @@
 package benchmark
 
 import (
+	"cmp"
 	"context"
-	"flag"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,16 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
-	"sigs.k8s.io/yaml"
 
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/rpc/client"
 )
-
-var listed = flag.Int("apps", 10_000, "how many Applications BenchmarkList creates")
 
 const (
 	teams    = 50
@@ -53,27 +48,6 @@ func settledApp(n int) string {
 		strings.Join(resources, ", "), strings.Join(history, ", "), strings.Join(results, ", "))
 }
 
-func (r *rig) createSettledApps() {
-	group, ctx := errgroup.WithContext(r.Context())
-	group.SetLimit(8)
-	// The rig's client is paced.
-	config := *r.cluster.Config
-	config.QPS = -1
-	unpaced, err := kubernetes.NewForConfig(&config)
-	r.must(err)
-	for n := range *listed {
-		group.Go(func() error {
-			body, err := yaml.YAMLToJSON([]byte(settledApp(n)))
-			if err != nil {
-				return err
-			}
-			return unpaced.RESTClient().Post().AbsPath("/apis/argoproj.io/v1alpha1/namespaces/argocd/applications").
-				SetHeader("Content-Type", "application/json").Body(body).Do(ctx).Error()
-		})
-	}
-	r.must(group.Wait())
-}
-
 // BenchmarkList times pages of the list of apps over HTTP, from the request until the reply is decoded.
 func BenchmarkList(b *testing.B) {
 	r := newRig(b)
@@ -83,7 +57,8 @@ func BenchmarkList(b *testing.B) {
 {apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm, namespace: argocd}, data: {accounts.tenant: apiKey}}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-rbac-cm, namespace: argocd}, data: {policy.csv: "p, tenant, applications, get, team-1*/*, allow"}}`)))
-	r.createSettledApps()
+	listed := cmp.Or(*appCount, 10_000)
+	r.createAll(listed, func(n int) (string, string) { return appsPath, settledApp(n) })
 	moor, err := r.cluster.StartMoor(r.Context(), r.binary, "argocd")
 	r.must(err)
 	defer moor.Kill()
@@ -102,8 +77,8 @@ func BenchmarkList(b *testing.B) {
 	})
 	token, err := rpc.CreateAccountToken.Call(r.Context(), admin, &rpc.AccountTokenRequest{Name: "tenant"})
 	r.must(err)
-	half, err := rpc.ListApplications.Call(r.Context(), admin, &rpc.ApplicationQuery{Limit: int64(*listed / 2)})
-	if r.must(err); half.Total != int64(*listed) {
+	half, err := rpc.ListApplications.Call(r.Context(), admin, &rpc.ApplicationQuery{Limit: int64(listed / 2)})
+	if r.must(err); half.Total != int64(listed) {
 		r.Fatalf("%d apps are listed", half.Total)
 	}
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,17 +51,23 @@ func configMapOf(app int, value string) gitserver.Files {
 	}
 }
 
+// newRig returns an API server with Moor's CRDs.
 func newRig(b *testing.B) *rig {
+	r := newRigWith(b, sandbox.Options{APIServerOnly: true})
+	r.must(r.cluster.InstallMoor(b.Context(), r.binary))
+	return r
+}
+
+func newRigWith(b *testing.B, options sandbox.Options) *rig {
 	r := &rig{B: b}
 	var err error
 	r.binary, err = sandbox.MoorBinary(b.Context())
 	r.must(err)
-	r.cluster, err = sandbox.Start(b.Context(), sandbox.Options{APIServerOnly: true})
+	r.cluster, err = sandbox.Start(b.Context(), options)
 	r.must(err)
 	b.Cleanup(r.cluster.Stop)
 	r.client, err = kubernetes.NewForConfig(r.cluster.Config)
 	r.must(err)
-	r.must(r.cluster.InstallMoor(b.Context(), r.binary))
 	server, err := gitserver.Start(filepath.Join(r.cluster.Dir, "git"))
 	r.must(err)
 	b.Cleanup(func() { _ = server.Close() })
@@ -98,7 +103,7 @@ func (r *rig) fill() {
 
 func (r *rig) until(interval time.Duration, done func(context.Context) (bool, error)) {
 	r.Helper()
-	r.must(wait.PollUntilContextTimeout(r.Context(), interval, 10*time.Minute, true, done))
+	r.must(wait.PollUntilContextTimeout(r.Context(), interval, time.Hour, true, done))
 }
 
 func (r *rig) untilAllAt(sha string) {
@@ -110,17 +115,9 @@ func (r *rig) untilAllAt(sha string) {
 
 // deliver commits one app's file, and returns the time from the webhook to the changed object.
 func (r *rig) deliver(moor *sandbox.Moor, app int) time.Duration {
-	files := configMapOf(app, "second")
-	sha, err := r.repo.Commit(files)
-	r.must(err)
-	body := fmt.Sprintf(`{"ref": "refs/heads/main", "repository": {"html_url": %q, "default_branch": "main"}, "commits": [{"modified": ["apps/%d/config.yaml"]}]}`, r.repo.URL, app)
-	request, err := http.NewRequestWithContext(r.Context(), http.MethodPost, moor.URL+"/api/webhook", strings.NewReader(body))
-	r.must(err)
-	request.Header.Set("X-GitHub-Event", "push")
+	sha, announce := r.push(configMapOf(app, "second"))
 	start := time.Now()
-	response, err := http.DefaultClient.Do(request)
-	r.must(err)
-	r.must(response.Body.Close())
+	announce(moor.URL)
 	r.until(5*time.Millisecond, func(ctx context.Context) (bool, error) {
 		object, err := r.client.CoreV1().ConfigMaps("default").Get(ctx, fmt.Sprint("app-", app), metav1.GetOptions{})
 		return err == nil && object.Data["value"] == "second", err

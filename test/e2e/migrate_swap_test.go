@@ -104,7 +104,7 @@ func (s *swap) introduce(app swapApp) {
 // takeOver stops Argo CD, checks, and starts Moor, which must find nothing to do.
 func (s *swap) takeOver(argoCD *argoCD) {
 	s.Helper()
-	argoCD.kill()
+	argoCD.Kill()
 	before := s.snapshot()
 	s.prints(s.migrateCheck(0), fmt.Sprintf("Ready: Moor would change nothing. Namespace argocd has %d apps and 2 ApplicationSets.", len(s.all)))
 

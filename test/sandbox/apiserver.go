@@ -35,7 +35,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	address, err := freeAddress()
+	address, err := FreeAddress()
 	if err != nil {
 		return err
 	}
@@ -68,8 +68,8 @@ func (c *Cluster) startAPIServer(ctx context.Context, options Options) error {
 }
 
 func (c *Cluster) startEtcd(ctx context.Context) (url string, err error) {
-	client, clientErr := freeAddress()
-	peer, peerErr := freeAddress()
+	client, clientErr := FreeAddress()
+	peer, peerErr := FreeAddress()
 	if err := cmp.Or(clientErr, peerErr); err != nil {
 		return "", err
 	}

@@ -85,9 +85,9 @@ func await(ctx context.Context, what string, daemons []*daemon, ready func(conte
 	}
 }
 
-// freeAddress returns an unused loopback address. Its port is below the range
+// FreeAddress returns an unused loopback address. Its port is below the range
 // that outgoing connections draw from, so none takes it before the server binds it.
-func freeAddress() (address string, err error) {
+func FreeAddress() (address string, err error) {
 	for range 100 {
 		address = fmt.Sprintf("127.0.0.1:%d", 12000+rand.IntN(18000))
 		var listener net.Listener

@@ -58,7 +58,7 @@ type Moor struct {
 // StartMoor starts a replica for a control namespace, which must exist, and
 // waits until it answers. The caller ends it before stopping the cluster.
 func (c *Cluster) StartMoor(ctx context.Context, binary, namespace string, flags ...string) (*Moor, error) {
-	address, err := freeAddress()
+	address, err := FreeAddress()
 	if err != nil {
 		return nil, err
 	}
