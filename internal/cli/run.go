@@ -128,7 +128,9 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 		Ready: plane.Ready, Settings: plane.Settings, Apps: plane.Apps.List, Namespace: o.namespace, Log: log,
 	}
 
-	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) { plane.Lead(term, calls.Accounts.Lead, apps.Lead, sets.Lead, notifications.Lead) })
+	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) {
+		plane.Lead(term, calls.Accounts.Lead, apps.Lead, sets.Lead, notifications.Lead)
+	})
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { footprint.Keep(ctx, sources.MemoryLimit); return nil })
 	group.Go(func() error { plane.Run(ctx); return nil })

@@ -145,9 +145,9 @@ func (s *store) set(n name, object *manifest.Live) {
 			s.byOwner[object.Owner] = map[name]struct{}{}
 		}
 		s.byOwner[object.Owner][n] = struct{}{}
-		s.objects[n] = object
+		s.objects[n] = object.Packed()
 	case len(s.wanted[n]) > 0:
-		s.objects[n] = object
+		s.objects[n] = object.Packed()
 	default:
 		s.objects[n] = nil
 	}

@@ -166,8 +166,8 @@ func (c *Cluster) look(resource manifest.Resource, namespace string, surveyed su
 		if survey && surveyed.has(object.Namespace) && standsAlone(object) {
 			found.loose = append(found.loose, Loose{object.Key, object.Owner})
 		}
-		if object.JSON = nil; object.Owner != "" {
-			found.tracked = append(found.tracked, object)
+		if object.Owner != "" {
+			found.tracked = append(found.tracked, object.Bare())
 		}
 		return nil
 	})

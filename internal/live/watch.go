@@ -72,7 +72,7 @@ func (w *watch) listAndWatch(ctx context.Context, listed func()) error {
 			return err
 		}
 		if objects[nameOf(object.Key)] = nil; w.store.worthKeeping(object) {
-			objects[nameOf(object.Key)] = object
+			objects[nameOf(object.Key)] = object.Packed()
 		}
 		return nil
 	})

@@ -1,9 +1,11 @@
 package manifest
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
+	"github.com/klauspost/compress/s2"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -25,8 +27,9 @@ type Live struct {
 	Finalizers []string
 	// Recorded says that the object has a last-applied annotation.
 	Recorded bool
-	// JSON is the whole object as it was served, with status and managed fields.
-	JSON []byte
+
+	data   []byte
+	packed bool
 }
 
 // ParseLive reads the metadata of a served object, and keeps data.
@@ -58,7 +61,7 @@ func ParseLive(data []byte, gvk schema.GroupVersionKind, tracking Tracking) (*Li
 		Dependent:       len(meta.OwnerReferences) > 0 || madeByKubernetes(meta.ManagedFields),
 		Finalizers:      meta.Finalizers,
 		Recorded:        meta.Annotations[LastApplied] != "",
-		JSON:            data,
+		data:            data,
 	}
 	live.Owner = tracking.Owner(live.Key, meta.Labels, meta.Annotations)
 	for name, value := range meta.Annotations {
@@ -92,10 +95,39 @@ const (
 	RepairManager = "moor-repair"
 )
 
+// JSON returns the whole object as it was served, with status and managed fields. Nobody changes it.
+func (l *Live) JSON() []byte {
+	if !l.packed {
+		return l.data
+	}
+	data, err := s2.Decode(nil, l.data)
+	if err != nil {
+		panic(fmt.Sprintf("%s cannot be unpacked: %v", l.Key, err))
+	}
+	return data
+}
+
+// Packed returns the same object in about half the memory, for keeping. Managed fields repeat much of an object.
+func (l *Live) Packed() *Live {
+	if l.packed {
+		return l
+	}
+	packed := *l
+	packed.data, packed.packed = bytes.Clone(s2.EncodeBetter(nil, l.data)), true
+	return &packed
+}
+
+// Bare returns the object without its content, which must then not be asked for.
+func (l *Live) Bare() *Live {
+	bare := *l
+	bare.data, bare.packed = nil, false
+	return &bare
+}
+
 // Body decodes the object. The caller owns the result.
 func (l *Live) Body() map[string]any {
 	var body map[string]any
-	if err := kjson.Unmarshal(l.JSON, &body); err != nil {
+	if err := kjson.Unmarshal(l.JSON(), &body); err != nil {
 		panic(fmt.Sprintf("%s holds invalid JSON: %v", l.Key, err))
 	}
 	// The items of a list carry neither.

@@ -22,7 +22,7 @@ const actionManager = "moor-action"
 // ActionPatch returns the step in which a resource action sends a merge patch to a live item.
 func ActionPatch(of *Item, patch json.RawMessage) (*Step, error) {
 	var after, fields map[string]any
-	patched, err := jsonpatch.MergePatch(of.Live.JSON, patch)
+	patched, err := jsonpatch.MergePatch(of.Live.JSON(), patch)
 	if err == nil {
 		err = kjson.Unmarshal(patched, &after)
 	}

@@ -24,9 +24,9 @@ func editDesired(item *plan.Item, value any, path ...string) {
 func editLive(item *plan.Item, value any, path ...string) {
 	body := item.Live.Body()
 	manifest.SetField(body, value, path...)
-	live := *item.Live
-	live.JSON = must(manifest.New(body, manifest.Origin{})).JSON
-	item.Live = &live
+	was := item.Live
+	item.Live = must(manifest.ParseLive(must(manifest.New(body, manifest.Origin{})).JSON, was.GVK(), manifest.Tracking{}))
+	item.Live.Owner, item.Live.UID, item.Live.ResourceVersion = was.Owner, was.UID, was.ResourceVersion
 }
 
 // seenBy returns the items of one change as one process sees them. The change follows from seed, and all that must not count from process.

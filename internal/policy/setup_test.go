@@ -32,7 +32,7 @@ func step(t testing.TB, verb plan.Verb, method, live, desired string, secretPath
 	}
 	if live != "" {
 		o := object(live)
-		s.Live = &manifest.Live{Key: o.Key, Version: o.Version, JSON: o.JSON}
+		s.Live, _ = manifest.ParseLive(o.JSON, o.GVK(), manifest.Tracking{})
 	}
 	if desired != "" {
 		s.Desired = object(desired)

@@ -188,6 +188,17 @@ func (c *cache) land(s *slot, at flightKey, made *record, outdated []*record) {
 	}
 }
 
+// keepOnly drops a slot's other records, if it has the one of a result.
+func (c *cache) keepOnly(name string, result *Result) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if s := c.slots[name]; s != nil && len(s.kept) > 1 {
+		if i := slices.IndexFunc(s.kept, func(r *record) bool { return r.result == result }); i >= 0 {
+			s.kept = []*record{s.kept[i]}
+		}
+	}
+}
+
 func (c *cache) forget(prefix string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

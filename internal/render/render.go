@@ -215,6 +215,9 @@ func (r *Renderer) Render(ctx context.Context, in Input) (*Result, error) {
 // Warm starts a child in the background, unless there is one, so that the first render does not wait for it.
 func (r *Renderer) Warm() { r.processes().warm() }
 
+// KeepOnly drops what is kept for a slot beside one of its results.
+func (r *Renderer) KeepOnly(slot string, result *Result) { r.cache.keepOnly(slot, result) }
+
 // Forget drops what is kept for the slots whose names start with slotPrefix.
 func (r *Renderer) Forget(slotPrefix string) { r.cache.forget(slotPrefix) }
 

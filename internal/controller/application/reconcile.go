@@ -146,6 +146,9 @@ func (r *run) converge() error {
 	if r.view.items != nil {
 		r.st.memo.Collect()
 	}
+	if r.view.current() && r.app.Operation == nil && r.app.Status.Sync.Status == argo.SyncStatusCodeSynced {
+		r.pass.Shed(r.view.desired)
+	}
 	return r.tidy()
 }
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	"github.com/moorcd/moor/api/argo"
 )
@@ -95,17 +94,9 @@ func (v *Visitor) giveUp(s *seat) {
 // shadow returns a controller of the same plane that hears of no change and wakes no app. It has no destinations yet.
 func (c *Controller) shadow() *Controller {
 	shadow := &Controller{
-		plane: c.plane, sources: c.sources, log: slog.New(slog.DiscardHandler), queue: deaf{},
+		plane: c.plane, sources: c.sources, log: slog.New(slog.DiscardHandler),
 		states: map[types.NamespacedName]*state{}, contenders: map[types.NamespacedName]bool{},
 	}
 	shadow.polled.Store(&time.Time{})
 	return shadow
 }
-
-// deaf is the queue of a controller that never leads.
-type deaf struct {
-	priorityqueue.PriorityQueue[types.NamespacedName]
-}
-
-// AddWithOpts does nothing.
-func (deaf) AddWithOpts(priorityqueue.AddOpts, ...types.NamespacedName) {}

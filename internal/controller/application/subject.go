@@ -64,7 +64,7 @@ func (p peers) Others(s *pipeline.Subject, written []*manifest.Live) []*pipeline
 	for _, object := range written {
 		known := apps[types.NamespacedName{Namespace: object.Namespace, Name: object.Name}]
 		app := &argo.Application{}
-		if (known == nil || newer(object.ResourceVersion, known.ResourceVersion)) && json.Unmarshal(object.JSON, app) == nil && p.c.Reconciles(app) {
+		if (known == nil || newer(object.ResourceVersion, known.ResourceVersion)) && json.Unmarshal(object.JSON(), app) == nil && p.c.Reconciles(app) {
 			apps[keyOf(app)] = app
 		}
 	}

@@ -111,6 +111,16 @@ func slotPrefix(instance string) string { return instance + "/" }
 // Forget drops the cached renders of an app.
 func (r *Sources) Forget(instance string) { r.Renderer.Forget(slotPrefix(instance)) }
 
+// Shed drops the app's renders but for the one that the cluster now equals. Each would double what the app costs at rest.
+func (p *Pass) Shed(current *Desired) {
+	for i, result := range current.results {
+		p.Sources.Renderer.KeepOnly(slotPrefix(p.Instance)+strconv.Itoa(i), result)
+	}
+	p.Memo.mu.Lock()
+	defer p.Memo.mu.Unlock()
+	p.Memo.outputs = [2]*Output{current.Output}
+}
+
 func decodeManifests(texts []string) ([]*render.Result, error) {
 	result := &render.Result{}
 	for i, text := range texts {

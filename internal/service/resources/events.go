@@ -65,7 +65,7 @@ func (v *view) events(ctx context.Context, namespace, selector string) ([]corev1
 	}
 	events := make([]corev1.Event, len(objects))
 	for i, object := range objects {
-		if err := json.Unmarshal(object.JSON, &events[i]); err != nil {
+		if err := json.Unmarshal(object.JSON(), &events[i]); err != nil {
 			return nil, fmt.Errorf("decode %s: %w", object.Key, err)
 		}
 	}

@@ -87,7 +87,7 @@ func ownersOf(object *manifest.Live) (uids []types.UID) {
 	var head struct {
 		Metadata struct{ OwnerReferences []struct{ UID types.UID } }
 	}
-	if object.Dependent && json.Unmarshal(object.JSON, &head) == nil {
+	if object.Dependent && json.Unmarshal(object.JSON(), &head) == nil {
 		for _, owner := range head.Metadata.OwnerReferences {
 			uids = append(uids, owner.UID)
 		}

@@ -59,7 +59,7 @@ func nodeOf(of *member, m *mask) rpc.ResourceNode {
 // podOf returns nil for a member that is no live pod.
 func podOf(of *member) *corev1.Pod {
 	var pod corev1.Pod
-	if of.GroupKind() != podKind || of.Live == nil || json.Unmarshal(of.Live.JSON, &pod) != nil {
+	if of.GroupKind() != podKind || of.Live == nil || json.Unmarshal(of.Live.JSON(), &pod) != nil {
 		return nil
 	}
 	return &pod
