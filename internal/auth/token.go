@@ -169,9 +169,9 @@ func roleHasToken(project *argo.AppProject, name, id string, issuedAt int64) boo
 	}
 	i := slices.IndexFunc(project.Spec.Roles, func(role argo.ProjectRole) bool { return role.Name == name })
 	return i >= 0 && slices.ContainsFunc(slices.Concat(project.Spec.Roles[i].JWTTokens, project.Status.JWTTokensByRole[name].Items), func(t argo.JWTToken) bool {
-		// The time tells tokens apart only where there is no id, or a deleted token would live on in another of the same
+		// Time and id must both fit, or a deleted token would live on in a later one of its id, or in another of the same
 		// second. Argo CD gives a record that has no id its time for one.
 		unnamed := id == "" || t.ID == "" || t.ID == strconv.FormatInt(t.IssuedAt, 10)
-		return id != "" && id == t.ID || unnamed && t.IssuedAt == issuedAt
+		return t.IssuedAt == issuedAt && (id == t.ID || unnamed)
 	})
 }
