@@ -188,6 +188,11 @@ func (d *decision) fault(namesakes []*argo.Application, live *argo.Application) 
 			d.unplaced = cmp.Or(d.unplaced, app.Name)
 			return fmt.Sprintf("is already owned by %s %s", owner.Kind, owner.Name)
 		}
+		// Whoever can commit a folder's name could otherwise take any app.
+		if !owns(d.set, live) && projectName(&live.Spec) != projectName(&app.Spec) {
+			d.unplaced = cmp.Or(d.unplaced, app.Name)
+			return "exists in another project; move it to the generated one first"
+		}
 	}
 	if err := d.project(app); err != nil {
 		return "cannot have its project: " + err.Error()
