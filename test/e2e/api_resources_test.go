@@ -249,7 +249,8 @@ func TestAPIPodLogs(t *testing.T) {
 	s.add(thing("v1", "Node", "stand-in", fmt.Sprintf("status: {addresses: [{type: InternalIP, address: 127.0.0.1}], daemonEndpoints: {kubeletEndpoint: {Port: %d}}}",
 		kubelet.Listener.Addr().(*net.TCPAddr).Port)))
 	placed := "spec: {nodeName: stand-in, containers: [{name: main, image: task}, {name: side, image: task}]}"
-	s.deploy(app(job("work"), task("solo").with(placed), secret("db", "stringData: {password: swordfish}")))
+	s.add(project(accounts("_name_", "deployer")))
+	s.deploy(app(job("work"), task("solo").with(placed), secret("db", "stringData: {password: swordfish}")), ownProject)
 	owner := fmt.Sprintf("metadata: {ownerReferences: [{apiVersion: batch/v1, kind: Job, name: work, uid: %s}]}", s.live("Job/work").GetUID())
 	s.add(task("a").with(placed, owner))
 	s.add(task("b").with(placed, owner))
@@ -288,6 +289,25 @@ func TestAPIPodLogs(t *testing.T) {
 	}
 	got := read(s.as(s.userToken("ann", "p, ann, applications, get, */*, allow")), rpc.PodLogsQuery{})
 	s.check(strings.Contains(got, "permission denied: logs, get"), "without the right: %s", got)
+
+	s.allow("deployer", "_name_", "pods")
+	s.configure("argocd-cm", object{"application.sync.impersonation.enabled": "true"})
+	s.eventually("the app's account is refused the log", func() bool {
+		return strings.Contains(read(admin, rpc.PodLogsQuery{PodName: "a"}), `deployer" cannot get resource "pods/log"`)
+	})
+	callFails(s, admin, rpc.GetResource, s.objectRequest("", "Secret", "db"), rpc.PermissionDenied, "deployer")
+}
+
+func TestAPILookingKeepsTheControllersRender(t *testing.T) {
+	s := begin(t)
+	s.deploy(chart("", showing("{{ randAlphaNum 16 }}")))
+	made, conn := s.get("ConfigMap/a", "{.data.k}"), s.as(s.adminToken())
+	for _, branch := range []string{"one", "two", "three"} {
+		s.commitTo(s.repo, branch, chart("", showing(branch)))
+		s.replyHolds(call(s, conn, rpc.GetDiff, &rpc.DiffQuery{Name: s.appName, Revision: branch}), `"git":"`+branch)
+	}
+	s.replyHolds(call(s, conn, rpc.GetManifests, &rpc.ManifestQuery{Name: s.appName, NoCache: true}), "!"+made)
+	s.replyHolds(call(s, conn, rpc.GetManifests, &rpc.ManifestQuery{Name: s.appName}), made)
 }
 
 // The stock client works out each diff by itself, from what Moor gives it.
