@@ -306,3 +306,12 @@ func TestAPIApprovals(t *testing.T) {
 	s.announces("PlanApproved", "by _name_-reviewer")
 	s.eventually("nothing waits", func() bool { return len(call(s, reviewer, rpc.ListApprovals, &rpc.ApprovalQuery{}).Items) == 0 })
 }
+
+func TestAPIRefreshSaysThatNoControllerAnswers(t *testing.T) {
+	s := beginAlone(t, "{}")
+	s.deploy(app(configMap("a")))
+	s.restart(func() {
+		out, err := s.tryMoorApp("get", "--refresh")
+		s.check(err != nil && strings.Contains(out, "no controller answers"), "moor app get --refresh: %v: %s", err, out)
+	})
+}
