@@ -119,12 +119,3 @@ func (s *Session) covers(namespace string) error {
 	}
 	return fmt.Errorf("namespace %s is neither the control namespace, %s, nor among application.namespaces in %s", namespace, s.Plane.Namespace, settings.ParamsConfigMap)
 }
-
-// Look compares the cluster's app of a name. The look's Pass is ready to plan and write.
-func (s *Session) Look(ctx context.Context, name string, options application.LookOptions) (*application.Look, error) {
-	app, err := s.App(name)
-	if err != nil {
-		return nil, err
-	}
-	return s.apps.Look(ctx, app, options)
-}

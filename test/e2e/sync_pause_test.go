@@ -12,7 +12,7 @@ import (
 
 // tryMoorApp runs a subcommand of moor app on the story's Application, and returns what it printed.
 func (s *story) tryMoorApp(command string, flags ...string) (string, error) {
-	args := slices.Concat(strings.Fields("app "+command), []string{s.appName, "--kubeconfig", s.cluster.Kubeconfig, "-n", s.control}, flags)
+	args := slices.Concat(strings.Fields("app "+command), []string{s.appName, "--kubeconfig", s.cluster.Kubeconfig, "--control-namespace", s.control}, flags)
 	out, err := exec.CommandContext(s.Context(), shared.binary, args...).CombinedOutput()
 	return string(out), err
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
+	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/apply"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
@@ -46,14 +47,16 @@ type usage struct {
 
 // connectionID is all that a live cache is built for.
 type connectionID struct {
-	name        string
+	name string
+	// invalidated changes when someone asks for a new cache.
+	invalidated string
 	login       [32]byte
 	tracking    manifest.Tracking
 	respectRBAC bool
 }
 
 func connectionIDOf(cluster settings.Cluster, s *settings.Settings) connectionID {
-	return connectionID{cluster.Name, cluster.Connection(), s.Tracking, s.RespectRBAC}
+	return connectionID{cluster.Name, cluster.Annotations[argo.AnnotationKeyRefresh], cluster.Connection(), s.Tracking, s.RespectRBAC}
 }
 
 // connection is a cluster under one login, with the cache that its apps share.

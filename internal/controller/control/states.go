@@ -51,15 +51,6 @@ func (p *Plane) Paused(app *argo.Application) *moor.Pause {
 	return nil
 }
 
-// SetPause pauses an app or, with nil, resumes it. It returns the pause that was in force, and needs no running plane.
-func (p *Plane) SetPause(ctx context.Context, app *argo.Application, pause *moor.Pause) (before *moor.Pause, err error) {
-	err = p.ChangeState(ctx, app, func(spec *moor.ApplicationStateSpec) { before, spec.Pause = spec.Pause, pause })
-	if !inForce(before) {
-		before = nil
-	}
-	return before, err
-}
-
 // Hold reads which of an app's deletions wait for approval.
 func (p *Plane) Hold(ctx context.Context, app *argo.Application) (*moor.DeletionHold, error) {
 	state, err := p.readState(ctx, app)

@@ -6,9 +6,9 @@ const (
 	alike      = "Moor behaves that way"
 	oneProcess = "Moor is one process, with no Redis, shards or worker counts"
 	ownLog     = "Moor has one log, set by --log-level"
-	noAPI      = "Moor has no API, UI or logins"
+	noUI       = "Moor has no UI or terminal"
 	noHydrator = "Moor has no source hydrator"
-	noMetrics  = "Moor has no metrics or traces"
+	noMetrics  = "Moor has no traces, and --metrics-listen says where its metrics are"
 	notRead    = "Moor does not read it"
 )
 
@@ -22,13 +22,12 @@ var onlyValidated = []rule{
 var configMapRules = map[string][]rule{
 	settings.ArgoCDConfigMap: {
 		{`helm.enable=true kustomize.enable=true jsonnet.enable=true timeout.hard.reconciliation=0 timeout.hard.reconciliation=0s
-			exec.enabled=false statusbadge.enabled=false`, NotNeeded, alike},
+			exec.enabled=false`, NotNeeded, alike},
 		{"server.rbac.log.enforce.enable", NotNeeded, "logs always need a right of their own, as in Argo CD 3"},
 		{"webhook.refresh.jitter*", NotNeeded, "the apps of a repository share one fetch"},
 		{"helm.enable kustomize.enable jsonnet.enable", NotHonoured, "Moor cannot turn a tool off, and renders such apps"},
 		{"kustomize.path.* kustomize.version.* kustomize.buildOptions.*", NotHonoured, "Moor has one Kustomize, built in"},
-		{`ui.* help.* ga.* statusbadge.* exec.* server.* *.links extension.*
-			resource.customLabels application.allowedNodeLabels application.sync.requireOverridePrivilegeForRevisionSync`, NotHonoured, noAPI},
+		{"ui.* help.* ga.* exec.* *.links extension.* resource.customLabels application.allowedNodeLabels", NotHonoured, noUI},
 		{"sourceHydrator.* commit.author.*", NotHonoured, noHydrator},
 		{"*", NotHonoured, notRead},
 	},
@@ -45,7 +44,6 @@ var configMapRules = map[string][]rule{
 		{"controller.self.heal.*", NotHonoured, "Moor backs off for each object, at its own pace"},
 		{"reposerver.*.size", NotHonoured, "Moor's limits are in moor-cm"},
 		{"dexserver.*", NotNeeded, "it is for Dex, which is deployed apart from Moor"},
-		{"server.*", NotHonoured, noAPI},
 		{"hydrator.*", NotHonoured, noHydrator},
 		{"otlp.* *.metrics *.metrics.*", NotHonoured, noMetrics},
 		{"notificationscontroller.selfservice.enabled=false", NotNeeded, alike},
@@ -56,12 +54,8 @@ var configMapRules = map[string][]rule{
 
 // secretRules are for the Secrets that Argo CD knows by name. A key that no rule fits is one that Moor reads, or that a setting refers to.
 var secretRules = map[string][]rule{
-	"argocd-secret": {
-		{"tls.crt tls.key", NotNeeded, "Argo CD makes it for its own API"},
-	},
-	"argocd-server-tls":           {{"tls.crt", NotHonoured, "give Moor its certificate with --tls-cert"}},
-	"argocd-redis":                {{"*", NotNeeded, oneProcess}},
-	"argocd-repo-server-tls":      {{"*", NotNeeded, oneProcess}},
+	"argocd-redis":           {{"*", NotNeeded, oneProcess}},
+	"argocd-repo-server-tls": {{"*", NotNeeded, oneProcess}},
 }
 
 const onlyConfigMaps = "Moor reads no flag or variable of Argo CD's. If a ConfigMap has a key for it, set that"
