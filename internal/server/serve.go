@@ -24,7 +24,7 @@ const headerTimeout = 10 * time.Second
 func (s *Server) Serve(ctx context.Context, listener net.Listener, certificates *Certificates) error {
 	httpServer := &http.Server{
 		Handler: s.Handler(), ReadHeaderTimeout: headerTimeout, ReadTimeout: cmp.Or(s.readTimeout, time.Minute), IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: 128 << 10, Protocols: &http.Protocols{},
+		MaxHeaderBytes: 256 << 10, Protocols: &http.Protocols{},
 		// Pings find a dead client, and keep a load balancer from dropping a quiet gRPC stream.
 		HTTP2:    &http.HTTP2Config{SendPingTimeout: 30 * time.Second, WriteByteTimeout: time.Minute},
 		ErrorLog: slog.NewLogLogger(cmp.Or(s.Log, slog.New(slog.DiscardHandler)).Handler(), slog.LevelDebug),
