@@ -71,8 +71,8 @@ func (w *Writer) Run(ctx context.Context, permit gate.Permit) []Outcome {
 	return outcomes
 }
 
-// cutOff turns an outage into a conflict. Nobody knows whether the request has
-// arrived, so its step has not failed, but its plan must be made anew.
+// cutOff turns an outage into a conflict. Nobody knows whether the request has arrived, so its
+// step has not failed, but its plan must be made anew. The same goes for a server that stays busy.
 func cutOff(outage error) error {
 	return &apierrors.StatusError{ErrStatus: metav1.Status{Code: http.StatusConflict, Reason: metav1.StatusReasonConflict, Message: outage.Error()}}
 }
@@ -92,7 +92,7 @@ func (w *Writer) run(ctx context.Context, step *plan.Step) Outcome {
 			// The next plan should not have to wait for the watch. If this read fails, it does.
 			_, _ = w.cluster.Read(ctx, step.Resource, step.Key)
 			return Outcome{Step: step, Err: err}
-		case live.IsUnreachable(err):
+		case live.IsUnreachable(err), live.IsBusy(err):
 			return Outcome{Step: step, Err: cutOff(err)}
 		case err != nil:
 			return Outcome{Step: step, Err: err}

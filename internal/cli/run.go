@@ -101,6 +101,10 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	}
 	apps := application.New(plane, sources, log)
 	sets := applicationset.New(plane, sources, log)
+	relay, err := controller.NewRelay(config, o.namespace, log, apps, sets)
+	if err != nil {
+		return err
+	}
 	notifications := notification.New(plane, sources, log)
 	notifications.Observe = plane.Metrics.Delivery
 	sources.Git.Observe = plane.Metrics.GitRequest
@@ -124,17 +128,21 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	}
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
 	handler := &server.Server{
-		API: calls, Observe: plane.Metrics.Call, Refresher: apps, Sets: sets, WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes,
+		API: calls, Observe: plane.Metrics.Call, Refresher: relay, Sets: relay.Reviews(), WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes,
 		Ready: plane.Ready, Settings: plane.Settings, Apps: plane.Apps.List, Namespace: o.namespace, Log: log,
 	}
 
 	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) {
 		plane.Lead(term, calls.Accounts.Lead, apps.Lead, sets.Lead, notifications.Lead)
 	})
+	// A standby needs a child for its first diff, and as soon as it takes over.
+	sources.Renderer.Warm()
+	// All parts stop side by side, so that no open call delays the release of the Lease.
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { footprint.Keep(ctx, sources.MemoryLimit); return nil })
 	group.Go(func() error { plane.Run(ctx); return nil })
-	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, lead) })
+	group.Go(func() error { relay.Run(ctx); return nil })
+	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, relay.Leading(lead)) })
 	group.Go(func() error { return handler.Serve(ctx, listener, certificates) })
 	return group.Wait()
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -18,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
+	"github.com/moorcd/moor/internal/fence"
 	"github.com/moorcd/moor/internal/manifest"
 )
 
@@ -107,6 +109,9 @@ func (c *Conn) exchange(ctx context.Context, request manifest.Request, accept st
 // open returns the body of a successful answer. It waits and tries again when the server says it is busy.
 func (c *Conn) open(ctx context.Context, request manifest.Request, accept string) (io.ReadCloser, error) {
 	for attempt := 0; ; attempt++ {
+		if err := fence.Pass(ctx); err != nil {
+			return nil, err
+		}
 		req, err := http.NewRequestWithContext(ctx, request.Method, c.base+request.Path, bytes.NewReader(request.Body))
 		if err != nil {
 			return nil, err
@@ -130,14 +135,25 @@ func (c *Conn) open(ctx context.Context, request manifest.Request, accept string
 			return response.Body, nil
 		}
 		refusal := readRefusal(request.Method, response)
-		seconds, err := strconv.Atoi(response.Header.Get("Retry-After"))
-		if response.StatusCode != http.StatusTooManyRequests || err != nil || attempt == throttleRetries {
-			return nil, refusal
-		}
-		if !pause(ctx, time.Duration(seconds)*time.Second) {
+		if !IsBusy(refusal) || attempt == throttleRetries || !pause(ctx, retryAfter(response.Header)) {
 			return nil, refusal
 		}
 	}
+}
+
+// IsBusy reports whether a request was turned away only for now. An admission webhook may deny with any code, and that stands.
+func IsBusy(err error) bool {
+	return apierrors.IsTooManyRequests(err) && !strings.Contains(err.Error(), "denied the request")
+}
+
+// retryAfter adds a little to what the server asks for, so that those it turned away together do not come back together.
+func retryAfter(header http.Header) time.Duration {
+	seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 16)
+	if err != nil {
+		seconds = 1
+	}
+	asked := time.Duration(seconds) * time.Second
+	return asked + rand.N(asked/4+1)
 }
 
 func readRefusal(method string, response *http.Response) error {

@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"internal/source", "internal/render", "internal/live", "internal/sops"},
 	{"internal/settings", "internal/auth", "internal/access", "internal/reach", "internal/signature", "internal/rpc", "internal/metrics", "internal/footprint"},
 	pure,
-	{"internal/manifest", "internal/version"},
+	{"internal/manifest", "internal/version", "internal/fence"},
 	{"api", "deploy", "web"},
 }
 

@@ -28,16 +28,16 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 		"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue",
 	}
 	granted := map[string][]string{
-		"internal/live/conn.go":        {rest},
-		"internal/live/cluster.go":     {"k8s.io/client-go/discovery"},
-		"internal/live/catalog.go":     {"k8s.io/client-go/discovery"},
-		"internal/controller/lease.go": {"k8s.io/client-go/kubernetes/typed/coordination", "k8s.io/client-go/tools/leaderelection"},
-		controller + "/store.go":       {rest},
-		control + "/plane.go":          {rest},
-		control + "/events.go":         {rest},
-		control + "/setup.go":          {rest},
-		control + "/store.go":          {rest},
-		control + "/watched.go":        {rest},
+		"internal/live/conn.go":         {rest},
+		"internal/live/cluster.go":      {"k8s.io/client-go/discovery"},
+		"internal/live/catalog.go":      {"k8s.io/client-go/discovery"},
+		"internal/controller/leases.go": {"k8s.io/client-go/kubernetes/typed/coordination"},
+		controller + "/store.go":        {rest},
+		control + "/plane.go":           {rest},
+		control + "/events.go":          {rest},
+		control + "/setup.go":           {rest},
+		control + "/store.go":           {rest},
+		control + "/watched.go":         {rest},
 		// It reads the workloads of a rival controller.
 		"internal/controller/workloads.go": {rest},
 		// They build the transport that live's connections use.
@@ -63,7 +63,7 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 		`internal/controller/pipeline/a.go: import "k8s.io/client-go/dynamic"`,
 		`internal/cli/a.go: import "sigs.k8s.io/controller-runtime/pkg/client"`,
 		`internal/render/helm/a.go: import "helm.sh/helm/v4/pkg/action"`,
-		`internal/controller/lease.go: import "k8s.io/client-go/kubernetes"`,
+		`internal/controller/leases.go: import "k8s.io/client-go/kubernetes"`,
 		`internal/server/a.go: import "k8s.io/client-go/rest"; var _ = rest.HTTPClientFor`)
 }
 

@@ -120,6 +120,12 @@ func (m *Moor) PID() int { return m.daemon.PID() }
 // Kill ends the replica as kill -9 does.
 func (m *Moor) Kill() { m.daemon.Kill() }
 
+// Freeze stops the replica as SIGSTOP does. Its connections stay open, and its children run on.
+func (m *Moor) Freeze() error { return m.daemon.Signal(syscall.SIGSTOP) }
+
+// Thaw undoes Freeze.
+func (m *Moor) Thaw() error { return m.daemon.Signal(syscall.SIGCONT) }
+
 // Terminate asks the replica to stop, as Kubernetes does, and returns how it
 // ended. One that has not stopped within a pod's default grace period is killed.
 func (m *Moor) Terminate() error {

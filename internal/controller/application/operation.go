@@ -44,7 +44,7 @@ func (r *run) operate() (wrote bool, err error) {
 	case state.FinishedAt != nil && !r.retryDue():
 		return false, nil
 	}
-	if err := r.pin(); live.IsUnreachable(err) {
+	if err := r.pin(); live.IsUnreachable(err) || live.IsBusy(err) {
 		return false, r.interrupted(err)
 	} else if err != nil {
 		if r.ctx.Err() == nil && errors.As(err, &pipeline.FetchError{}) && len(state.SyncResult.Resources) > 0 {

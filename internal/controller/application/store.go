@@ -4,12 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
@@ -83,18 +81,4 @@ func (s *store) patch(ctx context.Context, base *argo.Application, ops []patchOp
 		Param("fieldManager", control.FieldManager).Body(body).Do(ctx).Into(&app)
 	app.ManagedFields = nil
 	return &app, err
-}
-
-// requestRefresh passes a webhook on to the leader.
-func (s *store) requestRefresh(ctx context.Context, app *argo.Application) error {
-	if refreshOf(app) != "" {
-		return nil
-	}
-	body := fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}}}`, argo.AnnotationKeyRefresh, argo.RefreshTypeNormal)
-	err := s.argo.Patch(types.MergePatchType).Namespace(app.Namespace).Resource("applications").Name(app.Name).
-		Param("fieldManager", control.FieldManager).Body([]byte(body)).Do(ctx).Error()
-	if err != nil && !apierrors.IsNotFound(err) {
-		return fmt.Errorf("refresh app %s: %w", app.Name, err)
-	}
-	return nil
 }

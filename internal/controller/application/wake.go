@@ -3,7 +3,6 @@ package application
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"path"
 	"reflect"
@@ -158,10 +157,9 @@ func (c *Controller) poll(ctx context.Context) {
 }
 
 // Pushed refreshes the apps that follow what was pushed, those whose folders it touched first.
-func (c *Controller) Pushed(ctx context.Context, push source.Push) error {
+func (c *Controller) Pushed(_ context.Context, push source.Push) error {
 	now := time.Now()
 	var touched, others []types.NamespacedName
-	var failures error
 	for _, app := range c.plane.Apps.List() {
 		sources := slices.DeleteFunc(slices.Clone(app.Spec.AllSources()), func(s argo.ApplicationSource) bool {
 			return !push.Concerns(s.RepoURL, s.TargetRevision)
@@ -170,8 +168,7 @@ func (c *Controller) Pushed(ctx context.Context, push source.Push) error {
 		case len(sources) == 0 || !c.Reconciles(app):
 			continue
 		case !c.leading.Load():
-			failures = errors.Join(failures, c.store.requestRefresh(ctx, app))
-			continue
+			return control.ErrStandby
 		case slices.ContainsFunc(sources, func(s argo.ApplicationSource) bool { return touches(push.Changed, s.Path) }):
 			touched = append(touched, keyOf(app))
 		default:
@@ -181,7 +178,7 @@ func (c *Controller) Pushed(ctx context.Context, push source.Push) error {
 	}
 	c.hurry(touched...)
 	c.wake(fair.Routine, others...)
-	return failures
+	return nil
 }
 
 func touches(files []string, dir string) bool {

@@ -112,17 +112,6 @@ func (s store) patchSet(ctx context.Context, set *argo.ApplicationSet, op patchO
 	return &next, orStale(err)
 }
 
-// requestRefresh passes a webhook on to the leader. Each value is new, so that the leader cannot take one for another.
-func (s store) requestRefresh(ctx context.Context, set *argo.ApplicationSet, value string) error {
-	body := fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}}}`, refreshAnnotation, value)
-	err := s.Argo.Patch(types.MergePatchType).Namespace(set.Namespace).Resource("applicationsets").Name(set.Name).
-		Param("fieldManager", control.FieldManager).Body([]byte(body)).Do(ctx).Error()
-	if err != nil && !apierrors.IsNotFound(err) {
-		return fmt.Errorf("refresh ApplicationSet %s: %w", set.Name, err)
-	}
-	return nil
-}
-
 // companion returns a set's ApplicationState, or nil.
 func (s store) companion(ctx context.Context, set *argo.ApplicationSet) (*moor.ApplicationState, error) {
 	var state moor.ApplicationState

@@ -3,12 +3,12 @@ package applicationset
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/source"
 )
 
@@ -16,16 +16,22 @@ import (
 const refreshAnnotation = "argocd.argoproj.io/application-set-refresh"
 
 // Pushed has the sets that read what was pushed generated again.
-func (c *Controller) Pushed(ctx context.Context, push source.Push) error {
-	return c.refresh(ctx, func(g leaf) bool { return g.follows(push) })
+func (c *Controller) Pushed(_ context.Context, push source.Push) error {
+	return c.refresh(func(g leaf) bool { return g.follows(push) })
 }
 
 // Reviewed has the sets that list a repository's pull requests generated again.
-func (c *Controller) Reviewed(ctx context.Context, review source.Review) error {
-	return c.refresh(ctx, func(g leaf) bool { return g.lists(review) })
+func (c *Controller) Reviewed(_ context.Context, review source.Review) error {
+	return c.refresh(func(g leaf) bool { return g.lists(review) })
 }
 
-func (c *Controller) refresh(ctx context.Context, concerned func(leaf) bool) (failures error) {
+// Missed has all the sets that a webhook may concern generated again.
+func (c *Controller) Missed() {
+	// A term that has not begun yet generates them anyway.
+	_ = c.refresh(func(g leaf) bool { return g.Git != nil || g.PullRequest != nil })
+}
+
+func (c *Controller) refresh(concerned func(leaf) bool) error {
 	t, now := c.term.Load(), time.Now()
 	for _, set := range c.sets.List() {
 		switch {
@@ -34,10 +40,10 @@ func (c *Controller) refresh(ctx context.Context, concerned func(leaf) bool) (fa
 		case t != nil:
 			t.ask(keyOf(set), now)
 		default:
-			failures = errors.Join(failures, c.store.requestRefresh(ctx, set, now.UTC().Format(time.RFC3339Nano)))
+			return control.ErrStandby
 		}
 	}
-	return failures
+	return nil
 }
 
 // leaf is a generator at any depth, as far as webhooks concern it.

@@ -21,6 +21,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/fence"
 	"github.com/moorcd/moor/internal/metrics"
 	"github.com/moorcd/moor/internal/settings"
 )
@@ -76,7 +77,9 @@ func (p *Plane) connect() error {
 	if err := errors.Join(argo.AddToScheme(scheme), moor.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
 		return err
 	}
-	httpClient, err := rest.HTTPClientFor(p.Config)
+	fenced := rest.CopyConfig(p.Config)
+	fenced.Wrap(fence.Transport)
+	httpClient, err := rest.HTTPClientFor(fenced)
 	if err != nil {
 		return err
 	}
@@ -102,7 +105,7 @@ func (p *Plane) Check(ctx context.Context) error {
 		if apierrors.IsNotFound(err) {
 			return fmt.Errorf("the cluster has no CRD %s.%s; install it with: %s", resource, argo.GroupVersion.Group, InstallCRDs)
 		}
-		if err != nil && ctx.Err() == nil {
+		if err != nil && ctx.Err() == nil && !apierrors.IsTooManyRequests(err) {
 			return fmt.Errorf("list %s in namespace %s: %w", resource, p.Namespace, err)
 		}
 	}
@@ -142,9 +145,14 @@ func (p *Plane) Lead(term context.Context, controllers ...func(context.Context))
 	if p.Await(term) != nil {
 		return
 	}
-	if err := p.projects.ensureDefault(term); err != nil {
-		p.log.Error("cannot create the default project", "error", err)
-	}
+	// It fails only when the term ends.
+	_ = wait.PollUntilContextCancel(term, time.Second, true, func(context.Context) (bool, error) {
+		err := p.projects.ensureDefault(term)
+		if err != nil && term.Err() == nil {
+			p.log.Error("cannot create the default project", "error", err)
+		}
+		return !apierrors.IsTooManyRequests(err), nil
+	})
 	var group sync.WaitGroup
 	for _, lead := range append(controllers, p.Events.run, p.policies.report, p.releaser.run) {
 		group.Go(func() { lead(term) })

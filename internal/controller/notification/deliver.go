@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/moorcd/moor/internal/fence"
 	"github.com/moorcd/moor/internal/notify"
 	"github.com/moorcd/moor/internal/notify/deliver"
 )
@@ -84,6 +85,9 @@ func (c *Controller) attempt(ctx, attempts context.Context, e errand) (config *n
 	err = errFault
 	defer c.contain()
 	message, failure := e.compose(attempts, config)
+	if failure == nil {
+		failure = fence.Pass(attempts)
+	}
 	if failure == nil {
 		limited, cancel := context.WithTimeoutCause(attempts, AttemptTime, errNoAnswer)
 		defer cancel()

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/moorcd/moor/internal/fence"
 	"github.com/moorcd/moor/internal/reach"
 )
 
@@ -85,6 +86,10 @@ func (w *web) do(ctx context.Context, method, address string, header http.Header
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil || !webAddress(address) {
 		return nil, Finalf("the address is not an http or https URL, or the method is not valid")
+	}
+	// One message may take several requests.
+	if err := fence.Pass(ctx); err != nil {
+		return nil, err
 	}
 	request.Header.Set("User-Agent", "moor")
 	maps.Copy(request.Header, header)
