@@ -13,8 +13,9 @@ TYPESCRIPT := examples/typescript internal/render/typescript/sdk
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]/ && NF == 2 { printf "make %-16s %s\n", $$1, $$2 }' Makefile
 
+# Moor loads no Go plugin. Without the tag, the linker keeps all that one might call: a quarter of the program.
 build: ## Build bin/moor
-	go build -o bin/moor ./cmd/moor
+	go build -tags kustomize_disable_go_plugin_support -o bin/moor ./cmd/moor
 
 demo: ## Run Moor on a local cluster with example apps, until Ctrl-C
 demo-check: ## Run the demo, try what it suggests, check the outcome and exit

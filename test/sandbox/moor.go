@@ -28,7 +28,7 @@ func MoorBinary(ctx context.Context) (string, error) {
 		return "", err
 	}
 	binary := filepath.Join(root, "bin", "moor")
-	cmd := exec.Command("go", "build", "-o", binary, "./cmd/moor")
+	cmd := exec.Command("make", "build")
 	cmd.Dir = root
 	return binary, programs.Run(ctx, cmd)
 }
