@@ -143,7 +143,7 @@ func (p *Pass) step(ctx context.Context, e *Execution) (progress Progress, again
 	}
 	p.run(ctx, e, permit, items)
 	if e.stale >= maxStale {
-		return Progress{Message: "waiting for objects to stop changing", Retry: soon}, false, nil
+		return Progress{Message: "waiting for objects to stop changing, or for the cluster to take writes", Retry: soon}, false, nil
 	}
 	return Progress{}, true, ctx.Err()
 }
