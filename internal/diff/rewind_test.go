@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
 	"github.com/moorcd/moor/internal/manifest"
@@ -46,7 +47,10 @@ func bodyFrom(t *testing.T, text string) (body map[string]any) {
 }
 
 func TestBlame(t *testing.T) {
-	live := &manifest.Live{JSON: []byte(encode(bodyFrom(t, editedWorkload)))}
+	live, err := manifest.ParseLive([]byte(encode(bodyFrom(t, editedWorkload))), schema.GroupVersionKind{}, manifest.Tracking{})
+	if err != nil {
+		t.Fatal(err)
+	}
 	day := func(n int) time.Time { return time.Date(2026, 1, n, 0, 0, 0, 0, time.UTC) }
 	ours := Author{"argocd-controller", day(1), true}
 	for path, want := range map[string]Author{
