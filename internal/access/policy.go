@@ -73,7 +73,9 @@ func Parse(data map[string]string, last *Policy) *Policy {
 	s := newRuleSet(mode == "regex")
 	p := &Policy{lines: s, defaultRole: data[DefaultKey], scopes: []string{"groups"}}
 	if mode != "" && mode != "glob" && mode != "regex" {
-		s.warn(MatchModeKey, "%q is not glob or regex, and is taken for glob", mode)
+		// If regex was meant, a deny would match nothing while an allow such as shop/* still did.
+		meansGlob := strings.EqualFold(strings.TrimSpace(mode), "glob")
+		s.problems = append(s.problems, Problem{Place: MatchModeKey, Message: fmt.Sprintf("%q is not glob or regex", mode), Invalid: !meansGlob})
 	}
 	if text := data[ScopesKey]; text != "" {
 		var scopes []string

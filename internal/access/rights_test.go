@@ -110,6 +110,7 @@ func TestInvalidEditOnlyNarrows(t *testing.T) {
 		"adds a deny":        {lines(sync, get, member, "p, role:dev, *, sync, a/*, deny", "oops"), []string{"no sync applications a/web", "yes sync applications b/web"}},
 		"breaks a deny":      {lines(sync, get, member, "p, role:dev, applications, sync, a/* deny"), []string{"no sync applications a/web"}},
 		"breaks a g line":    {lines(sync, get, member, `g, "team, role:frozen`), []string{"no sync applications a/web"}},
+		"misspells the mode": {with(lines(sync, get, member, "g, team, role:admin"), MatchModeKey, "regexp"), []string{"no delete applications a/web"}},
 		"breaks the scopes":  {with(lines(sync, get, member), ScopesKey, "email"), []string{"no sync applications a/web"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -52,6 +52,8 @@ type Config struct {
 	AdditionalURLs []string
 	// OIDC is nil unless oidc.config is set. It wins over Dex.
 	OIDC *OIDC
+	// unreadOIDC says that oidc.config is bad, and that nobody signed users in before it. Dex must not step in then.
+	unreadOIDC bool
 	// SkipVerify turns off the check of the provider's certificate.
 	SkipVerify bool
 	// Dex is nil unless dex.config is set.
@@ -108,6 +110,7 @@ func Parse(s Sources, last *Config) *Config {
 	c.AdditionalURLs = read(cm, "additionalUrls", nil, last.AdditionalURLs, siteURLs)
 	c.SkipVerify = read(cm, "oidc.tls.insecure.skip.verify", false, last.SkipVerify, boolean)
 	c.OIDC = read(cm, "oidc.config", nil, last.OIDC, func(text string) (*OIDC, error) { return parseOIDC(text, s.Follow) })
+	c.unreadOIDC = c.ProblemWith("oidc.config") != nil && last.Provider() == nil
 	c.Dex = read(cm, "dex.config", nil, last.Dex, func(text string) (*Dex, error) { return parseDex(text, c.URL, s.Follow) })
 	c.DexServer = DexServer{
 		Address:   read(params, "server.dex.server", defaultDexServer, last.DexServer.Address, DexAddress),

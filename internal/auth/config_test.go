@@ -53,6 +53,18 @@ func TestABadValueKeepsTheLastGoodOneOrLetsNobodyIn(t *testing.T) {
 	}
 }
 
+func TestDexDoesNotStandInForABadOIDCConfig(t *testing.T) {
+	settings := data{"url": "https://moor.example.com", "dex.config": "connectors: [{type: github, id: github, name: GitHub, config: {clientID: a}}]"}
+	onlyDex := parse(settings, nil, nil)
+	settings["oidc.config"] = "{"
+	if first := parse(settings, nil, nil); first.Provider() != nil || parse(settings, nil, first).Provider() != nil {
+		t.Error("after a start with a bad oidc.config, the Dex that it had replaced lets users in")
+	}
+	if parse(settings, nil, onlyDex).Provider() == nil {
+		t.Error("a Dex that was in use must stay so")
+	}
+}
+
 func TestOIDC(t *testing.T) {
 	o := parse(data{"oidc.config": "issuer: $issuer\nclientID: 218734629384756123\nclientSecret: $secret\nazure: {useWorkloadIdentity: true}"},
 		data{"issuer": "https://id.example.com/\n", "secret": "a: b"}, nil).Provider()

@@ -149,7 +149,7 @@ func mapTexts(value any, replace func(string) string) any {
 
 // Provider returns the provider that signs users in, which may be Dex, or nil.
 func (c *Config) Provider() *OIDC {
-	if c.OIDC != nil || c.Dex == nil {
+	if c.OIDC != nil || c.Dex == nil || c.unreadOIDC {
 		return c.OIDC
 	}
 	return &OIDC{
