@@ -150,6 +150,8 @@ func TestTemplates(t *testing.T) {
 		{`{{(call .repo.GetCommitMetadata "def").Tags}} {{(call .repo.GetCommitMetadata "other").Tags}}`, several, "[two] [one]"},
 		{`{{call .repo.GetCommitMetadata "lost"}}`, "", "again: the server is away"},
 		{`{{(call .repo.GetAppDetails).Helm.GetParameterValueByName "none"}}`, "", "final: do not read the chart's values"},
+		{`{{toJson .app | contains "hunter2"}}`, "metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: hunter2}}\n" +
+			"operation: {sync: {manifests: [hunter2]}}\nstatus: {operationState: {operation: {sync: {manifests: [hunter2]}}}}", "false"},
 		{`{{expandenv "$HOME"}}`, "", `final: function "expandenv" not defined`},
 		{`{{getHostByName "localhost"}}`, "", `final: function "getHostByName" not defined`},
 	} {

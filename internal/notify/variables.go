@@ -57,6 +57,10 @@ func plain(resource any, kind string) map[string]any {
 	_ = kjson.UnmarshalCaseSensitivePreserveInts(data, &fields)
 	fields["apiVersion"], fields["kind"] = argo.GroupVersion.String(), kind
 	dropLogins(fields)
+	// These may hold a Secret's values, or a login.
+	manifest.RemoveField(fields, "metadata", "annotations", manifest.LastApplied)
+	manifest.RemoveField(fields, "operation", "sync", "manifests")
+	manifest.RemoveField(fields, "status", "operationState", "operation", "sync", "manifests")
 	return fields
 }
 

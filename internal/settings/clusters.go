@@ -34,7 +34,7 @@ type Cluster struct {
 	Namespaces []string
 	// ClusterResources allows cluster-scoped objects although Namespaces is set.
 	ClusterResources bool
-	// Labels and Annotations are the Secret's, less kubectl's copy of its data.
+	// Labels and Annotations are the Secret's, less the copies that tools keep of its data.
 	Labels, Annotations map[string]string
 	Config              ClusterConfig
 	// Err says why the Secret cannot be used. What could be read of it is still set.
@@ -82,12 +82,19 @@ func ParseClusters(secrets []Secret) Clusters {
 	return clusters
 }
 
+// copiesSecret reports whether an annotation is one in which a tool such as kubectl, kapp or Fleet keeps the whole Secret.
+func copiesSecret(key, value string) bool {
+	var object struct{ Kind string }
+	return strings.Contains(key, "last-applied") || key == "objectset.rio.cattle.io/applied" ||
+		json.Unmarshal([]byte(value), &object) == nil && object.Kind == "Secret"
+}
+
 func (s Secret) cluster() Cluster {
 	c := Cluster{
 		Secret: s.Name, Name: s.text("name"), Project: s.text("project"), ClusterResources: s.text("clusterResources") == "true",
 		Labels: s.Labels, Annotations: maps.Clone(s.Annotations),
 	}
-	delete(c.Annotations, "kubectl.kubernetes.io/last-applied-configuration")
+	maps.DeleteFunc(c.Annotations, copiesSecret)
 	check := func(key string, err error) {
 		if err != nil && c.Err == nil {
 			c.Err = fmt.Errorf("cluster Secret %s: %s: %w", s.Name, key, err)

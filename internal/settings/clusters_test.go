@@ -27,7 +27,10 @@ func oneCluster(data ...string) Cluster {
 func TestParseClusters(t *testing.T) {
 	secret := clusterSecret("s", "name", "prod\n", "server", "https://a.test:6443/\n", "project", "shop", "namespaces", "b, a,,b", "clusterResources", "true",
 		"shard", "1", "config", `{"bearerToken": "t", "tlsClientConfig": {"caData": "Y2\nE="}, "awsAuthConfig": {"clusterName": "c", "roleArn": "r"}, "later": 1}`)
-	secret.Annotations = map[string]string{"team": "a", "kubectl.kubernetes.io/last-applied-configuration": "hunter2"}
+	secret.Annotations = map[string]string{
+		"team": "a", "kubectl.kubernetes.io/last-applied-configuration": "hunter2",
+		"objectset.rio.cattle.io/applied": "hunter2", "kapp.k14s.io/original": `{"kind": "Secret", "stringData": {"config": "hunter2"}}`,
+	}
 	clusters := ParseClusters([]Secret{{Name: "other"}, secret})
 	c := clusters[0]
 	got := fmt.Sprintf("%d %v %s %s %v %v %v %s %s %v %v", len(clusters), c, c.Secret, c.Project, c.Namespaces, c.ClusterResources, c.Annotations,
