@@ -305,6 +305,9 @@ func TestAPILookingKeepsTheControllersRender(t *testing.T) {
 	for _, branch := range []string{"one", "two", "three"} {
 		s.commitTo(s.repo, branch, chart("", showing(branch)))
 		s.replyHolds(call(s, conn, rpc.GetDiff, &rpc.DiffQuery{Name: s.appName, Revision: branch}), `"git":"`+branch)
+		// The spec is rendered, and then Kubernetes refuses the label.
+		_, err := try(s, conn, rpc.PatchApplication, s.mergePatch("{metadata: {labels: {'no label': x}}, spec: {source: {targetRevision: "+branch+"}}}"))
+		s.check(err != nil && strings.Contains(err.Error(), "no label"), "the patch: %v", err)
 	}
 	s.replyHolds(call(s, conn, rpc.GetManifests, &rpc.ManifestQuery{Name: s.appName, NoCache: true}), "!"+made)
 	s.replyHolds(call(s, conn, rpc.GetManifests, &rpc.ManifestQuery{Name: s.appName}), made)

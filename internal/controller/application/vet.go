@@ -2,7 +2,6 @@ package application
 
 import (
 	"context"
-	"crypto/rand"
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
@@ -11,7 +10,7 @@ import (
 
 // Draft is a spec that its project allows. It need not be stored, and shares no memory with the app of its name.
 type Draft struct {
-	c    *Controller
+	v    *Visitor
 	pass *pipeline.Pass
 }
 
@@ -27,16 +26,12 @@ func (v *Visitor) Draft(app *argo.Application) (*Draft, error) {
 	if err := subject.CheckSources(); err != nil {
 		return nil, err
 	}
-	return &Draft{v.c, &pipeline.Pass{Subject: subject, Sources: v.c.sources, Peers: peers{v.c}, FetchedSince: time.Now()}}, nil
+	return &Draft{v, &pipeline.Pass{Subject: subject, Sources: v.c.sources, Peers: peers{v.c}, FetchedSince: time.Now()}}, nil
 }
 
 // Renders says why the sources do not render as they are now, or nil.
 func (d *Draft) Renders(ctx context.Context) error {
-	// No app has such a name, so no app's watches end with it.
-	user := "draft " + rand.Text()
-	d.c.destinations.use(user, d.pass.Destination)
-	defer d.c.destinations.forget(user)
-	_, err := d.pass.Desired(ctx, pipeline.Ask{Revisions: []string{}})
+	_, err := d.v.Render(ctx, d.pass.App, d.pass.Sources)
 	return err
 }
 
