@@ -16,8 +16,8 @@ import (
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/auth"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/service/accounts"
 	"github.com/moorcd/moor/internal/service/api"
-	"github.com/moorcd/moor/internal/settings"
 )
 
 const (
@@ -112,9 +112,9 @@ func (s service) createToken(ctx context.Context, c *api.Caller, q *rpc.ProjectT
 			expires = now.Add(time.Duration(q.ExpiresIn) * time.Second)
 			entry.ExpiresAt = expires.Unix()
 		}
-		key := auth.SigningKey(s.Plane.Secret(settings.ArgoCDSecret))
-		if len(key) == 0 {
-			return nil, rpc.Errorf(rpc.FailedPrecondition, "the Secret %s has no server.secretkey to sign with; moor run makes one", settings.ArgoCDSecret)
+		key, err := accounts.SigningKey(ctx, s.Plane)
+		if err != nil {
+			return nil, err
 		}
 		reply.Token, err = auth.ProjectToken(key, q.Project, q.Role, id, now, expires)
 		return slices.Insert(list, 0, entry), err
