@@ -15,7 +15,9 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/test/chartserver"
 	"github.com/moorcd/moor/test/grpcconn"
+	"github.com/moorcd/moor/test/registry"
 )
 
 // peculiarity is how a method differs from the rule: that it refuses an outsider, and works for the admin with a request from world.values.
@@ -134,6 +136,7 @@ func TestAPIGuardsEveryRoute(t *testing.T) {
 		t.Errorf("refused calls have changed something: %s", diff)
 	}
 
+	w.browsesCharts()
 	methods := rpc.Methods()
 	slices.SortStableFunc(methods, func(a, b *rpc.Method) int { return cmp.Compare(harm(a), harm(b)) })
 	for i, m := range methods {
@@ -146,6 +149,36 @@ func TestAPIGuardsEveryRoute(t *testing.T) {
 		}
 	}
 	w.check(!w.leaks(w.log()), "Moor's log holds a secret")
+}
+
+// browsesCharts scans the replies that need more than the world's Git repository. Of the other calls that fail for
+// the admin, two reply with nothing, and TestAPIPodLogs scans logs.
+func (w *world) browsesCharts() {
+	w.Helper()
+	index, images := chartserver.Start(w, nil), registry.Start(w, nil)
+	index.Publish("web", "1.0.0", nil)
+	images.PushChart("team", "web", "1.0.0", nil)
+	index.RequireAuth(victim, planMarker)
+	images.RequireBasic(victim, planMarker)
+	image, charted := "oci://"+images.Host+"/team/web", w.sibling("chart")
+	for kind, url := range map[string]string{"helm": index.URL, "oci": image} {
+		w.add(secret(victim+"-"+kind, "metadata: {namespace: _control_, labels: {argocd.argoproj.io/secret-type: repository}}",
+			fmt.Sprintf("stringData: {type: %s, url: '%s', insecureOCIForceHttp: 'true', username: %s, password: %s}", kind, url, victim, planMarker)))
+	}
+	w.add(charted.application(manual, fromChart(index.URL, "1.0.0")))
+	for m, request := range map[*rpc.Method]any{
+		rpc.ListHelmCharts.Method: &rpc.RepoQuery{Repo: index.URL, ForceRefresh: true}, rpc.ListOCITags.Method: &rpc.RepoQuery{Repo: image},
+		rpc.GetChartDetails.Method: &rpc.RevisionQuery{Name: charted.appName, Revision: "1.0.0"},
+	} {
+		for _, way := range w.ways(m) {
+			var err error
+			w.poll(func() bool {
+				_, err = w.ask(way, w.admin, request)
+				return err == nil
+			})
+			w.check(err == nil, "%s does not work for the admin: %v", way.name, err)
+		}
+	}
 }
 
 // harm orders the admin's calls, so that each finds what it needs.
