@@ -59,6 +59,16 @@ type Approval struct {
 	// +kubebuilder:validation:MaxLength=1024
 	By string      `json:"by"`
 	At metav1.Time `json:"at"`
+	// Project, if set, is the only project in which the approval counts.
+	Project string `json:"project,omitempty"`
+}
+
+// In returns the approval if it counts for an app of a project, or else nil. The right to approve in one project is none in another.
+func (a *Approval) In(project string) *Approval {
+	if a == nil || a.Project != "" && a.Project != project {
+		return nil
+	}
+	return a
 }
 
 // Pause keeps Moor from writing to an app's destination. Its status is still reported.

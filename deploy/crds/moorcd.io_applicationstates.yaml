@@ -56,6 +56,10 @@ spec:
                   digest:
                     pattern: ^[0-9a-f]{64}$
                     type: string
+                  project:
+                    description: Project, if set, is the only project in which the
+                      approval counts.
+                    type: string
                 required:
                 - at
                 - by

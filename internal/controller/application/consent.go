@@ -34,8 +34,9 @@ func (r *run) consent(request gate.Request) (digest string, approved bool, err e
 	request.For, request.Begun = r.holdScope(), request.Begun || !running(r.app) || r.app.Status.OperationState.RetryCount > 0
 	var approval *moor.Approval
 	err = r.c.plane.ChangeState(r.ctx, r.app, func(spec *moor.ApplicationStateSpec) {
-		spec.PlanHold, approved = gate.Consent(spec.PlanHold, spec.Approval, request, time.Now())
-		digest, approval = spec.PlanHold.Digest, spec.Approval
+		approval = spec.Approval.In(projectName(r.app))
+		spec.PlanHold, approved = gate.Consent(spec.PlanHold, approval, request, time.Now())
+		digest = spec.PlanHold.Digest
 	})
 	if err != nil || !running(r.app) {
 		return digest, approved && err == nil, err

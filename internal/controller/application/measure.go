@@ -25,7 +25,7 @@ func (c *Controller) Measure() metrics.State {
 	state.Queue, state.Clusters = c.queue.Waiting(fair.Urgent, fair.Prompt, fair.Bulk, fair.Routine), c.destinations.measure()
 	for _, app := range c.plane.Apps.List() {
 		own := c.plane.States.Get(keyOf(app))
-		held := own != nil && own.Spec.PlanHold != nil && own.Spec.Approval == nil ||
+		held := own != nil && own.Spec.PlanHold != nil && own.Spec.Approval.In(projectName(app)) == nil ||
 			own != nil && own.Spec.DeletionHold != nil && len(own.Spec.DeletionHold.Deletions) > 0
 		state.Apps = append(state.Apps, metrics.App{Application: app, Server: serverOf(app, current), Paused: c.plane.Paused(app) != nil, Held: held})
 	}

@@ -67,7 +67,7 @@ func (p *Proposal) clusterApproves(ctx context.Context, spend bool) error {
 	}
 	found := false
 	err := r.c.plane.ChangeState(ctx, stored, func(spec *moor.ApplicationStateSpec) {
-		if found = spec.Approval != nil && spec.Approval.Digest == p.Digest; found && spend {
+		if found = spec.Approval.In(projectName(stored)) != nil && spec.Approval.Digest == p.Digest; found && spend {
 			spec.Approval = nil
 		}
 	})

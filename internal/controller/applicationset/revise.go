@@ -79,6 +79,10 @@ func (e editor) revise(live *argo.Application, want governed) (*argo.Application
 	have, m := governedOf(live), &want.Metadata
 	m.Labels = preserve(m.Labels, live.Labels, e.preserved.Labels)
 	m.Annotations = preserve(m.Annotations, live.Annotations, slices.Concat(e.preserved.Annotations, othersAnnotations))
+	if projectName(&want.Spec) != projectName(&live.Spec) {
+		// The right to approve in one project is none in another.
+		delete(m.Annotations, manifest.DeletionApproved)
+	}
 	if _, templated := m.Annotations[pipeline.Rotate]; !templated {
 		m.Annotations = preserve(m.Annotations, live.Annotations, []string{pipeline.Rotate})
 	}

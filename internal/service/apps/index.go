@@ -12,6 +12,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/access"
+	"github.com/moorcd/moor/internal/service/api"
 )
 
 // remembered is how many changes the index keeps for watches that lag or resume.
@@ -36,7 +37,7 @@ func searchText(app *argo.Application) string {
 	to := app.Spec.Destination
 	words := []string{app.Name, projectOf(app), to.Namespace, to.Name, to.Server}
 	for _, source := range app.Spec.AllSources() {
-		words = append(words, maskURL(source.RepoURL), source.Path, source.Chart, source.TargetRevision)
+		words = append(words, api.MaskURL(source.RepoURL), source.Path, source.Chart, source.TargetRevision)
 	}
 	return strings.ToLower(strings.Join(words, "\n"))
 }

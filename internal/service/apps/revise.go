@@ -24,6 +24,10 @@ func revised(stored, wanted *argo.Application) *argo.Application {
 	}
 	next.Labels, next.Annotations = maps.Clone(wanted.Labels), merged(wanted.Annotations, nil)
 	delete(next.Annotations, corev1.LastAppliedConfigAnnotation)
+	if projectOf(next) != projectOf(stored) {
+		// The right to approve in one project is none in another.
+		delete(next.Annotations, manifest.DeletionApproved)
+	}
 	// The first is never shown, and someone waits for the controller to remove the second.
 	for _, name := range []string{corev1.LastAppliedConfigAnnotation, argo.AnnotationKeyRefresh} {
 		if value, has := stored.Annotations[name]; has {

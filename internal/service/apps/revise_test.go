@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/service/api"
 )
 
 const (
@@ -20,6 +21,7 @@ func TestRevisionsTakeTheRightsOfWhatTheyDo(t *testing.T) {
 		"a move":                      {"", "spec: {project: other}", "changed create other"},
 		"an approval":                 {"", "metadata: {" + approved + "}", "changed approve default"},
 		"an approval that was there":  {"metadata: {" + approved + "}", "metadata: {" + approved + "}", ""},
+		"an approval with a move":     {"", "metadata: {" + approved + "}, spec: {project: other}", "changed create other"},
 		"an approval taken back":      {"metadata: {" + approved + "}", "", "changed"},
 		"a cascade":                   {"", "metadata: {" + cascading + "}", "changed delete default"},
 		"no more cascade":             {"metadata: {" + cascading + "}", "", "changed"},
@@ -100,7 +102,7 @@ func TestRepliesHoldNoSecret(t *testing.T) {
 		"https://me@h/r?token=x":                "https://++++++++@h/r",
 		"me:pw@h/charts":                        "++++++++@h/charts",
 	} {
-		if got := maskURL(url); got != want {
+		if got := api.MaskURL(url); got != want {
 			t.Errorf("%s is shown as %s, want %s", url, got, want)
 		}
 	}

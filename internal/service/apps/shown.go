@@ -1,37 +1,22 @@
 package apps
 
 import (
-	"maps"
 	"slices"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/manifest"
-)
-
-const (
-	// maskedLogin stands for the credentials in a repository's URL.
-	maskedLogin = "++++++++@"
-	// tokenLength is the length from which a user name without a password is taken for a token.
-	tokenLength = 20
+	"github.com/moorcd/moor/internal/service/api"
 )
 
 // shown returns an app as replies have it, without what may hold a secret. It shares all else with the app, so neither may be changed.
 func shown(app *argo.Application) *argo.Application {
 	out := *app
-	out.ManagedFields = nil
-	if _, has := app.Annotations[corev1.LastAppliedConfigAnnotation]; has {
-		out.Annotations = maps.Clone(app.Annotations)
-		delete(out.Annotations, corev1.LastAppliedConfigAnnotation)
-	}
+	api.DropCopies(&out.ObjectMeta)
 	if state := app.Status.OperationState; state != nil && app.Operation != nil && state.Phase.Completed() {
 		// Scripts would take the last operation's end for that of the one which they have just asked for.
 		out.Status.OperationState = nil
 	}
 	if slices.ContainsFunc(operationsOf(&out), func(sync *argo.SyncOperation) bool { return sync.Manifests != nil }) ||
-		slices.ContainsFunc(sourcesOf(&out), func(source *argo.ApplicationSource) bool { return maskURL(source.RepoURL) != source.RepoURL }) {
+		slices.ContainsFunc(sourcesOf(&out), func(source *argo.ApplicationSource) bool { return api.MaskURL(source.RepoURL) != source.RepoURL }) {
 		return withoutSecrets(out.DeepCopy())
 	}
 	return &out
@@ -42,7 +27,7 @@ func withoutSecrets(app *argo.Application) *argo.Application {
 		sync.Manifests = nil
 	}
 	for _, source := range sourcesOf(app) {
-		source.RepoURL = maskURL(source.RepoURL)
+		source.RepoURL = api.MaskURL(source.RepoURL)
 	}
 	return app
 }
@@ -84,31 +69,11 @@ func sourcesOf(app *argo.Application) []*argo.ApplicationSource {
 	return list
 }
 
-// maskURL hides a password or token that is written in a URL. A plain user name stays, as some hosts put one in each URL.
-func maskURL(url string) string {
-	if !strings.ContainsAny(url, "@?") {
-		return url
-	}
-	plain := manifest.RedactURL(url)
-	if plain == url {
-		return url
-	}
-	scheme, rest, hasScheme := strings.Cut(plain, "://")
-	if !hasScheme {
-		return maskedLogin + plain
-	}
-	scheme += "://"
-	if user, onlyUser := strings.CutSuffix(strings.TrimPrefix(url, scheme), "@"+rest); onlyUser && len(user) < tokenLength && !strings.Contains(user, ":") {
-		return url
-	}
-	return scheme + maskedLogin + rest
-}
-
 // unmask puts the stored credentials back into the URLs that a caller has returned as they were shown.
 func unmask(spec, stored *argo.ApplicationSpec) {
 	for _, source := range appendSources(nil, spec.Source, spec.Sources) {
 		for _, known := range appendSources(nil, stored.Source, stored.Sources) {
-			if source.RepoURL == maskURL(known.RepoURL) {
+			if source.RepoURL == api.MaskURL(known.RepoURL) {
 				source.RepoURL = known.RepoURL
 			}
 		}

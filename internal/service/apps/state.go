@@ -52,7 +52,7 @@ func (s *service) approvals(_ context.Context, c *api.Caller, q *rpc.ApprovalQue
 
 func describeState(app *argo.Application, state moor.ApplicationStateSpec) *rpc.ApplicationState {
 	described := &rpc.ApplicationState{
-		Name: app.Name, AppNamespace: app.Namespace, Project: projectOf(app), Pause: state.Pause, Pin: state.Pin, Approval: state.Approval,
+		Name: app.Name, AppNamespace: app.Namespace, Project: projectOf(app), Pause: state.Pause, Pin: state.Pin, Approval: state.Approval.In(projectOf(app)),
 	}
 	plan, deletions := application.Holds(app, state, time.Now())
 	if plan != nil {

@@ -79,8 +79,7 @@ func (s service) read(ctx context.Context, c *api.Caller, q *rpc.SetQuery, actio
 	case err != nil:
 		return nil, fmt.Errorf("ApplicationSet %s: %w", key.Name, err)
 	case c.May(access.ApplicationSets, action, s.object(set)):
-		set.ManagedFields = nil
-		return set, nil
+		return shown(set), nil
 	case c.May(access.ApplicationSets, access.Get, s.object(set)):
 		return nil, c.Require(access.ApplicationSets, action, s.object(set))
 	}
@@ -117,7 +116,7 @@ func (s service) list(_ context.Context, c *api.Caller, q *rpc.SetListQuery) (*a
 	}
 	list := &argo.ApplicationSetList{Items: []argo.ApplicationSet{}}
 	for _, set := range find() {
-		list.Items = append(list.Items, *set.DeepCopy())
+		list.Items = append(list.Items, *shown(set))
 	}
 	return list, nil
 }

@@ -71,6 +71,7 @@ func (s service) watch(ctx context.Context, c *api.Caller, q *rpc.SetWatchQuery,
 		}
 		known = now
 		for i := range events {
+			events[i].Set = *shown(&events[i].Set)
 			if err := send(&events[i]); err != nil {
 				return err
 			}

@@ -34,6 +34,9 @@ func (s service) admit(c *api.Caller, given *argo.ApplicationSet) (*argo.Applica
 	if len(validation.IsDNS1123Subdomain(set.Name)) > 0 {
 		return nil, rpc.Errorf(rpc.InvalidArgument, "the ApplicationSet's name %q is not valid; use lower-case letters, digits, '-' and '.', at most 253", set.Name)
 	}
+	if holdsMask(set) {
+		return nil, rpc.Errorf(rpc.InvalidArgument, "ApplicationSet %s: a URL holds a mask, %s, in place of its login; keep the login in a repository Secret instead", set.Name, api.MaskedLogin)
+	}
 	if err := (reach{c, s.Plane.Namespace, s.Plane.Current(), s.Plane.ProjectFor}).check(set); err != nil {
 		return nil, fmt.Errorf("ApplicationSet %s: %w", set.Name, err)
 	}
@@ -93,8 +96,7 @@ func (s service) create(ctx context.Context, c *api.Caller, q *rpc.SetCreateRequ
 		return nil, fmt.Errorf("ApplicationSet %s: %w", set.Name, err)
 	}
 	s.await(ctx, stored, func(shown *argo.ApplicationSet) bool { return shown != nil && !older(shown, stored.ResourceVersion) })
-	stored.ManagedFields = nil
-	return stored, nil
+	return shown(stored), nil
 }
 
 // replace changes a set to a new spec, and adds to its labels and annotations.
@@ -103,6 +105,10 @@ func (s service) replace(ctx context.Context, c *api.Caller, set *argo.Applicati
 	result, err := s.Plane.Stores.Sets.Change(ctx, keyOf(set), func(next *argo.ApplicationSet) error {
 		stored := next.DeepCopy()
 		next.Spec, next.Labels, next.Annotations = set.Spec, labels.Merge(stored.Labels, set.Labels), labels.Merge(stored.Annotations, set.Annotations)
+		if projectOf(stored) != projectOf(next) {
+			// The right to approve in one project is none in another.
+			delete(next.Annotations, manifest.DeletionApproved)
+		}
 		// The controller's own finalizer stays: it is what keeps a paused or protected app from being collected.
 		for _, finalizer := range set.Finalizers {
 			if !slices.Contains(next.Finalizers, finalizer) {
@@ -128,7 +134,7 @@ func (s service) replace(ctx context.Context, c *api.Caller, set *argo.Applicati
 
 // mayApprove keeps the annotation that releases held deletions for those who may approve.
 func (s service) mayApprove(c *api.Caller, stored, next *argo.ApplicationSet) error {
-	if next.Annotations[manifest.DeletionApproved] == stored.Annotations[manifest.DeletionApproved] {
+	if approval := next.Annotations[manifest.DeletionApproved]; approval == "" || approval == stored.Annotations[manifest.DeletionApproved] {
 		return nil
 	}
 	return c.Require(access.ApplicationSets, access.Approve, s.object(next))

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
@@ -53,9 +55,24 @@ func (s service) list(ctx context.Context, c *api.Caller, _ *rpc.ProjectQuery) (
 
 // shown makes a stored project a reply.
 func shown(project *argo.AppProject) *argo.AppProject {
-	project.ManagedFields = nil
+	api.DropCopies(&project.ObjectMeta)
+	for i, url := range project.Spec.SourceRepos {
+		project.Spec.SourceRepos[i] = api.MaskURL(url)
+	}
 	setTokens(project, tokensOf(project))
 	return project
+}
+
+// unmask puts back into a project that a caller has returned what shown had hidden.
+func unmask(next, stored *argo.AppProject) {
+	for i, url := range next.Spec.SourceRepos {
+		if j := slices.IndexFunc(stored.Spec.SourceRepos, func(known string) bool { return api.MaskURL(known) == url }); j >= 0 {
+			next.Spec.SourceRepos[i] = stored.Spec.SourceRepos[j]
+		}
+	}
+	if applied, has := stored.Annotations[corev1.LastAppliedConfigAnnotation]; has {
+		metav1.SetMetaDataAnnotation(&next.ObjectMeta, corev1.LastAppliedConfigAnnotation, applied)
+	}
 }
 
 func (s service) failure(name string, err error) error {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/access"
+	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
@@ -59,7 +60,9 @@ func (s service) create(ctx context.Context, c *api.Caller, q *rpc.ProjectCreate
 	return s.change(ctx, c, given.Name, func(stored, next *argo.AppProject) error {
 		next.Spec = *given.Spec.DeepCopy()
 		setTokens(next, tokensOf(stored))
-		normal := shown(stored.DeepCopy())
+		unmask(next, stored)
+		normal := stored.DeepCopy()
+		setTokens(normal, tokensOf(stored))
 		normalize(normal)
 		switch {
 		case equality.Semantic.DeepEqual(normal.Spec, next.Spec) && !closesKinds(stored, next):
@@ -89,6 +92,7 @@ func (s service) update(ctx context.Context, c *api.Caller, q *rpc.ProjectUpdate
 		}
 		next.Spec, next.Labels, next.Annotations, next.Finalizers = *given.Spec.DeepCopy(), given.Labels, given.Annotations, given.Finalizers
 		setTokens(next, tokens)
+		unmask(next, stored)
 		return nil
 	})
 }
@@ -161,6 +165,14 @@ func (s service) mayWiden(c *api.Caller, stored, next *argo.AppProject) error {
 		if err := c.Require(access.Clusters, access.Update, server); err != nil {
 			return err
 		}
+	}
+	keys := func(p *argo.AppProject) sets.Set[string] {
+		return sets.New(manifest.Marks(p.Annotations).List(pipeline.SOPSKeys)...)
+	}
+	// Who may change every repository already commands the logins of the control namespace.
+	if !keys(stored).IsSuperset(keys(next)) && !c.May(access.Repositories, access.Update, "*") {
+		return rpc.Errorf(rpc.PermissionDenied, "permission denied: a new name in %s opens a Secret of the control namespace, which takes the right %s, %s, *",
+			pipeline.SOPSKeys, access.Repositories, access.Update)
 	}
 	for _, url := range sets.List(sets.New(stored.Spec.SourceRepos...).SymmetricDifference(sets.New(next.Spec.SourceRepos...))) {
 		if !c.May(access.Repositories, access.Update, url) {
