@@ -337,6 +337,7 @@ func TestAPIStockClientDiffsAsMoorDoes(t *testing.T) {
 	run(0, "app diff _name_")
 	run(0, "app diff _name_ --server-side-diff")
 	run(0, "app diff _name_ --revision main")
+	run(0, "app actions list _name_", "restart")
 	run(0, "app manifests _name_", "kind: Deployment", "namespace: _name_", "cpu: 0.5", "!last-applied")
 	d.write(app(configMap("a", "data: {k: local}")))
 	run(1, "app diff _name_ --local "+d.dir+" --server-side-generate", "git   k: local")

@@ -189,7 +189,11 @@ func (s service) delete(ctx context.Context, c *api.Caller, q *rpc.ResourceDelet
 
 func (s service) actions(ctx context.Context, c *api.Caller, q *rpc.ResourceRequest) (*rpc.ResourceActionList, error) {
 	o, err := s.open(ctx, c, *q, access.Get)
-	if err != nil {
+	itself := q.Group == argo.GroupVersion.Group && q.Kind == manifest.ApplicationKind.Kind && q.ResourceName == q.Name
+	if itself && rpc.CodeOf(err) == rpc.InvalidArgument {
+		// argocd asks for the actions of the app too, and gives up the whole list at an error.
+		return &rpc.ResourceActionList{}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	defer o.Close()
