@@ -3,12 +3,15 @@ package appset
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/cli/command"
+	"github.com/moorcd/moor/internal/controller/applicationset"
 	"github.com/moorcd/moor/internal/rpc"
 )
 
@@ -30,6 +33,7 @@ func (c *commands) create() *cobra.Command {
 	var request rpc.SetCreateRequest
 	var output command.Output
 	var wait bool
+	var seconds uint32
 	cmd := &cobra.Command{
 		Use: "create FILE...", Short: "Create the ApplicationSets of some files, or of standard input for -", Args: cobra.MinimumNArgs(1),
 		Example: "  moor appset create shop.yaml --dry-run\n  moor appset create shop.yaml --upsert --wait",
@@ -39,7 +43,7 @@ func (c *commands) create() *cobra.Command {
 				return err
 			}
 			for _, request.Set = range sets {
-				made, verb, err := c.store(cmd.Context(), &request, wait)
+				made, verb, err := c.store(cmd.Context(), &request, wait, time.Duration(seconds)*time.Second)
 				if err != nil {
 					return err
 				}
@@ -59,11 +63,12 @@ func (c *commands) create() *cobra.Command {
 	cmd.Flags().BoolVar(&request.Upsert, "upsert", false, "change a set of that name that differs")
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "store nothing, and list the apps that it generates")
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait until the set's apps exist as it generates them")
+	cmd.Flags().Uint32Var(&seconds, "timeout", 0, "give up each --wait after this many `seconds`; by default, never")
 	output.Bind(cmd, "wide")
 	return cmd
 }
 
-func (c *commands) store(ctx context.Context, request *rpc.SetCreateRequest, wait bool) (made *argo.ApplicationSet, verb string, err error) {
+func (c *commands) store(ctx context.Context, request *rpc.SetCreateRequest, wait bool, limit time.Duration) (made *argo.ApplicationSet, verb string, err error) {
 	// It only tells the verb, and one who may create a set need not be able to see it.
 	before, _ := rpc.GetSet.Call(ctx, c, &rpc.SetQuery{Name: request.Set.Name, Namespace: request.Set.Namespace})
 	if made, err = rpc.CreateSet.Call(ctx, c, request); err != nil {
@@ -79,18 +84,29 @@ func (c *commands) store(ctx context.Context, request *rpc.SetCreateRequest, wai
 	default:
 		verb = "updated"
 	}
+	if limit > 0 {
+		var stop context.CancelFunc
+		ctx, stop = context.WithTimeout(ctx, limit)
+		defer stop()
+	}
 	if wait {
 		err = c.awaitApps(ctx, made)
+	}
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = command.Exit{Code: command.ExitAPI, Err: fmt.Errorf("ApplicationSet %s: timed out (%s) waiting for its apps. See: moor appset get %[1]s", made.Name, limit)}
 	}
 	return made, verb, err
 }
 
-// awaitApps goes by the set's conditions, as argocd does. Those of a set that was just changed may still be about its last spec.
+// awaitApps goes by the set's conditions, as argocd does, but not while they are about a former spec.
 func (c *commands) awaitApps(ctx context.Context, set *argo.ApplicationSet) error {
 	told := ""
 	return c.until(ctx, set, func(now *argo.ApplicationSet) (bool, error) {
 		if now == nil {
 			return false, fmt.Errorf("ApplicationSet %s has been deleted", set.Name)
+		}
+		if _, outdated := now.Annotations[applicationset.RefreshAnnotation]; outdated {
+			return false, nil
 		}
 		for _, condition := range now.Status.Conditions {
 			if condition.Type != argo.ApplicationSetConditionResourcesUpToDate {

@@ -35,7 +35,7 @@ type generation struct {
 func (r *run) generated() *generation {
 	last, now := r.st.generation, time.Now()
 	asked := r.t.takeAsked(keyOf(r.set))
-	value, refresh := r.set.Annotations[refreshAnnotation]
+	value, refresh := r.set.Annotations[RefreshAnnotation]
 	if last != nil && !refresh {
 		last.refresh = nil
 	}

@@ -64,9 +64,9 @@ func (r *run) reconcile() error {
 	if err := r.saveStatus(); err != nil {
 		return err
 	}
-	if value, asked := r.set.Annotations[refreshAnnotation]; asked && g.refresh != nil && *g.refresh == value {
+	if value, asked := r.set.Annotations[RefreshAnnotation]; asked && g.refresh != nil && *g.refresh == value {
 		rest := maps.Clone(r.set.Annotations)
-		delete(rest, refreshAnnotation)
+		delete(rest, RefreshAnnotation)
 		if err := r.patchSet(patchOp{"add", "/metadata/annotations", rest}); err != nil {
 			return err
 		}

@@ -12,8 +12,8 @@ import (
 	"github.com/moorcd/moor/internal/source"
 )
 
-// refreshAnnotation, with any value, has a set generated afresh. It is removed when the status shows the result.
-const refreshAnnotation = "argocd.argoproj.io/application-set-refresh"
+// RefreshAnnotation has a set generated afresh, whatever its value. It is removed when the status shows the result.
+const RefreshAnnotation = "argocd.argoproj.io/application-set-refresh"
 
 // Pushed has the sets that read what was pushed generated again.
 func (c *Controller) Pushed(_ context.Context, push source.Push) error {

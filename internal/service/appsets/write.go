@@ -124,6 +124,8 @@ func (s service) replace(ctx context.Context, c *api.Caller, set *argo.Applicati
 		case !c.May(access.ApplicationSets, access.Update, s.object(stored)) && s.object(stored) != s.object(next):
 			return api.ErrDenied
 		}
+		// A set's conditions name no generation. Until the controller removes this, they are about the former spec.
+		metav1.SetMetaDataAnnotation(&next.ObjectMeta, applicationset.RefreshAnnotation, "true")
 		return cmp.Or(c.Require(access.ApplicationSets, access.Update, s.object(next)), s.mayApprove(c, stored, next))
 	})
 	if err == nil && changed {
