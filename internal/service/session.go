@@ -78,7 +78,10 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 	if o.API {
 		s.api = NewAPI(&api.Env{Plane: plane, Sources: s.sources, Visitor: s.apps, Sets: s.sets, Log: log})
 	}
-	if s.Unused, err = plane.Visit(ctx, life, o.Given); apierrors.IsForbidden(err) {
+	if s.Unused, err = plane.Visit(ctx, life, o.Given); apierrors.IsForbidden(err) && o.API {
+		err = fmt.Errorf("%w. With no server, a command must get, list and watch configmaps, secrets, applications, applicationsets, appprojects, "+
+			"applicationstates and policies there. Ask for that, sign in with 'moor login', or give another --control-namespace", err)
+	} else if apierrors.IsForbidden(err) {
 		err = fmt.Errorf("%w. Its settings, projects and policies decide what is allowed, so nothing is judged without them. "+
 			"Ask for the right to list and watch them, or name another control namespace with --namespace", err)
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/moorcd/moor/internal/auth"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
-	"github.com/moorcd/moor/internal/rpc/client"
 )
 
 type loginOptions struct {
@@ -133,15 +132,7 @@ func callAt[Request, Response any](ctx context.Context, target command.Target, m
 
 // failure gives an error of callAt its exit code, and says what to do next.
 func failure(err error) error {
-	switch {
-	case errors.Is(err, client.ErrUntrusted):
-		err = fmt.Errorf("%w; name its authority with --server-crt, or skip the check with --insecure", err)
-	case errors.Is(err, client.ErrNoTLS):
-		err = fmt.Errorf("%w; add --plaintext", err)
-	case errors.Is(err, client.ErrNeedsTLS):
-		err = fmt.Errorf("%w; leave out --plaintext, or name the server as https://HOST", err)
-	}
-	return command.Exit{Code: command.ExitAPI, Err: err}
+	return command.Exit{Code: command.ExitAPI, Err: command.AdviseTLS(err)}
 }
 
 func newRelogin(c *command.Client) *cobra.Command {

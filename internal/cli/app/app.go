@@ -21,7 +21,7 @@ func Command(client *command.Client) *cobra.Command {
 		g.create(), g.list(), g.get(), g.set(), g.unset(), g.addSource(), g.removeSource(), g.patch(), g.delete(),
 		g.diff(), g.plan(), g.sync(), g.wait(), g.terminate(), g.history(), g.rollback(),
 		g.manifests(), g.tree(), g.resources(), g.logs(), g.events(), g.why(),
-		client.BindNamespace(g.actions()), client.BindNamespace(g.approve()), client.BindNamespace(g.pause()), client.BindNamespace(g.resume()),
+		client.BindEitherNamespace(g.actions()), client.BindNamespace(g.approve()), client.BindNamespace(g.pause()), client.BindNamespace(g.resume()),
 	)
 	cmd.Long = `Work with Applications, through a server or with only a kubeconfig.
 

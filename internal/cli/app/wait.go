@@ -63,7 +63,7 @@ func (g *group) waitFor(ctx context.Context, o *waitOptions, name ref) error {
 	if o.deletion {
 		if err == nil {
 			_, err = g.follow(limited, app, gone, g.progress(o.view.forPeople(), o.pick))
-		} else if rpc.CodeOf(err) == rpc.NotFound {
+		} else if rpc.CodeOf(err) == rpc.NotFound && !g.client.Vacant() {
 			err = nil
 		}
 		if err != nil || !o.view.forPeople() {

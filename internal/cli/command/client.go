@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"sync"
 
 	"github.com/spf13/pflag"
+	"k8s.io/klog/v2"
 
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/rpc/client"
@@ -29,6 +31,7 @@ type Client struct {
 	target  Target
 	conn    rpc.Conn
 	session *service.Session
+	vacant  bool
 }
 
 // Dial returns a connection to a server.
@@ -48,6 +51,13 @@ func (c *Client) Local() bool {
 	return err == nil && target.Server.Core
 }
 
+// Vacant reports whether calls have gone, with no server, to a namespace where Moor has not run.
+func (c *Client) Vacant() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.vacant
+}
+
 func (c *Client) connect(ctx context.Context) (conn rpc.Conn, target Target, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -65,9 +75,15 @@ func (c *Client) connect(ctx context.Context) (conn rpc.Conn, target Target, err
 	if err != nil {
 		return nil, target, fmt.Errorf("%w, or a server with --server or 'moor login'", err)
 	}
-	namespace := cmp.Or(c.where.namespace, os.Getenv("MOOR_NAMESPACE"), "argocd")
+	namespace := cmp.Or(c.where.namespace, c.where.either, os.Getenv("MOOR_NAMESPACE"), "argocd")
+	// What a watch cannot do comes back as an error.
+	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	if c.session, err = service.Open(ctx, service.Options{Config: config, Namespace: namespace, API: true}); err != nil {
 		return nil, target, err
+	}
+	if c.vacant = c.session.Vacant(); c.vacant {
+		_, _ = fmt.Fprintf(c.Err, "Namespace %s has no apps and no default project, so Moor has not run there. "+
+			"If it runs elsewhere, give --control-namespace or --kube-context\n", namespace)
 	}
 	c.conn = c.session.Conn(context.WithoutCancel(ctx))
 	return c.conn, c.target, nil
@@ -136,16 +152,23 @@ func advise(err error, target Target) error {
 	switch code := rpc.CodeOf(err); {
 	case target.Server.Core:
 		return err
+	case code == rpc.Unauthenticated:
+		return fmt.Errorf("%w; sign in with 'moor login %s', or give a token in MOOR_AUTH_TOKEN", err, target.Server.Address)
+	case code == rpc.PermissionDenied && err.Error() == "permission denied":
+		return fmt.Errorf("%w: either it does not exist, or you may not see it; 'moor account get-user-info' shows who you are", err)
+	}
+	return AdviseTLS(err)
+}
+
+// AdviseTLS adds what to do next to an error of a connection's TLS.
+func AdviseTLS(err error) error {
+	switch {
 	case errors.Is(err, client.ErrUntrusted):
 		return fmt.Errorf("%w; name its authority with --server-crt, or skip the check with --insecure", err)
 	case errors.Is(err, client.ErrNoTLS):
 		return fmt.Errorf("%w; add --plaintext", err)
 	case errors.Is(err, client.ErrNeedsTLS):
-		return fmt.Errorf("%w; leave out --plaintext", err)
-	case code == rpc.Unauthenticated:
-		return fmt.Errorf("%w; sign in with 'moor login %s', or give a token in MOOR_AUTH_TOKEN", err, target.Server.Address)
-	case code == rpc.PermissionDenied && err.Error() == "permission denied":
-		return fmt.Errorf("%w: either it does not exist, or you may not see it; 'moor account get-user-info' shows who you are", err)
+		return fmt.Errorf("%w; leave out --plaintext, or name the server as https://HOST", err)
 	}
 	return err
 }

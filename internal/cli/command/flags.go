@@ -20,6 +20,8 @@ type where struct {
 	config, context                         string
 	core, portForward                       bool
 	kubeconfig, kubeContext, namespace, old string
+	// either is the control namespace only if there is no server.
+	either string
 }
 
 // WhereAnnotation marks the flags that Bind adds.
@@ -41,7 +43,7 @@ func (w *where) flags() *pflag.FlagSet {
 	f.StringVar(&w.context, "argocd-context", "", "login to use (default: the current one)")
 	f.BoolVar(&w.core, "core", false, "use no server, only the kubeconfig; the default when there is no server or login")
 	f.StringVar(&w.kubeconfig, "kubeconfig", "", "use no server, only this kubeconfig (default: $KUBECONFIG or ~/.kube/config)")
-	f.StringVar(&w.kubeContext, "kube-context", "", "context of the kubeconfig")
+	f.StringVar(&w.kubeContext, "kube-context", "", "context of the kubeconfig, when there is no server")
 	f.StringVar(&w.namespace, "control-namespace", "", "control namespace, when there is no server (default: $MOOR_NAMESPACE or argocd)")
 
 	// Scripts written for argocd pass these. Moor's own requests are plain HTTP, and need none of them.
@@ -73,6 +75,12 @@ func (c *Client) Bind(cmd *cobra.Command) *cobra.Command {
 // BindNamespace lets -n and --namespace stand for --control-namespace in a command and all below it.
 func (c *Client) BindNamespace(cmd *cobra.Command) *cobra.Command {
 	cmd.PersistentFlags().StringVarP(&c.where.namespace, "namespace", "n", "", "the same as --control-namespace")
+	return cmd
+}
+
+// BindEitherNamespace is BindNamespace for a command that gives the flag a meaning of its own when there is a server.
+func (c *Client) BindEitherNamespace(cmd *cobra.Command) *cobra.Command {
+	cmd.PersistentFlags().StringVarP(&c.where.either, "namespace", "n", "", "with no server, the same as --control-namespace")
 	return cmd
 }
 

@@ -87,8 +87,9 @@ func (c *Client) TargetAt(address string) (Target, error) {
 }
 
 func (w where) target(config *Config, getenv func(string) string) (t Target, err error) {
+	named := w.server != "" || w.context != ""
 	switch {
-	case w.core || w.kubeconfig != "" && w.server == "" && w.context == "":
+	case w.core || w.kubeconfig != "" && !named:
 		return Target{Server: Server{Address: "kubernetes", Core: true}}, nil
 	case w.portForward:
 		return t, errors.New("--port-forward is not supported; use --core, which needs only the kubeconfig, or kubectl port-forward with --server")
@@ -100,6 +101,13 @@ func (w where) target(config *Config, getenv func(string) string) (t Target, err
 	}
 	if token := strings.TrimSpace(cmp.Or(w.token, getenv("MOOR_AUTH_TOKEN"), getenv("ARGOCD_AUTH_TOKEN"))); token != "" {
 		t.Token, t.Context = token, ""
+	}
+	// Either slip would take a command, perhaps a deletion, to another place than its user has in mind.
+	if t.Server.Core && t.Token != "" && w.kubeContext == "" {
+		return Target{}, errors.New("there is a token, but no server; name one with --server or MOOR_SERVER, or use the kubeconfig with --core")
+	} else if !t.Server.Core && !named && w.kubeContext+w.namespace != "" {
+		return Target{}, fmt.Errorf("--kube-context and the control namespace do not apply to a server, and this command would go to %s; "+
+			"add --core to use the kubeconfig, or leave them out", t.Server.Address)
 	}
 	s := &t.Server
 	s.Insecure, s.Plaintext, s.GRPCWeb, s.RootPath = s.Insecure || w.insecure, s.Plaintext || w.plaintext, s.GRPCWeb || w.grpcWeb, cmp.Or(w.rootPath, s.RootPath)
