@@ -24,6 +24,7 @@ func (g *group) diff() *cobra.Command {
 	var (
 		refresh   refreshFlags
 		revisions revisionPick
+		local     localFiles
 		output    command.Output
 		fails     bool
 		code      uint8
@@ -33,23 +34,25 @@ func (g *group) diff() *cobra.Command {
 		Short: "Show how an app's objects differ from Git",
 		Long: `Show the fields in which an app's objects differ from Git: - is the cluster, and + is Git.
 
-It is the comparison that decides the app's sync status. Secret values are masked. To compare with local files, use moor plan.
+It is the comparison that decides the app's sync status. Secret values are masked.
+With --local it sends files of this machine to be rendered, and compares those; of a clone, all that Git does not ignore.
 The exit code is 0 for no difference, 1 for a difference, 2 for bad usage and 20 if a call fails.`,
 		Example: `  moor app diff shop
-  moor app diff shop --revision my-branch --exit-code=false`,
+  moor app diff shop --revision my-branch --exit-code=false
+  moor app diff shop --local .`,
 	}
 	refresh.bind(cmd)
 	revisions.bind(cmd)
+	local.bind(cmd)
 	output.Bind(cmd, "text")
 	flags := cmd.Flags()
 	flags.BoolVar(&fails, "exit-code", true, "end with --diff-exit-code if there is a difference")
 	flags.Uint8Var(&code, "diff-exit-code", 1, "exit `code` for a difference")
 	flags.Bool("server-side-diff", true, "")
 	flags.Lookup("server-side-diff").Hidden = true // Each difference is confirmed by the API server.
-	notLocal := refuseLocal(cmd, "moor plan NAME")
 	g.onApp(cmd, func(ctx context.Context, name ref, _ []string) error {
-		if err := notLocal(); err != nil {
-			return err
+		if flags.Changed("local") && (local.dir == "" || revisions.given()) {
+			return errors.New("--local needs a folder, and takes no revision")
 		}
 		if g.client.Local() {
 			// This process has no cache, so it compares with the newest commit, and needs no controller.
@@ -63,9 +66,14 @@ The exit code is 0 for no difference, 1 for a difference, 2 for bad usage and 20
 		if err != nil {
 			return err
 		}
-		found, err := rpc.GetDiff.Call(ctx, g.conn, &rpc.DiffQuery{
-			Name: app.Name, AppNamespace: app.Namespace, Revision: at.revision, Revisions: at.revisions, SourcePositions: at.positions,
-		})
+		var found *rpc.Diff
+		if local.dir != "" {
+			found, err = g.diffLocal(ctx, app, local)
+		} else {
+			found, err = rpc.GetDiff.Call(ctx, g.conn, &rpc.DiffQuery{
+				Name: app.Name, AppNamespace: app.Namespace, Revision: at.revision, Revisions: at.revisions, SourcePositions: at.positions,
+			})
+		}
 		if err == nil {
 			err = output.Print(g.Out, found, func() error { return printDiff(g.Out, found.Objects) })
 		}

@@ -171,6 +171,16 @@ func (w *WorkTree) Commit(ctx context.Context, revision string) (*Local, error) 
 	return w.local(ctx, sha, root)
 }
 
+// Names returns the paths, from Root, that Git tracks or does not ignore. A tracked file may have been removed.
+func (w *WorkTree) Names(ctx context.Context) ([]string, error) {
+	tracked, err := w.git(ctx, "", "ls-files", "-z", "--recurse-submodules")
+	if err != nil {
+		return nil, err
+	}
+	others, err := w.git(ctx, "", "ls-files", "-z", "--others", "--exclude-standard")
+	return strings.FieldsFunc(tracked+"\x00"+others, func(r rune) bool { return r == 0 }), err
+}
+
 // Files returns the files as "git add --all" and a commit would have them now. Later edits do not show.
 func (w *WorkTree) Files(ctx context.Context) (*Local, error) {
 	if err := w.prepare(ctx); err != nil {
