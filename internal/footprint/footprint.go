@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// headroom is how much garbage may gather before a large heap is collected sooner than Go would.
-	headroom = 48 << 20
-	// leastPercent bounds what that costs in CPU.
-	leastPercent = 30
+	// headroom is how much garbage may gather before a collection, within these shares of what is alive. Go's 100%
+	// leaves the heap more scattered after a burst, and the least bounds the cost in CPU.
+	headroom                  = 48 << 20
+	leastPercent, mostPercent = 30, 60
 	// quietBytes is the most that a process at rest allocates in a second.
 	quietBytes = 3 << 20
 	// worthBytes is the least spare memory that is worth a collection.
@@ -62,7 +62,9 @@ func readHeap() heap {
 	return heap{allocated: value(0), live: value(1), held: value(2) - value(3)}
 }
 
-func (h heap) percent() int { return int(min(max(100*headroom/max(h.live, 1), leastPercent), 100)) }
+func (h heap) percent() int {
+	return int(min(max(100*headroom/max(h.live, 1), leastPercent), mostPercent))
+}
 
 // worthTrimming compares with a second ago, and with just after the last trim.
 func (h heap) worthTrimming(last, trimmed heap) bool {

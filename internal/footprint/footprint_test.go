@@ -38,7 +38,7 @@ func TestMemoryIsReturnedOnceAfterABurst(t *testing.T) {
 	if busy.worthTrimming(trimmed, trimmed) || !quiet.worthTrimming(busy, trimmed) || quiet.worthTrimming(quiet, quiet) {
 		t.Error("it is not trimmed just when the burst is over")
 	}
-	if small, large := busy.percent(), (heap{live: 400 * mib}).percent(); small != 100 || large != leastPercent {
+	if small, large := busy.percent(), (heap{live: 400 * mib}).percent(); small != mostPercent || large != leastPercent {
 		t.Errorf("a small heap may grow by %d%%, and a large one by %d%%", small, large)
 	}
 }

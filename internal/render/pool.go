@@ -38,7 +38,7 @@ func (p *pool) configure(command []string, children int, idle, turn time.Duratio
 		if children <= 0 {
 			children = min(max(runtime.GOMAXPROCS(0), 2), 4)
 		}
-		p.command, p.idleTime, p.turnTime = command, cmp.Or(idle, 5*time.Second), cmp.Or(turn, 2*time.Second)
+		p.command, p.idleTime, p.turnTime = command, cmp.Or(idle, 2*time.Second), cmp.Or(turn, 2*time.Second)
 		p.turns, p.long = make(chan struct{}, children), make(chan struct{}, longRenders)
 		p.all = map[*process]struct{}{}
 	})

@@ -173,7 +173,7 @@ type Renderer struct {
 	// Turn is how long a render keeps others waiting. Up to four that take longer
 	// go on in children beyond Children. The default is 2 seconds.
 	Turn time.Duration
-	// Idle is how long a child waits for work, unless it is the last one. The default is 5 seconds.
+	// Idle is how long a child waits for work, unless it is the last one. The default is 2 seconds.
 	Idle time.Duration
 
 	pool          pool

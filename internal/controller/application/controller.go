@@ -88,7 +88,7 @@ func (c *Controller) Lead(ctx context.Context) {
 	c.mu.Lock()
 	// Another replica may have led since the last term.
 	for _, st := range c.states {
-		st.hold, st.holdLoaded = nil, false
+		st.hold, st.holdLoaded, st.parked = nil, false, nil
 		st.standing.Store(nil)
 	}
 	c.mu.Unlock()

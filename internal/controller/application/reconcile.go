@@ -50,6 +50,9 @@ type run struct {
 // reconcile brings one app a step further. It never waits for the cluster: it
 // returns, and a watch event or the returned delay brings it back.
 func (c *Controller) reconcile(ctx context.Context, key types.NamespacedName, st *state) (time.Duration, error) {
+	if st.parked != nil {
+		return c.resume(ctx, st)
+	}
 	watched := c.app(key)
 	if st.latest != nil && (watched == nil || watched.UID != st.latest.UID) {
 		c.forget(ctx, st)
@@ -136,7 +139,14 @@ func (r *run) converge() error {
 	if wrote {
 		r.compare()
 	}
-	r.report()
+	if r.report(); wrote && r.park() {
+		return nil
+	}
+	return r.conclude()
+}
+
+// conclude stores the outcome of a reconcile.
+func (r *run) conclude() error {
 	if r.canWait() {
 		r.c.wake(fair.Idle, keyOf(r.app))
 	} else if err := r.save(false); err != nil {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/control"
-	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/manifest"
 )
 
@@ -44,21 +43,6 @@ func (r *run) save(fence bool) error {
 			return err
 		}
 	}
-}
-
-// canWait reports whether all that is new is the commit at which a Synced app was compared, and nobody waits for that.
-// A commit to a monorepo does that to every other app, and each write costs the API server more than a small sync.
-func (r *run) canWait() bool {
-	was, next := r.stored.Status.Sync, *r.app
-	if is := next.Status.Sync; is.Status != argo.SyncStatusCodeSynced || is.Revision == was.Revision && slices.Equal(is.Revisions, was.Revisions) {
-		return false
-	}
-	if r.st.turn == nil || r.st.turn.Class == fair.Idle || r.st.again || len(r.c.dependents.of(keyOf(r.app), true)) > 0 {
-		return false
-	}
-	next.Status = trimmed(next.Status, statusBudget)
-	next.Status.Sync.Revision, next.Status.Sync.Revisions = was.Revision, was.Revisions
-	return len(changes(r.stored, &next)) == 0
 }
 
 func (r *run) saved(written *argo.Application) {

@@ -33,6 +33,9 @@ type state struct {
 
 	// The rest belongs to the app's reconcile.
 	turn *fair.Turn[types.NamespacedName]
+	// parked is a reconcile that has yet to store its outcome, which it must at parkedUntil.
+	parked      *run
+	parkedUntil time.Time
 	// latest is the newest known version of the app. After a write it is ahead of the watch.
 	latest *argo.Application
 	// swept are the kinds that a sweep found, until the status records them.

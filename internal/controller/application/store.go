@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
@@ -78,7 +79,7 @@ func (s *store) patch(ctx context.Context, base *argo.Application, ops []patchOp
 	}
 	var app argo.Application
 	err = s.argo.Patch(types.JSONPatchType).Namespace(base.Namespace).Resource("applications").Name(base.Name).
-		Param("fieldManager", control.FieldManager).Body(body).Do(ctx).Into(&app)
+		Param("fieldManager", control.FieldManager).Param("fieldValidation", metav1.FieldValidationIgnore).Body(body).Do(ctx).Into(&app)
 	app.ManagedFields = nil
 	return &app, err
 }

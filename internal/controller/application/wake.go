@@ -116,7 +116,7 @@ func (c *Controller) appChanged(old, app *argo.Application) {
 	case old.UID != app.UID, !reflect.DeepEqual(old.Spec, app.Spec), !c.Reconciles(old) && c.Reconciles(app):
 		st.ask(time.Now(), true)
 		c.hurry(keyOf(app))
-	case refreshOf(app) != "" && refreshOf(old) != refreshOf(app), old.Operation == nil && app.Operation != nil:
+	case refreshOf(app) != "" && refreshOf(old) != refreshOf(app), old.Operation == nil && app.Operation != nil && !running(app):
 		// The reconcile reads these itself, since it may see them before this handler does.
 		c.hurry(keyOf(app))
 	default:
