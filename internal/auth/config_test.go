@@ -105,7 +105,7 @@ func TestReturnURL(t *testing.T) {
 	config := parse(data{"url": site + "/", "additionalUrls": "[http://inner.example.com]"}, nil, nil)
 	for asked, want := range (data{
 		"": site + "/", "/cd/apps?a=b": site + "/apps?a=b", "apps": site + "/apps", site: site, "http://inner.example.com/a": "http://inner.example.com/a",
-		"/other": "", "/cdx": "", "/cd/../other": "", "/cd/%2e%2e/other": "", "http://moor.example.com/cd": "", "//other.example/cd": "", `/cd/\other`: "",
+		"/other": "", "/cdx": "", "/cd/../other": "", "/cd/%2e%2e/other": "", "http://moor.example.com/cd": "", "//other.example/cd": "", `/cd/\beside`: "",
 		"https://moor.example.com.other.example/cd": "", "https://moor.example.com@other.example/cd": "", "https:other.example": "", "javascript:a": "", "/cd/\n": "",
 	}) {
 		if got, err := config.ReturnURL(site, asked); got != want || (err == nil) != (want != "") {

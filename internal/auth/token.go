@@ -31,7 +31,7 @@ var (
 	// ErrIssuer says that a token is neither Moor's nor its provider's.
 	ErrIssuer = errors.New("the token is from an issuer that this server does not know")
 
-	errNoKey = errors.New(inSecret + " has no " + SigningKeyName)
+	errNoKey = fmt.Errorf("%s has no %s", inSecret, SigningKeyName)
 )
 
 // AccountToken returns a token for a capability of a local account. With a zero time it never expires.

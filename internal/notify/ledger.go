@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Annotation, on an Application, holds the keys of the messages that were sent, each with its time.
+// Annotation holds the keys of the messages that were sent about an Application, each with its time.
 const Annotation = "notified.notifications.argoproj.io"
 
 // maxRecord is how many keys are kept, if those that still hold are not more.

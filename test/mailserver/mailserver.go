@@ -19,8 +19,9 @@ import (
 
 // The login that a server demands, and the one mailbox that it refuses.
 const (
-	User, Password = "moor@example.com", "mail-s3cret"
-	Unknown        = "nobody@example.com"
+	User     = "moor@example.com"
+	Password = "mail-s3cret"
+	Unknown  = "nobody@example.com"
 )
 
 // Letter is a mail that has arrived.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -75,7 +76,7 @@ func (g *group) readLogs(ctx context.Context, query rpc.PodLogsQuery, write func
 			return unwritten
 		})
 		switch {
-		case query.Follow && ctx.Err() != nil:
+		case query.Follow && errors.Is(ctx.Err(), context.Canceled):
 			return nil
 		case ended || unwritten != nil || !query.Follow || err != nil && (len(printed) == 0 || !transient(err)):
 			return err

@@ -16,12 +16,13 @@ func (s Streams) Ask(question string) (string, error) {
 	var line []byte
 	for next := make([]byte, 1); ; line = append(line, next[0]) {
 		_, err := io.ReadFull(s.In, next)
-		if errors.Is(err, io.EOF) && len(line) == 0 {
+		switch ended := errors.Is(err, io.EOF); {
+		case ended && len(line) == 0:
 			return "", fmt.Errorf("no answer to %q: the input has ended", strings.TrimSpace(question))
-		} else if err != nil && !errors.Is(err, io.EOF) {
-			return "", err
-		} else if err != nil || next[0] == '\n' {
+		case ended || err == nil && next[0] == '\n':
 			return strings.TrimSuffix(string(line), "\r"), nil
+		case err != nil:
+			return "", err
 		}
 	}
 }

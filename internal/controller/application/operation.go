@@ -23,10 +23,11 @@ import (
 func (r *run) operate() (wrote bool, err error) {
 	if !running(r.app) {
 		err := r.settlePin()
-		if err != nil && !errors.Is(err, control.ErrNoPins) {
+		unpinnable := errors.Is(err, control.ErrNoPins)
+		if err != nil && !unpinnable {
 			return false, err
 		}
-		if r.begin(); err != nil {
+		if r.begin(); unpinnable {
 			r.finish(argo.OperationError, "an automatic sync would undo the rollback: "+err.Error())
 			return false, nil
 		}

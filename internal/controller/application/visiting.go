@@ -74,10 +74,11 @@ func (v *Visitor) renderOnce(ctx context.Context, app *argo.Application, sources
 	s := v.seats.fresh(app)
 	s.uid = ""
 	l, err := v.sit(ctx, app, s, &state{})
-	defer l.Close()
 	if err != nil {
+		l.Close()
 		return nil, err
 	}
+	defer l.Close()
 	l.Pass.Sources = cmp.Or(sources, l.Pass.Sources)
 	return l.render(pipeline.Ask{}, true)
 }

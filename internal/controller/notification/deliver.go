@@ -81,8 +81,12 @@ func (c *Controller) attempt(ctx, attempts context.Context, e errand) (config *n
 	if config = c.world.Config(); ctx.Err() != nil {
 		return config, ctx.Err()
 	}
-	// This stands if the attempt panics.
-	err = errFault
+	finished := false
+	defer func() {
+		if !finished {
+			err = errFault
+		}
+	}()
 	defer c.contain()
 	message, failure := e.compose(attempts, config)
 	if failure == nil {
@@ -96,5 +100,6 @@ func (c *Controller) attempt(ctx, attempts context.Context, e errand) (config *n
 	if c.Observe != nil {
 		c.Observe(e.Trigger, e.To.Service, failure == nil)
 	}
+	finished = true
 	return config, failure
 }

@@ -119,7 +119,7 @@ func (p *Pass) carryOut(ctx context.Context, pl *plan.Plan, all []*plan.Item, ac
 		case outcome.Err != nil:
 			err = errors.Join(err, p.refusal(outcome.Err, s.Item, all))
 		case outcome.Live == nil:
-			lines = append(lines, s.Key.String()+" deleted")
+			lines = append(lines, fmt.Sprint(s.Key)+" deleted")
 		case s.Verb == plan.Create:
 			lines = append(lines, outcome.Live.String()+" created")
 		default:

@@ -100,7 +100,7 @@ func checkWindow(w *argo.SyncWindow) error {
 func checkAccount(a argo.ApplicationDestinationServiceAccount) error {
 	switch {
 	case strings.Contains(a.Server+a.Namespace, "!"):
-		return errors.New("server and namespace may not hold a !")
+		return errors.New("server and namespace may not hold an exclamation mark")
 	case strings.TrimSpace(a.DefaultServiceAccount) == "" || strings.ContainsAny(a.DefaultServiceAccount, `!*[]{}\/`):
 		return fmt.Errorf("defaultServiceAccount %q is not NAME or NAMESPACE:NAME", a.DefaultServiceAccount)
 	}

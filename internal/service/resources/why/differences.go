@@ -18,7 +18,7 @@ func (f Facts) differences() []rpc.Reason {
 		if d.State != rpc.DiffModified {
 			continue
 		}
-		reason := rpc.Reason{Topic: rpc.TopicDiff, Text: d.Key.String() + " differs from Git", Objects: []manifest.Key{d.Key}}
+		reason := rpc.Reason{Topic: rpc.TopicDiff, Text: fmt.Sprint(d.Key) + " differs from Git", Objects: []manifest.Key{d.Key}}
 		if d.Note != "" {
 			reason.Text += ", and " + d.Note
 		}
@@ -51,7 +51,7 @@ func (f Facts) listed(state rpc.DiffState, where string) []rpc.Reason {
 	for _, d := range f.Differences {
 		if d.State == state {
 			note = d.Note
-			reason.Objects, reason.Details = append(reason.Objects, d.Key), append(reason.Details, oneLine(because(d.Key.String(), d.Note), maxText))
+			reason.Objects, reason.Details = append(reason.Objects, d.Key), append(reason.Details, oneLine(because(fmt.Sprint(d.Key), d.Note), maxText))
 		}
 	}
 	switch n := len(reason.Objects); n {

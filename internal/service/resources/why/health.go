@@ -75,7 +75,7 @@ func (f Facts) health() (reasons []rpc.Reason) {
 
 // trace follows the gravest child from an object down to the cause.
 func (f Facts) trace(root *Object) rpc.Reason {
-	reason := rpc.Reason{Topic: rpc.TopicHealth, Text: sentence(because(root.Key.String()+" is "+string(root.Health), root.Message)), Objects: []manifest.Key{root.Key}}
+	reason := rpc.Reason{Topic: rpc.TopicHealth, Text: sentence(because(fmt.Sprint(root.Key)+" is "+string(root.Health), root.Message)), Objects: []manifest.Key{root.Key}}
 	add := func(text string) { reason.Details = append(reason.Details, oneLine(text, maxText)) }
 	last, warned := root, root
 	for {
