@@ -31,8 +31,7 @@ const (
 )
 
 func (c *Cluster) startAPIServer(ctx context.Context, options Options) error {
-	etcd, err := c.startEtcd(ctx)
-	if err != nil {
+	if err := c.createEtcd(ctx); err != nil {
 		return err
 	}
 	address, err := FreeAddress()
@@ -49,7 +48,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, options Options) error {
 		disabled += ",ServiceAccount"
 	}
 	args := []string{
-		"--etcd-servers=" + etcd, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + port,
+		"--etcd-servers=http://" + c.etcdAddress, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + port,
 		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged",
 		"--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key", "--client-ca-file=tls.crt",
 		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
@@ -65,29 +64,6 @@ func (c *Cluster) startAPIServer(ctx context.Context, options Options) error {
 	}
 	c.apiServerArgs = args
 	return c.StartAPIServer(ctx)
-}
-
-func (c *Cluster) startEtcd(ctx context.Context) (url string, err error) {
-	client, clientErr := FreeAddress()
-	peer, peerErr := FreeAddress()
-	if err := cmp.Or(clientErr, peerErr); err != nil {
-		return "", err
-	}
-	url = "http://" + client
-	err = c.run("etcd", "--data-dir=etcd", "--unsafe-no-fsync", "--log-level=warn",
-		"--listen-client-urls="+url, "--advertise-client-urls="+url, "--listen-peer-urls=http://"+peer,
-		"--initial-advertise-peer-urls=http://"+peer, "--initial-cluster=default=http://"+peer,
-		"--heartbeat-interval=20", "--election-timeout=100")
-	if err != nil {
-		return "", err
-	}
-	return url, await(ctx, "etcd", c.daemons, func(context.Context) error {
-		conn, err := net.Dial("tcp", client)
-		if err != nil {
-			return err
-		}
-		return conn.Close()
-	})
 }
 
 func (c *Cluster) awaitAPIServer(ctx context.Context) error {

@@ -50,6 +50,8 @@ type Moor struct {
 	URL string
 	// LogFile holds the output of all its runs.
 	LogFile string
+	// DataDir is its --data-dir.
+	DataDir string
 
 	command []string
 	daemon  *daemon
@@ -66,11 +68,11 @@ func (c *Cluster) StartMoor(ctx context.Context, binary, namespace string, flags
 	if err != nil {
 		return nil, err
 	}
-	m := &Moor{URL: "http://" + address, LogFile: filepath.Join(dir, "moor.log"), command: []string{
+	m := &Moor{URL: "http://" + address, LogFile: filepath.Join(dir, "moor.log"), DataDir: filepath.Join(dir, "data")}
+	m.command = append([]string{
 		binary, "run", "--kubeconfig", c.kubeconfigOf(MoorUser), "--namespace", namespace,
-		"--listen", address, "--plaintext", "--data-dir", filepath.Join(dir, "data"),
-	}}
-	m.command = append(m.command, flags...)
+		"--listen", address, "--plaintext", "--data-dir", m.DataDir,
+	}, flags...)
 	if err := m.Start(ctx); err != nil {
 		return nil, err
 	}

@@ -7,9 +7,12 @@ import (
 )
 
 // KillAPIServer ends the API server as kill -9 does, so that connections are refused. Its data stays.
-func (c *Cluster) KillAPIServer() {
-	c.apiServer.Kill()
-	c.daemons = slices.DeleteFunc(c.daemons, func(d *daemon) bool { return d == c.apiServer })
+func (c *Cluster) KillAPIServer() { c.kill(c.apiServer) }
+
+// kill ends one of the cluster's programs, which is then no longer expected to run.
+func (c *Cluster) kill(program *daemon) {
+	program.Kill()
+	c.daemons = slices.DeleteFunc(c.daemons, func(d *daemon) bool { return d == program })
 }
 
 // StartAPIServer undoes KillAPIServer, at the same address, and waits until the server is ready.

@@ -50,6 +50,9 @@ type Cluster struct {
 
 	apiServer     *daemon
 	apiServerArgs []string
+
+	etcd                  *daemon
+	etcdAddress, etcdPeer string
 }
 
 // Start gets the programs if need be, starts them and returns once the cluster
