@@ -100,6 +100,9 @@ func (l Limits) Object(key manifest.Key) error {
 	if key.Group == moor.GroupVersion.Group && key.Kind == "ApplicationState" {
 		return errCompanion
 	}
+	if guards(key) {
+		return errGuard
+	}
 	if key.Group == moor.GroupVersion.Group && key.Kind == "Policy" && !slices.Contains(manifest.Marks(l.Project.Annotations).List(Allow), "policies") {
 		return fmt.Errorf("the apps of project %s may not change policies: add policies to the project's annotation %s", l.Project.Name, Allow)
 	}

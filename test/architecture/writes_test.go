@@ -43,6 +43,8 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 		// They build the transport that live's connections use.
 		"internal/live/login/login.go":   {rest},
 		"internal/live/login/session.go": {rest},
+		// It keeps the anchor and the hold.
+		"internal/guard/store.go": {"k8s.io/client-go/kubernetes/typed/coordination", "k8s.io/client-go/kubernetes/typed/core"},
 		// It asks who the user is.
 		"internal/service/local.go": {"k8s.io/client-go/kubernetes/typed/authentication"},
 		// moor cluster add sets up an account in the cluster that it adds, under the login of its user.
