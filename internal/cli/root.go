@@ -90,6 +90,7 @@ func newRoot(client *command.Client) *cobra.Command {
 		proj.Command(client),
 		rbac.Command(streams),
 		newRenderCommand(streams),
+		newSettingsCommand(streams),
 		newTypesCommand(streams),
 		newVersionCommand(client),
 		cert.Command(client),

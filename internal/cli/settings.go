@@ -1,0 +1,213 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/moorcd/moor/internal/cli/command"
+	"github.com/moorcd/moor/internal/settings"
+)
+
+// The exit codes of moor settings diff are those of diff.
+const (
+	exitSettingsDiffer = 1
+	exitSettingsError  = 2
+)
+
+func newSettingsCommand(streams Streams) *cobra.Command {
+	return command.Group("settings", "Compare Moor's settings between clusters, or with Git", newSettingsDiffCommand(streams), newSettingsDigestCommand(streams))
+}
+
+type settingsDiffOptions struct {
+	clusters settingsClusters
+	git      settingsInGit
+	ignore   []string
+	output   command.Output
+}
+
+func newSettingsDiffCommand(streams Streams) *cobra.Command {
+	var o settingsDiffOptions
+	cmd := &cobra.Command{
+		Use:   "diff [CONTEXT...]",
+		Short: "Name the settings that differ between clusters, or between a cluster and Git",
+		Long: `Name the keys that differ in argocd-cm, argocd-cmd-params-cm, argocd-rbac-cm,
+argocd-ssh-known-hosts-cm, argocd-tls-certs-cm and moor-cm:
+
+  1. Read them in each CONTEXT of the kubeconfig, or else in its current one.
+  2. With --path or --repo, render that too, as 'moor render' does.
+  3. Print each key that differs, and which sides agree on it. No value is printed.
+
+It exits with 0 if all agree, 1 if some keys differ, and 2 on an error.`,
+		Example: `  moor settings diff prod staging --ignore url
+  moor settings diff --path clusters/prod/argocd
+  moor settings diff prod --repo https://git.example.com/platform.git --revision main --path argocd -o json`,
+		RunE: func(cmd *cobra.Command, contexts []string) error {
+			switch differ, err := o.run(cmd.Context(), contexts, streams.Out); {
+			case err != nil:
+				return command.Exit{Code: exitSettingsError, Err: err}
+			case differ:
+				return command.Exit{Code: exitSettingsDiffer}
+			}
+			return nil
+		},
+	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return command.Exit{Code: exitSettingsError, Err: cmd.Parent().FlagErrorFunc()(cmd, err)}
+	})
+	o.clusters.bind(cmd.Flags())
+	o.git.bind(cmd.Flags())
+	cmd.Flags().StringArrayVar(&o.ignore, "ignore", nil, "keys that may differ, as KEY or CONFIGMAP/KEY; * stands for any text")
+	o.output.Bind(cmd, "text")
+	return cmd
+}
+
+// settingsDiff is what moor settings diff has found.
+type settingsDiff struct {
+	Sides       []string                `json:"sides"`
+	Differences []settings.Disagreement `json:"differences"`
+}
+
+func (o settingsDiffOptions) run(ctx context.Context, contexts []string, out io.Writer) (differ bool, err error) {
+	for _, pattern := range o.ignore {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return false, fmt.Errorf("--ignore: %q: %w", pattern, err)
+		}
+	}
+	clusters, err := o.clusters.choose(contexts)
+	switch {
+	case err != nil:
+		return false, err
+	case !o.git.named() && o.git.described():
+		return false, errors.New("--revision, --values and --recurse need --path or --repo")
+	case !o.git.named() && len(clusters) < 2:
+		return false, errors.New("there is nothing to compare with; name two contexts, or give --path or --repo")
+	}
+	if err := readSettings(ctx, clusters); err != nil {
+		return false, err
+	}
+	found := settingsDiff{Differences: []settings.Disagreement{}}
+	var sides []settings.Digests
+	for _, cluster := range clusters {
+		found.Sides, sides = append(found.Sides, cluster.label), append(sides, settings.Digest(cluster.configMaps, nil))
+	}
+	if o.git.named() {
+		configMaps, err := o.git.read(ctx, clusters[0])
+		if err != nil {
+			return false, err
+		}
+		found.Sides, sides = append(found.Sides, "Git"), append(sides, settings.Digest(configMaps, nil))
+	}
+	found.Differences = append(found.Differences, slices.DeleteFunc(settings.Compare(sides...), o.ignores)...)
+	return len(found.Differences) > 0, o.output.Print(out, found, func() error { return found.print(out) })
+}
+
+func (o settingsDiffOptions) ignores(d settings.Disagreement) bool {
+	return slices.ContainsFunc(o.ignore, func(pattern string) bool {
+		// The patterns have been checked.
+		key, _ := path.Match(pattern, d.Key)
+		whole, _ := path.Match(pattern, d.ConfigMap+"/"+d.Key)
+		return key || whole
+	})
+}
+
+func (d settingsDiff) print(out io.Writer) error {
+	if len(d.Differences) == 0 {
+		_, err := fmt.Fprintln(out, "No key differs.")
+		return err
+	}
+	rows := [][]string{append([]string{"CONFIGMAP", "KEY"}, d.Sides...)}
+	for _, difference := range d.Differences {
+		row := []string{difference.ConfigMap, difference.Key}
+		for _, variant := range difference.Variants {
+			row = append(row, variantName(variant))
+		}
+		rows = append(rows, row)
+	}
+	if err := command.Table(out, rows); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(out, "\nIn each row, the same letter is the same value, and - is none.")
+	return err
+}
+
+// variantName is a letter, since a number could be taken for the value.
+func variantName(variant int) string {
+	const names = "-ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	if variant < len(names) {
+		return names[variant : variant+1]
+	}
+	return "Z" + strconv.Itoa(variant-len(names)+2)
+}
+
+func newSettingsDigestCommand(streams Streams) *cobra.Command {
+	var (
+		clusters settingsClusters
+		keyFile  string
+		output   command.Output
+	)
+	cmd := &cobra.Command{
+		Use:   "digest [CONTEXT]",
+		Short: "Print a digest of each setting of a cluster",
+		Long: `Print a digest for each key of the ConfigMaps that 'moor settings diff' compares.
+
+Equal values have equal digests, so the output of two clusters can be compared where no
+machine reaches both. Without --key-file, whoever sees a digest can test guesses at the value.`,
+		Example: "  moor settings digest prod --key-file digest.key > prod.txt",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, contexts []string) error {
+			key, err := readDigestKey(keyFile)
+			if err != nil {
+				return err
+			}
+			chosen, err := clusters.choose(contexts)
+			if err != nil {
+				return err
+			} else if len(chosen) > 1 {
+				return errors.New("give one kubeconfig and one namespace; 'moor settings diff' reads several")
+			}
+			if err := readSettings(cmd.Context(), chosen); err != nil {
+				return err
+			}
+			digests := settings.Digest(chosen[0].configMaps, key)
+			return output.Print(streams.Out, digests, func() error { return command.Table(streams.Out, digestRows(digests)) })
+		},
+	}
+	clusters.bind(cmd.Flags())
+	cmd.Flags().StringVar(&keyFile, "key-file", "", "file with a secret that goes into each digest; use the same one for all clusters")
+	output.Bind(cmd, "text")
+	return cmd
+}
+
+func readDigestKey(file string) ([]byte, error) {
+	if file == "" {
+		return nil, nil
+	}
+	key, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("--key-file: %w", err)
+	}
+	if key = bytes.TrimSpace(key); len(key) == 0 {
+		return nil, fmt.Errorf("--key-file: %s is empty", file)
+	}
+	return key, nil
+}
+
+// digestRows has a column that varies in width only at the end, so that one long key changes no other line.
+func digestRows(digests settings.Digests) (rows [][]string) {
+	for _, name := range settings.Digested() {
+		for _, key := range slices.Sorted(maps.Keys(digests[name])) {
+			rows = append(rows, []string{digests[name][key], name + "/" + key})
+		}
+	}
+	return rows
+}
