@@ -16,6 +16,20 @@ groups:
     annotations:
       summary: A ConfigMap has a bad value, so no change to the settings counts.
       description: Moor's log names the key.
+  - alert: MoorCredentialFailing
+    expr: max by (kind, name) (moor_credential_failing) == 1
+    for: 5m
+    labels: {severity: critical}
+    annotations:
+      summary: "{{ $labels.kind }} {{ $labels.name }} was changed and has failed since."
+      description: Its Event CredentialFailing, and Moor's log, say when, by which manager and why.
+  - alert: MoorCertificateExpiring
+    expr: min by (kind, name, key) (moor_certificate_expiry_timestamp_seconds) - time() < 14 * 86400
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: The certificate in {{ $labels.key }} of {{ $labels.kind }} {{ $labels.name }} has less than 14 days left.
+      description: Renew it. Moor takes the new one without a restart.
   - alert: MoorClusterUnreachable
     expr: max by (server) (argocd_cluster_connection_status) == 0
     for: 5m

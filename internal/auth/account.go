@@ -66,6 +66,9 @@ func secretKey(account, key string) string {
 	return "accounts." + account + "." + key
 }
 
+// PasswordKey returns the key of argocd-secret that holds PasswordHash.
+func (a Account) PasswordKey() string { return secretKey(a.Name, passwordKey) }
+
 // HasPassword reports whether the data of argocd-secret holds a password for an account.
 func HasPassword(data map[string][]byte, account string) bool {
 	return len(data[secretKey(account, passwordKey)]) > 0

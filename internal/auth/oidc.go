@@ -56,7 +56,7 @@ func parseOIDC(text string, follow func(string) string) (*OIDC, error) {
 	var lost error
 	resolved, _ := json.Marshal(mapTexts(fields, func(value string) string {
 		target := follow(value)
-		if target == value && isReference(value) {
+		if target == value && IsReference(value) {
 			lost = errors.New("a value that starts with $ leads to no key of argocd-secret, nor of a Secret with the label app.kubernetes.io/part-of: argocd")
 		}
 		return strings.TrimSpace(target)
@@ -112,7 +112,8 @@ var (
 	linePattern      = regexp.MustCompile(`line \d+`)
 )
 
-func isReference(value string) bool { return referencePattern.MatchString(strings.TrimSpace(value)) }
+// IsReference reports whether a value has the form $key or $secret:key.
+func IsReference(value string) bool { return referencePattern.MatchString(strings.TrimSpace(value)) }
 
 // yamlMap decodes a setting that may hold secrets, and so quotes none of it.
 func yamlMap(text string) (fields map[string]any, _ error) {

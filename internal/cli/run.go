@@ -122,6 +122,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 			return err
 		}
 	}
+	watchCredentials(plane, sources, apps, certificates, log)
 	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", o.listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)

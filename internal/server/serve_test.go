@@ -11,12 +11,14 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"k8s.io/client-go/util/cert"
 
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/rpc/client"
 	"github.com/moorcd/moor/internal/settings"
+	"github.com/moorcd/moor/test/certs"
 	"github.com/moorcd/moor/test/grpcconn"
 )
 
@@ -103,6 +105,12 @@ func TestWhichCertificateIsServed(t *testing.T) {
 	serves("once more", "b")
 	if strings.Count(log.String(), "is not valid") != 1 {
 		t.Errorf("the log is %s", &log)
+	}
+	expired := certs.New(t).Until(time.Now().Add(-time.Hour)).Server("old")
+	secrets[settings.ServerTLSSecret] = map[string][]byte{"tls.crt": []byte(expired.Cert), "tls.key": []byte(expired.Key)}
+	serves("one that has expired", "b")
+	if inUse, ok := c.InUse(); !ok || inUse.Name != settings.ServerTLSSecret || inUse.NotAfter.Before(time.Now()) {
+		t.Errorf("in use is %+v", inUse)
 	}
 
 	dir := t.TempDir()

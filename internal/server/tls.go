@@ -9,10 +9,12 @@ import (
 	"net"
 	"os"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/cert"
 
+	"github.com/moorcd/moor/internal/credential"
 	"github.com/moorcd/moor/internal/settings"
 )
 
@@ -30,10 +32,12 @@ type Certificates struct {
 	// seen is the last pair that was looked at. current was made from it, unless it was not valid.
 	seen                pemPair
 	current, selfSigned *tls.Certificate
+	// inUse describes current.
+	inUse credential.Certificate
 }
 
 type pemPair struct {
-	source    string
+	source    credential.Ref
 	cert, key []byte
 }
 
@@ -52,37 +56,54 @@ func (c *Certificates) find() (pemPair, error) {
 	if c.CertFile != "" {
 		certPEM, certErr := os.ReadFile(c.CertFile)
 		keyPEM, keyErr := os.ReadFile(c.KeyFile)
-		return pemPair{c.CertFile, certPEM, keyPEM}, errors.Join(certErr, keyErr)
+		return pemPair{credential.Ref{Kind: credential.File, Name: c.CertFile}, certPEM, keyPEM}, errors.Join(certErr, keyErr)
 	}
 	for _, name := range []string{settings.ServerTLSSecret, settings.ArgoCDSecret} {
 		if data := c.Secret(name); len(data[corev1.TLSCertKey])+len(data[corev1.TLSPrivateKeyKey]) > 0 {
-			return pemPair{"Secret " + name, data[corev1.TLSCertKey], data[corev1.TLSPrivateKeyKey]}, nil
+			return pemPair{credential.Ref{Kind: credential.Secret, Name: name}, data[corev1.TLSCertKey], data[corev1.TLSPrivateKeyKey]}, nil
 		}
 	}
 	return pemPair{}, nil
 }
 
-// get keeps the last good certificate while the new one is not valid.
-func (c *Certificates) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-	pair, err := c.find()
-	c.mu.Lock()
-	defer c.mu.Unlock()
+// choose keeps the last good certificate while the new one is not valid, or has expired before it. It must be called with c.mu held.
+func (c *Certificates) choose(pair pemPair, err error) {
 	switch {
-	case pair.source == "":
+	case pair.source.Name == "":
 		c.current = nil
 	case pair.source != c.seen.source || !bytes.Equal(pair.cert, c.seen.cert) || !bytes.Equal(pair.key, c.seen.key):
 		var next tls.Certificate
 		if err == nil {
 			next, err = tls.X509KeyPair(pair.cert, pair.key)
 		}
+		if now := time.Now(); err == nil && c.current != nil && next.Leaf.NotAfter.Before(now) && c.current.Leaf.NotAfter.After(now) {
+			err = errors.New("it has expired")
+		}
 		if err != nil {
-			c.Log.Error("the serving certificate is not valid, and is not used", "source", pair.source, "error", err)
+			c.Log.Error("the serving certificate is not valid, and is not used", "source", pair.source.String(), "error", err)
 			break
 		}
-		c.Log.Info("using a serving certificate", "source", pair.source)
+		c.Log.Info("using a serving certificate", "source", pair.source.String())
 		c.current = &next
+		c.inUse, _ = credential.Expiring(pair.source, corev1.TLSCertKey, pair.cert)
 	}
-	if c.seen = pair; c.current != nil {
+	c.seen = pair
+}
+
+// InUse returns the certificate that the next connection gets, unless that is self-signed.
+func (c *Certificates) InUse() (credential.Certificate, bool) {
+	pair, err := c.find()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.choose(pair, err)
+	return c.inUse, c.current != nil
+}
+
+func (c *Certificates) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	pair, err := c.find()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.choose(pair, err); c.current != nil {
 		return c.current, nil
 	}
 	if c.selfSigned == nil {

@@ -178,6 +178,17 @@ func (c Clusters) Find(server, name, project string) (Cluster, error) {
 	return Cluster{}, c.unknown("server", manifest.RedactURL(server))
 }
 
+// SecretsFor names the Secret that Find returns or, if a name is ambiguous, all that give it.
+func (c Clusters) SecretsFor(server, name, project string) (names []string) {
+	if found, _ := c.Find(server, name, project); found.Secret != "" {
+		return []string{found.Secret}
+	}
+	for _, cluster := range c.where(func(c Cluster) bool { return c.Name == name && name != "" && server == "" }) {
+		names = append(names, cluster.Secret)
+	}
+	return names
+}
+
 func (c Clusters) named(name, project string) (Cluster, error) {
 	found := c.where(func(c Cluster) bool { return c.Name == name })
 	switch {

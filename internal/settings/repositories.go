@@ -195,26 +195,46 @@ func (r Repositories) Access(kind, url, project string) reach.Access {
 // is a prefix of whole path elements does. In a registry, a repository Secret
 // also stands for all that is below its URL.
 func (r Repositories) ForType(kind, url, project string) (Repository, bool) {
-	address := addressOf(url)
-	own, template := lookup(r.exact, kind, address, project), longest(r.prefixes, kind, address, project)
-	if own == nil && kind != "git" && !strings.Contains(address, "://") {
-		if above := longest(r.exact, kind, address, project); template == nil || above != nil && len(addressOf(above.URL)) >= len(addressOf(template.URL)) {
-			own = above
-		}
-	}
+	own, template := r.match(kind, url, project)
 	var found Repository
 	switch {
 	case own == nil && template == nil:
 		return Repository{}, false
 	case own == nil:
 		found = template.Repository
-	case own.hasLogin || template == nil:
+	case template == nil:
 		found = own.Repository
 	default:
 		found = inherit(own.Repository, template.Repository)
 	}
 	found.Trust = r.Trust
 	return found, true
+}
+
+// match returns the repository Secret and the template that ForType goes by. Either may be nil.
+func (r Repositories) match(kind, url, project string) (own, template *declared) {
+	address := addressOf(url)
+	own, template = lookup(r.exact, kind, address, project), longest(r.prefixes, kind, address, project)
+	if own == nil && kind != "git" && !strings.Contains(address, "://") {
+		if above := longest(r.exact, kind, address, project); template == nil || above != nil && len(addressOf(above.URL)) >= len(addressOf(template.URL)) {
+			own = above
+		}
+	}
+	if own != nil && own.hasLogin {
+		template = nil
+	}
+	return own, template
+}
+
+// SecretsFor names the Secrets that ForType takes anything from.
+func (r Repositories) SecretsFor(kind, url, project string) (names []string) {
+	own, template := r.match(kind, url, project)
+	for _, d := range []*declared{own, template} {
+		if d != nil {
+			names = append(names, d.Secret)
+		}
+	}
+	return names
 }
 
 // inherit gives a repository the login of a template, and the options that it does not set itself.

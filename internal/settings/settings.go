@@ -29,6 +29,8 @@ const (
 	ArgoCDSecret        = "argocd-secret"
 	ServerTLSSecret     = "argocd-server-tls"
 	NotificationsSecret = "argocd-notifications-secret"
+	// CredentialsSecret is Moor's record of when the others were changed.
+	CredentialsSecret = "moor-credentials"
 )
 
 // Settings are the values of all three ConfigMaps. Nobody changes them after Parse.
@@ -41,6 +43,8 @@ type Settings struct {
 	Limits               Limits
 	MassDeletion         MassDeletion
 	Serving              Serving
+	// ExpiryWarning is how long before a certificate's end Moor warns of it. Zero turns that off.
+	ExpiryWarning time.Duration
 	// KustomizeBuildOptions are flags, as for kustomize build.
 	KustomizeBuildOptions string
 	// ValuesFileSchemes are the URL schemes that Helm value files may have.
@@ -107,6 +111,7 @@ func Defaults() *Settings {
 			RenderTime: 90 * time.Second, RenderMemory: 1 << 30, WebhookBytes: 50 << 20, RequestBytes: 16 << 20,
 		},
 		MassDeletion:      MassDeletion{Objects: 10, Percent: 50},
+		ExpiryWarning:     28 * 24 * time.Hour,
 		ValuesFileSchemes: []string{"https", "http"},
 		ApplicationSets:   defaultApplicationSets(),
 		InClusterEnabled:  true,
@@ -179,6 +184,7 @@ func (s *Settings) readMoor(r *reader) {
 	read(r, "limits.renderTime", &s.Limits.RenderTime, positiveDuration)
 	read(r, "limits.renderMemory", &s.Limits.RenderMemory, size)
 	read(r, "limits.requestSize", &s.Limits.RequestBytes, size)
+	read(r, "certificates.warnBefore", &s.ExpiryWarning, duration)
 	read(r, "git.allowedSigners", &s.AllowedSigners, signature.ParseAllowedSigners)
 	read(r, "massDeletion.objects", &s.MassDeletion.Objects, between(0, maxCount))
 	read(r, "massDeletion.percent", &s.MassDeletion.Percent, percent)

@@ -36,6 +36,7 @@ func TestParse(t *testing.T) {
 	}, data{
 		"limits.fileSize": "1Mi", "limits.outputSize": "2 MB", "limits.objects": "5", "limits.storeSize": "1.5GiB", "limits.artifactSize": "1Ki",
 		"limits.renderTime": "10s", "limits.renderMemory": "4096", "massDeletion.objects": "0", "massDeletion.percent": "25%",
+		"certificates.warnBefore": "2d",
 	})
 	want := &Settings{
 		Reconciliation: 3 * time.Minute,
@@ -44,7 +45,7 @@ func TestParse(t *testing.T) {
 			FileBytes: 1 << 20, OutputBytes: 2e6, Objects: 5, StoreBytes: 3 << 29, ArtifactBytes: 1024,
 			RenderTime: 10 * time.Second, RenderMemory: 4096, WebhookBytes: 2 << 20, RequestBytes: 16 << 20,
 		},
-		ApplicationSets: defaultApplicationSets(), InClusterEnabled: true,
+		ApplicationSets: defaultApplicationSets(), InClusterEnabled: true, ExpiryWarning: 48 * time.Hour,
 		MassDeletion: MassDeletion{Percent: 25}, KustomizeBuildOptions: "--enable-helm", ValuesFileSchemes: []string{"https", "secrets"},
 	}
 	if diff := cmp.Diff(want, got, exported); diff != "" {

@@ -25,7 +25,12 @@ type Pair struct {
 type CA struct {
 	Pair
 	t testing.TB
+	// until, if set, is when the certificates that it issues expire.
+	until time.Time
 }
+
+// Until returns the authority issuing certificates that expire at a time, and not in a year.
+func (ca *CA) Until(end time.Time) *CA { return &CA{ca.Pair, ca.t, end} }
 
 // New returns an authority that nobody trusts yet.
 func New(t testing.TB) *CA {
@@ -50,7 +55,7 @@ func (ca *CA) Server(hosts ...string) Pair {
 	if len(hosts) == 0 {
 		hosts = []string{"127.0.0.1", "localhost"}
 	}
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: hosts[0]}, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: hosts[0]}, NotAfter: ca.until, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}
 	for _, host := range hosts {
 		if ip := net.ParseIP(host); ip != nil {
 			template.IPAddresses = append(template.IPAddresses, ip)
@@ -64,7 +69,7 @@ func (ca *CA) Server(hosts ...string) Pair {
 // Client returns a client certificate.
 func (ca *CA) Client() Pair {
 	ca.t.Helper()
-	return issue(ca.t, &x509.Certificate{Subject: pkix.Name{CommonName: "client"}, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}}, &ca.TLS)
+	return issue(ca.t, &x509.Certificate{Subject: pkix.Name{CommonName: "client"}, NotAfter: ca.until, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}}, &ca.TLS)
 }
 
 // ServerConfig returns the configuration of a server with a certificate as Server makes it.
@@ -91,7 +96,9 @@ func issue(t testing.TB, template *x509.Certificate, issuer *tls.Certificate) Pa
 	}
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(err)
-	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(24*time.Hour)
+	if template.NotBefore = time.Now().AddDate(-1, 0, 0); template.NotAfter.IsZero() {
+		template.NotAfter = time.Now().AddDate(1, 0, 0)
+	}
 	if issuer == nil {
 		issuer = &tls.Certificate{Leaf: template, PrivateKey: key}
 	}

@@ -58,6 +58,9 @@ func (r *run) barrier(operation *argo.Operation, started time.Time, wrote bool) 
 	if reason := r.closed(!automatic, started); reason != "" {
 		return reason
 	}
+	if reason := r.failingCredentials(operation); reason != "" {
+		return reason
+	}
 	if wrote || automatic && len(operation.Sync.Resources) > 0 {
 		return ""
 	}

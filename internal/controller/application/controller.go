@@ -16,6 +16,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/controller/credentials"
 	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
@@ -41,6 +42,8 @@ type Controller struct {
 	destinations *destinations
 	dependents   dependents
 	readers      readers
+	// credentials is nil in a controller that never leads.
+	credentials *credentials.Watcher
 
 	// queue is nil in a controller that never leads.
 	queue   *fair.Queue[types.NamespacedName]
@@ -93,6 +96,7 @@ func (c *Controller) Lead(ctx context.Context) {
 	}
 	c.mu.Unlock()
 	c.destinations.begin(ctx)
+	watchCredentials := c.beginCredentials()
 	c.leading.Store(true)
 	defer c.leading.Store(false)
 	c.wakeAll(fair.Bulk, nil)
@@ -102,6 +106,7 @@ func (c *Controller) Lead(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() { c.poll(ctx) })
+	group.Go(func() { watchCredentials(ctx) })
 	for turn := c.queue.Take(ctx); turn != nil; turn = c.queue.Take(ctx) {
 		group.Go(func() {
 			defer turn.Done()

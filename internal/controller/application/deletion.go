@@ -87,7 +87,8 @@ func (r *run) finalize() error {
 		return err
 	}
 	if err != nil {
-		stop = &waiting{err.Error() + ". The finalizers stay, so that nothing is left behind unnoticed", true}
+		r.triedCluster(false, err)
+		stop = &waiting{r.attempt.Explain(err).Error() + ". The finalizers stay, so that nothing is left behind unnoticed", true}
 		r.st.refetch = time.Now()
 		r.again(10 * time.Second)
 	}

@@ -14,14 +14,18 @@ import (
 func (ds *destinations) of(s *pipeline.Subject, current *control.Snapshot) (*pipeline.Destination, error) {
 	cluster, err := clusterFor(s.App, s.Project, current)
 	if err != nil {
-		return nil, pipeline.InvalidSpec("spec.destination: %w", err)
+		return nil, pipeline.InvalidSpec("spec.destination: %w", destinationError{err})
 	}
 	account, err := accountFor(s.App, s.Project, cluster.Server, current.Settings)
 	if err != nil {
 		return nil, pipeline.InvalidSpec("project %s: %w", s.Project.Name, err)
 	}
 	s.ClusterLabels = cluster.Labels
-	return ds.open(cluster, account, current.Settings)
+	destination, err := ds.open(cluster, account, current.Settings)
+	if err != nil {
+		return nil, destinationError{err}
+	}
+	return destination, nil
 }
 
 func clusterFor(app *argo.Application, project *argo.AppProject, current *control.Snapshot) (settings.Cluster, error) {

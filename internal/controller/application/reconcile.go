@@ -11,6 +11,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/controller/credentials"
 	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
@@ -27,6 +28,8 @@ type run struct {
 	// pass is nil if the app's project or destination cannot be found; invalid then says why.
 	pass    *pipeline.Pass
 	invalid error
+	// attempt knows whether what has failed did so since a change of its credentials. It is nil in a visit.
+	attempt *credentials.Attempt
 	// additions are the app's switches. If they are not valid, rendering says so.
 	additions pipeline.Additions
 	// view is the latest comparison with Git.
@@ -93,8 +96,13 @@ func (c *Controller) newRun(ctx context.Context, st *state, stored *argo.Applica
 	asked, rediscover, _ := st.wishes()
 	polled := *c.polled.Load()
 	r.asOf = later(later(asked, st.refetch), polled)
-	subject, err := c.subject(stored)
+	current := c.plane.Current()
+	r.attempt = c.credentials.Attempt(current)
+	subject, err := c.subjectUnder(current, stored, &c.stateOf(keyOf(stored)).memo)
 	if r.invalid = err; err == nil {
+		if r.attempt != nil {
+			subject.Trials = r.attempt
+		}
 		r.additions, _ = subject.Additions()
 		r.pass = &pipeline.Pass{
 			Subject: subject, Sources: c.sources, Peers: peers{c},

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 )
@@ -24,7 +25,10 @@ func (c *Controller) subject(app *argo.Application) (*pipeline.Subject, error) {
 }
 
 func (c *Controller) subjectWith(app *argo.Application, memo *pipeline.Memo) (*pipeline.Subject, error) {
-	current := c.plane.Current()
+	return c.subjectUnder(c.plane.Current(), app, memo)
+}
+
+func (c *Controller) subjectUnder(current *control.Snapshot, app *argo.Application, memo *pipeline.Memo) (*pipeline.Subject, error) {
 	s := &pipeline.Subject{
 		App: app, Instance: c.instance(app), Settings: current.Settings, Repositories: current.Repositories,
 		Memo: memo,

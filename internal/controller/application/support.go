@@ -33,7 +33,7 @@ const settingsWarning = "SettingsWarning"
 
 // conditions returns what there is to say of an app's configuration.
 func (r *run) conditions() []argo.ApplicationCondition {
-	conditions := slices.Concat(r.barrierConditions(), r.pinConditions(), r.policyConditions())
+	conditions := slices.Concat(r.barrierConditions(), r.pinConditions(), r.policyConditions(), r.certificateConditions())
 	if problem := r.c.plane.Current().Problem; problem != nil {
 		conditions = append(conditions, argo.ApplicationCondition{Type: settingsWarning, Message: "The last good settings are in use. " + problem.Error()})
 	}

@@ -126,8 +126,8 @@ func (r *run) weighFetch(last *pipeline.Desired) {
 		r.st.failingSince = time.Now()
 	}
 	asked, _, _ := r.st.wishes()
-	// A deleted branch or an unsigned commit is an answer, and will not pass by itself.
-	answered := errors.Is(v.fault, git.ErrRevision) || errors.Is(v.fault, git.ErrUntrusted)
+	// A deleted branch or an unsigned commit is an answer, and will not pass by itself. Nor will a login that was overwritten.
+	answered := errors.Is(v.fault, git.ErrRevision) || errors.Is(v.fault, git.ErrUntrusted) || r.attempt.Blame() != ""
 	if last != nil && !answered && !asked.After(r.st.fetched) && time.Since(r.st.failingSince) < fetchGrace &&
 		r.stored.Status.Sync.Status != argo.SyncStatusCodeUnknown && equalJSON(last.Sources, r.app.Spec.AllSources()) {
 		v.desired, v.fault, v.stale = last, nil, true
@@ -262,6 +262,7 @@ func (r *run) compare() {
 	v.items, v.err = nil, v.fault
 	if r.pass == nil {
 		r.c.destinations.forget(r.c.instance(r.app))
+		r.triedCluster(false, r.invalid)
 		return
 	}
 	see := func() (err error) {
@@ -276,7 +277,8 @@ func (r *run) compare() {
 		r.pass.Rediscover(100 * time.Millisecond)
 		err = see()
 	}
-	switch err = r.explain(err); {
+	err = r.explain(err)
+	switch r.triedCluster(len(v.items) > 0, err); {
 	case err != nil:
 		v.items, v.err = nil, cmp.Or(v.fault, err)
 	case v.items == nil:
@@ -330,7 +332,7 @@ func (r *run) report() {
 			kind = argo.ApplicationConditionInvalidSpecError
 		}
 		status.Resources = unknown(status.Resources, v.items)
-		conditions = append(conditions, argo.ApplicationCondition{Type: kind, Message: v.err.Error()})
+		conditions = append(conditions, argo.ApplicationCondition{Type: kind, Message: r.attempt.Explain(v.err).Error()})
 	}
 	// An app that cannot be rendered and has nothing in the cluster is not healthy, only empty.
 	if v.err == nil || slices.ContainsFunc(v.items, (*plan.Item).Extra) {

@@ -184,11 +184,6 @@ func (p *Plane) OnChange(listener func(*Snapshot)) {
 	p.setup.listeners = append(p.setup.listeners, listener)
 }
 
-// WebhookSecret returns the value of a key of argocd-secret such as webhook.github.secret, if it is set.
-func (p *Plane) WebhookSecret(key string) []byte {
-	return p.setup.follow(p.setup.secret(settings.ArgoCDSecret)[key])
-}
-
 // WebhookBytes returns the limit on a webhook's body.
 func (p *Plane) WebhookBytes() int64 {
 	if current := p.Current(); current != nil {

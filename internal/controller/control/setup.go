@@ -16,12 +16,13 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/moorcd/moor/internal/access"
+	"github.com/moorcd/moor/internal/credential"
 	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/settings"
 	"github.com/moorcd/moor/internal/signature"
 )
 
-var ownSecrets = []string{settings.ArgoCDSecret, settings.ServerTLSSecret, settings.NotificationsSecret}
+var ownSecrets = []string{settings.ArgoCDSecret, settings.ServerTLSSecret, settings.NotificationsSecret, settings.CredentialsSecret}
 
 // Snapshot is the configuration at one moment. Nobody changes it.
 type Snapshot struct {
@@ -30,6 +31,9 @@ type Snapshot struct {
 	Problem      error
 	Repositories settings.Repositories
 	Clusters     settings.Clusters
+	// Origins are the objects that Repositories and Clusters were read from. Edition rises whenever those change.
+	Origins []credential.Object
+	Edition uint64
 }
 
 // setup follows the ConfigMaps and Secrets of the control namespace.
@@ -42,6 +46,9 @@ type setup struct {
 	// edition rises whenever a ConfigMap or Secret has changed.
 	edition  atomic.Uint64
 	settling sync.Mutex
+	// editListeners are guarded by settling.
+	editListeners []func()
+	webhooks      atomic.Pointer[credential.Webhooks]
 
 	mu        sync.Mutex
 	current   *Snapshot
@@ -134,9 +141,13 @@ func (s *setup) settle() {
 	s.settling.Lock()
 	defer s.settling.Unlock()
 	s.edition.Add(1)
+	s.readWebhooks()
 	next, listeners := s.reload()
 	for _, listener := range listeners {
 		listener(next)
+	}
+	for _, listener := range s.editListeners {
+		listener()
 	}
 }
 
@@ -145,7 +156,7 @@ func (s *setup) settle() {
 // name another tracking method, and so other objects as the apps' own.
 func (s *setup) reload() (*Snapshot, []func(*Snapshot)) {
 	data := [3]map[string]string{s.configMap(settings.ArgoCDConfigMap), s.configMap(settings.ParamsConfigMap), s.configMap(settings.MoorConfigMap)}
-	reached := s.readAccess()
+	reached, origins := s.readAccess()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -156,6 +167,7 @@ func (s *setup) reload() (*Snapshot, []func(*Snapshot)) {
 	sameAccess, sameData := s.current != nil && reflect.DeepEqual(reached, s.access), s.current != nil && reflect.DeepEqual(data, s.data)
 	if !sameAccess {
 		next.Repositories, next.Clusters = reached.parse(), settings.ParseClusters(reached.secrets)
+		next.Origins, next.Edition = origins, next.Edition+1
 	}
 	if !sameData {
 		parsed, err := settings.Parse(data[0], data[1], data[2])
@@ -196,27 +208,29 @@ func (s *setup) secret(name string) map[string][]byte {
 	return nil
 }
 
-func (s *setup) readAccess() accessData {
-	data := accessData{
-		certificates: s.configMap(reach.TLSCertsConfigMap), knownHosts: s.configMap(reach.KnownHostsConfigMap), gpgKeys: s.configMap(signature.KeysConfigMap),
+func (s *setup) readAccess() (data accessData, origins []credential.Object) {
+	trust := func(name string) map[string]string {
+		if stored, ok := s.stored(s.configMaps, name).(*corev1.ConfigMap); ok {
+			origins = append(origins, credential.OfConfigMap(stored))
+			return stored.Data
+		}
+		return s.configMap(name)
 	}
+	data.certificates, data.knownHosts, data.gpgKeys = trust(reach.TLSCertsConfigMap), trust(reach.KnownHostsConfigMap), s.configMap(signature.KeysConfigMap)
 	given := slices.DeleteFunc(slices.Clone(s.given.Secrets), func(secret *corev1.Secret) bool { return s.stored(s.secrets, secret.Name) != nil })
 	for _, secret := range append(objectsOf[*corev1.Secret](s.secrets), given...) {
 		if secret.Labels[settings.SecretTypeLabel] != "" {
 			data.secrets = append(data.secrets, settings.Secret{Name: secret.Name, Labels: secret.Labels, Annotations: secret.Annotations, Data: secret.Data})
+			origins = append(origins, credential.OfSecret(secret))
 		}
 	}
 	slices.SortFunc(data.secrets, func(a, b settings.Secret) int { return strings.Compare(a.Name, b.Name) })
-	return data
+	return data, origins
 }
 
 // follow resolves a value of the form $key or $secret:key. One that leads nowhere stands as it is written.
 func (s *setup) follow(value []byte) []byte {
-	if reference, ok := strings.CutPrefix(strings.TrimSpace(string(value)), "$"); ok {
-		name, key, elsewhere := strings.Cut(reference, ":")
-		if !elsewhere {
-			name, key = settings.ArgoCDSecret, reference
-		}
+	if name, key, ok := settings.Reference(string(value)); ok {
 		if target := s.secret(name)[key]; len(target) > 0 {
 			return target
 		}

@@ -166,7 +166,7 @@ func (r *Sources) resolve(ctx context.Context, s *Subject, sources argo.Applicat
 			revision = ask.Revisions[i]
 		}
 		var err error
-		if src.Chart != "" || strings.HasPrefix(src.RepoURL, "oci://") {
+		if isArtifact(src) {
 			contents[i], err = r.artifact(ctx, s, src, revision, ask.notBefore)
 		} else {
 			contents[i], err = r.commit(ctx, s, src.RepoURL, revision, src.TagPrefix, ask.notBefore)

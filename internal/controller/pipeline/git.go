@@ -12,6 +12,7 @@ import (
 	"github.com/gobwas/glob"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/credential"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/render"
@@ -69,7 +70,12 @@ func (r *Sources) commit(ctx context.Context, s *Subject, repoURL, revision, tag
 			return render.Content{Tree: r.Git.Open(choice.Local, request).Tree, Revision: choice.Revision, RepoURL: repoURL}, nil
 		}
 	}
-	found, err := r.Git.Resolve(ctx, request)
+	var found git.Commit
+	err = r.try(ctx, s, credential.Target{Kind: credential.Git, Address: repoURL, Project: project.Name}, notBefore, func(notBefore time.Time, _ bool) (err error) {
+		request.NotBefore = notBefore
+		found, err = r.Git.Resolve(ctx, request)
+		return err
+	})
 	if err != nil {
 		return render.Content{}, err
 	}

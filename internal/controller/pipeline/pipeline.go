@@ -79,6 +79,8 @@ type Subject struct {
 	Policies *policy.Set
 	// Memo is what earlier passes over the app have worked out.
 	Memo *Memo
+	// Trials may be nil.
+	Trials Trials
 }
 
 // Limits returns the project's limits on the app's cluster.

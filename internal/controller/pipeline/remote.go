@@ -3,14 +3,15 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"path"
 	"strings"
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/credential"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/reach"
 	"github.com/moorcd/moor/internal/render"
+	"github.com/moorcd/moor/internal/source"
 	"github.com/moorcd/moor/internal/source/helm"
 	"github.com/moorcd/moor/internal/source/oci"
 )
@@ -24,28 +25,23 @@ func (s *Subject) refreshesHard() bool {
 // artifact returns the content of a source that has a chart or an oci:// repoURL. Its revision
 // is the chart's version or the artifact's digest. The caller has checked repoURL against the project's sourceRepos.
 func (r *Sources) artifact(ctx context.Context, s *Subject, src argo.ApplicationSource, revision string, notBefore time.Time) (render.Content, error) {
-	// Argo CD ignores chart beside oci://, so apps that it runs may name their chart twice.
-	if src.Chart != "" && (!oci.IsURL(src.RepoURL) || path.Base(strings.TrimSpace(src.RepoURL)) != src.Chart) {
-		request := helm.Request{RepoURL: src.RepoURL, Chart: src.Chart, Version: revision, Access: chartAccess(s, src.RepoURL, src.Chart)}
-		request.PassCredentials = src.Helm != nil && src.Helm.PassCredentials
-		return remote{r, s, notBefore}.chart(ctx, request)
+	if namesChart(src) {
+		request := helm.Request{RepoURL: src.RepoURL, Chart: src.Chart, Version: revision, PassCredentials: src.Helm != nil && src.Helm.PassCredentials}
+		return remote{r, s, notBefore}.chartWithSecret(ctx, request)
 	}
-	found, err := r.OCI.Resolve(ctx, oci.Request{
-		URL: src.RepoURL, Access: s.Repositories.Access("oci", src.RepoURL, s.Project.Name), Revision: revision,
-		NotBefore: notBefore, Fresh: s.refreshesHard(), MaxBytes: s.Settings.Limits.ArtifactBytes,
+	var found source.Artifact
+	target := credential.Target{Kind: credential.OCI, Address: src.RepoURL, Project: s.Project.Name}
+	err := r.try(ctx, s, target, notBefore, func(notBefore time.Time, fresh bool) (err error) {
+		found, err = r.OCI.Resolve(ctx, oci.Request{
+			URL: src.RepoURL, Access: target.Access(s.Repositories), Revision: revision,
+			NotBefore: notBefore, Fresh: fresh, MaxBytes: s.Settings.Limits.ArtifactBytes,
+		})
+		return err
 	})
 	if err != nil {
 		return render.Content{}, err
 	}
 	return render.Content{Tree: found.Tree, Revision: found.Revision, RepoURL: src.RepoURL}, nil
-}
-
-// chartAccess also finds a registry's Secret whose URL ends with the chart's name.
-func chartAccess(s *Subject, repoURL, chart string) reach.Access {
-	if helm.IsRegistry(repoURL) {
-		repoURL = strings.TrimRight(strings.TrimSpace(repoURL), "/") + "/" + chart
-	}
-	return s.Repositories.Access("helm", repoURL, s.Project.Name)
 }
 
 // remote returns what an app's renders may fetch. A refusal by the project is
@@ -62,8 +58,19 @@ type remote struct {
 
 var _ render.DependencyRemote = remote{}
 
+// chartWithSecret is chart with the access that the project has to the repository.
+func (r remote) chartWithSecret(ctx context.Context, request helm.Request) (content render.Content, err error) {
+	target := chartTarget(r.subject.Project.Name, request.RepoURL, request.Chart)
+	err = r.sources.try(ctx, r.subject, target, r.notBefore, func(notBefore time.Time, fresh bool) (err error) {
+		request.Access, request.NotBefore, request.Fresh = target.Access(r.subject.Repositories), notBefore, fresh
+		content, err = r.chart(ctx, request)
+		return err
+	})
+	return content, err
+}
+
 func (r remote) chart(ctx context.Context, request helm.Request) (render.Content, error) {
-	request.NotBefore, request.Fresh, request.MaxBytes = r.notBefore, r.subject.refreshesHard(), r.subject.Settings.Limits.ArtifactBytes
+	request.MaxBytes = r.subject.Settings.Limits.ArtifactBytes
 	found, err := r.sources.Charts.Resolve(ctx, request)
 	if err != nil {
 		return render.Content{}, err
@@ -80,7 +87,7 @@ func (r remote) Chart(ctx context.Context, repoURL, name, version string) (rende
 	if err != nil {
 		return render.Content{}, SpecError{err}
 	}
-	content, err := r.chart(ctx, helm.Request{RepoURL: repoURL, Chart: name, Version: version, Access: chartAccess(r.subject, repoURL, name)})
+	content, err := r.chartWithSecret(ctx, helm.Request{RepoURL: repoURL, Chart: name, Version: version})
 	return content, asFetchError(err)
 }
 
@@ -96,7 +103,7 @@ func (r remote) Dependency(ctx context.Context, repoURL, name, version string) (
 		return r.Chart(ctx, repoURL, name, version)
 	}
 	anonymous := reach.Access{Trust: r.subject.Repositories.Trust}
-	content, err := r.chart(ctx, helm.Request{RepoURL: address, Chart: name, Version: version, Access: anonymous})
+	content, err := r.chart(ctx, helm.Request{RepoURL: address, Chart: name, Version: version, Access: anonymous, NotBefore: r.notBefore, Fresh: r.subject.refreshesHard()})
 	if err != nil {
 		return content, FetchError{fmt.Errorf("%w; no Secret was used, since %w", err, unlisted)}
 	}
@@ -117,8 +124,12 @@ func (r remote) File(ctx context.Context, url string) ([]byte, error) {
 	if err := r.permit(url); err != nil {
 		return nil, SpecError{err}
 	}
-	s := r.subject
-	data, err := r.sources.Charts.File(ctx, url, s.Repositories.Access("helm", withoutQuery(url), s.Project.Name), r.notBefore, s.Settings.Limits.FileBytes)
+	var data []byte
+	s, target := r.subject, credential.Target{Kind: credential.URL, Address: withoutQuery(url), Project: r.subject.Project.Name}
+	err := r.sources.try(ctx, s, target, r.notBefore, func(notBefore time.Time, _ bool) (err error) {
+		data, err = r.sources.Charts.File(ctx, url, target.Access(s.Repositories), notBefore, s.Settings.Limits.FileBytes)
+		return err
+	})
 	return data, asFetchError(err)
 }
 
