@@ -30,6 +30,19 @@ groups:
     annotations:
       summary: The certificate in {{ $labels.key }} of {{ $labels.kind }} {{ $labels.name }} has less than 14 days left.
       description: Renew it. Moor takes the new one without a restart.
+  - alert: MoorHoldsAfterRestore
+    expr: max by (job) (moor_restore_hold) == 1
+    labels: {severity: critical}
+    annotations:
+      summary: Moor's state has been restored, and apps are held.
+      description: "Run: moor recover"
+  - alert: MoorHasNoWitness
+    expr: max by (job) (moor_restore_witness_missing) == 1
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: A replica of Moor began with no witness or cannot keep one, so it may miss a restore of etcd.
+      description: Keep --data-dir on a volume that outlives the pod.
   - alert: MoorClusterUnreachable
     expr: max by (server) (argocd_cluster_connection_status) == 0
     for: 5m

@@ -9,6 +9,8 @@ tests:
   - {series: 'moor_settings_valid{job="moor"}', values: 1x90}
   - {series: 'moor_credential_failing{kind="Secret", name="s"}', values: 0x76 1 1 1 1 0x9}
   - {series: 'moor_certificate_expiry_timestamp_seconds{kind="Secret", name="s", key="k"}', values: 1296000x90}
+  - {series: 'moor_restore_hold{job="moor"}', values: 1 1 0x88}
+  - {series: 'moor_restore_witness_missing{job="moor"}', values: 0x90}
   - {series: 'argocd_cluster_connection_status{server="s"}', values: 1 0 0 1x87}
   - {series: 'argocd_git_request_total{repo="r"}', values: 0+2x90}
   - {series: 'argocd_git_lsremote_fail_total{repo="r"}', values: 0 1x89}
@@ -26,6 +28,8 @@ tests:
   - {series: 'moor_settings_valid{job="moor"}', values: 0x90}
   - {series: 'moor_credential_failing{kind="Secret", name="s"}', values: 1x90}
   - {series: 'moor_certificate_expiry_timestamp_seconds{kind="Secret", name="s", key="k"}', values: 1123200x90}
+  - {series: 'moor_restore_hold{job="moor"}', values: 1x90}
+  - {series: 'moor_restore_witness_missing{job="moor"}', values: 1x90}
   - {series: 'argocd_cluster_connection_status{server="s"}', values: 0x90}
   - {series: 'argocd_git_request_total{repo="r"}', values: 0+2x90}
   - {series: 'argocd_git_lsremote_fail_total{repo="r"}', values: 0x90}
@@ -42,6 +46,8 @@ tests:
     - {labels: '{alertname="MoorSettingsInvalid"}', value: 1}
     - {labels: '{alertname="MoorCredentialFailing"}', value: 1}
     - {labels: '{alertname="MoorCertificateExpiring"}', value: 1}
+    - {labels: '{alertname="MoorHoldsAfterRestore"}', value: 1}
+    - {labels: '{alertname="MoorHasNoWitness"}', value: 1}
     - {labels: '{alertname="MoorClusterUnreachable"}', value: 1}
     - {labels: '{alertname="MoorGitFailing"}', value: 1}
     - {labels: '{alertname="MoorAppDegraded"}', value: 1}

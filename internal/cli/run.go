@@ -3,8 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 
@@ -17,9 +17,11 @@ import (
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/applicationset"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/controller/guarding"
 	"github.com/moorcd/moor/internal/controller/notification"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/footprint"
+	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/render/plugin"
 	"github.com/moorcd/moor/internal/server"
 	"github.com/moorcd/moor/internal/service"
@@ -56,7 +58,7 @@ serves the API, webhooks and /healthz, with TLS unless --plaintext is given.`,
 	flags.BoolVar(&o.plaintext, "plaintext", false, "serve HTTP, not HTTPS")
 	flags.StringVar(&o.certFile, "tls-cert", "", "serving certificate, in PEM (default: that of the Secret argocd-server-tls or argocd-secret, else a self-signed one)")
 	flags.StringVar(&o.keyFile, "tls-key", "", "private key of --tls-cert")
-	flags.StringVar(&o.dataDir, "data-dir", "", "folder for caches; losing it loses no data (default: moor/data in the user's cache folder)")
+	flags.StringVar(&o.dataDir, "data-dir", "", "folder for caches and the witness that proves a restore of etcd; losing it loses no data (default: moor/data in the user's cache folder)")
 	flags.StringVar(&o.pluginDir, "plugin-dir", cmp.Or(os.Getenv("ARGOCD_PLUGINSOCKFILEPATH"), plugin.DefaultSocketDir), "folder of the plugins' sockets")
 	flags.Func("dex-server", "`address` of Dex, as HOST:PORT or a URL (default: server.dex.server in argocd-cmd-params-cm)", func(text string) (err error) {
 		o.dexServer, err = auth.DexAddress(text)
@@ -89,6 +91,21 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 		return err
 	}
 	defer func() { _ = release() }()
+	p := &process{config: config, identity: identity, log: log, memory: guard.NewMemory(identity, guard.NewFile(o.dataDir, config.Host, o.namespace))}
+	defer p.close()
+	for {
+		if err := o.serve(ctx, p); !errors.Is(err, guard.ErrRebuild) {
+			return err
+		}
+		log.Warn("etcd has been restored; dropping all watches and caches")
+	}
+}
+
+// serve runs all parts until ctx ends or one fails. It leaves nothing in memory that rests on a watch or a resourceVersion.
+func (o runOptions) serve(ctx context.Context, p *process) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	config, identity, log := p.config, p.identity, p.log
 	sources := pipeline.NewSources(o.dataDir, o.pluginDir)
 	defer sources.Close()
 	sources.MemoryLimit = footprint.Limit(os.DirFS("/"))
@@ -96,11 +113,14 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return err
 	}
-	if err := plane.Check(ctx); err != nil {
-		return err
+	if p.socket == nil {
+		if err := plane.Check(ctx); err != nil {
+			return err
+		}
 	}
 	apps := application.New(plane, sources, log)
 	sets := applicationset.New(plane, sources, log)
+	guarding.Watch(plane, sets.Sets(), p.memory, log)
 	relay, err := controller.NewRelay(config, o.namespace, log, apps, sets)
 	if err != nil {
 		return err
@@ -108,7 +128,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	notifications := notification.New(plane, sources, log)
 	notifications.Observe = plane.Metrics.Delivery
 	sources.Git.Observe = plane.Metrics.GitRequest
-	stopMetrics, err := o.monitoring.start(ctx, plane.Metrics, apps, sets, log)
+	stopMetrics, err := o.monitoring.start(ctx, plane, apps, sets, log)
 	if err != nil {
 		return err
 	}
@@ -123,7 +143,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 		}
 	}
 	watchCredentials(plane, sources, apps, certificates, log)
-	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", o.listen)
+	listener, err := p.listen(ctx, o.listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
@@ -133,15 +153,20 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 		Ready: plane.Ready, Settings: plane.Settings, Apps: plane.Apps.List, Namespace: o.namespace, Log: log,
 	}
 
+	alarm := guarding.Alarm{Plane: plane, Raise: notifications.Raise, Log: log}
 	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) {
-		plane.Lead(term, calls.Accounts.Lead, apps.Lead, sets.Lead, notifications.Lead)
+		plane.Sentry.Lead(term, func() {
+			plane.Lead(term, alarm.Lead, calls.Accounts.Lead, apps.Lead, sets.Lead, notifications.Lead)
+		})
 	})
 	// A standby needs a child for its first diff, and as soon as it takes over.
 	sources.Renderer.Warm()
 	// All parts stop side by side, so that no open call delays the release of the Lease.
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { footprint.Keep(ctx, sources.MemoryLimit); return nil })
-	group.Go(func() error { plane.Run(ctx); return nil })
+	group.Go(func() error {
+		return plane.Sentry.Run(ctx, func() { group.Go(func() error { plane.Run(ctx); return nil }) })
+	})
 	group.Go(func() error { relay.Run(ctx); return nil })
 	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, relay.Leading(lead)) })
 	group.Go(func() error { return handler.Serve(ctx, listener, certificates) })

@@ -16,6 +16,8 @@ import (
 
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/applicationset"
+	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/controller/guarding"
 	"github.com/moorcd/moor/internal/metrics"
 )
 
@@ -54,15 +56,16 @@ func (o *monitoring) logger(w io.Writer) (*slog.Logger, error) {
 }
 
 // start serves the metrics until stop is called.
-func (o *monitoring) start(ctx context.Context, m *metrics.Metrics, apps *application.Controller, sets *applicationset.Controller, log *slog.Logger) (stop func(), err error) {
+func (o *monitoring) start(ctx context.Context, plane *control.Plane, apps *application.Controller, sets *applicationset.Controller, log *slog.Logger) (stop func(), err error) {
 	if o.listen == "" && o.profile {
 		return nil, errors.New("--pprof needs --metrics-listen")
 	} else if o.listen == "" {
 		return func() {}, nil
 	}
+	m := plane.Metrics
 	err = m.Follow(func() metrics.State {
 		state := apps.Measure()
-		if state.Leading {
+		if state.Restore = guarding.Measure(plane); state.Leading {
 			state.Sets = sets.Sets().List()
 		}
 		return state

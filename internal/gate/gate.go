@@ -33,6 +33,8 @@ type Rules struct {
 	Doubt string
 	// Closed, if set, is why nothing may be written now: a pause, a sync window or a dependency.
 	Closed string
+	// Restored, if set, is why nothing may be deleted: the app is held after a restore. It closes a plan that would.
+	Restored string
 	// Sheltered holds, for each Namespace to be deleted, one protected object in it.
 	Sheltered map[string]manifest.Key
 	// Uncommitted says that what the plan writes does not come from the app's sources.
@@ -93,6 +95,7 @@ func Check(p *plan.Plan, rules Rules) Decision {
 		d.steps[s] = true
 		if s.Removes() {
 			removals++
+			d.Closed = cmp.Or(d.Closed, rules.Restored)
 		}
 		if err := rules.deny(s, badSource); err != nil {
 			d.Denied = append(d.Denied, Objection{s, err.Error()})

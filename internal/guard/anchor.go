@@ -97,10 +97,10 @@ func (a *Anchor) raised(term string, counter uint64, now time.Time) *Anchor {
 }
 
 // settled returns the anchor that says that a restore, which a witness has proved, is on record.
-func (a *Anchor) settled(witnessed Mark, term string, now time.Time) *Anchor {
+func (a *Anchor) settled(witnessed Mark, epoch uint64, term string, now time.Time) *Anchor {
 	next := a.raised(term, max(a.Mark().Counter, witnessed.Counter)+1, now)
-	next.Epoch, next.Covered = a.epochAfter(witnessed), witnessed.Counter
-	if !next.standsFor(witnessed.Anchor) {
+	next.Epoch, next.Covered = epoch, witnessed.Counter
+	if witnessed.Anchor != "" && !next.standsFor(witnessed.Anchor) {
 		next.Former = latest(append(slices.Clone(next.Former), witnessed.Anchor))
 	}
 	return next

@@ -81,6 +81,8 @@ type Finding struct {
 	Present   *Intent `json:"present,omitempty"`
 	// Voided lists what was waiting to be done, and will not be.
 	Voided []string `json:"voided,omitempty"`
+	// Operation is the UID of the app until the controller has voided its operation, which it does also after a release.
+	Operation string `json:"operation,omitempty"`
 	// Released is nil while it is held.
 	Released *Release `json:"released,omitempty"`
 }
@@ -114,6 +116,78 @@ func (h *Hold) Holds(key Key) bool {
 	return h != nil && h.Pending != "" || f != nil && f.Released == nil
 }
 
+func (h *Hold) keys() (keys []Key) {
+	for i := 0; h != nil && i < len(h.Findings); i++ {
+		keys = append(keys, h.Findings[i].Key)
+	}
+	return keys
+}
+
+// Reason says why a hold, which may be nil, holds an app or a set and what to run, or "". It begins with "held".
+func (h *Hold) Reason(key Key) string {
+	if !h.Holds(key) {
+		return ""
+	}
+	f, since := h.Finding(key), "held after a restore of etcd"
+	if h.Pending != "" {
+		return since + ": " + h.Pending
+	} else if f.State == Restored {
+		since = "held after a restore of a backup"
+	}
+	why := f.Why
+	switch f.State {
+	case Matched:
+		why = "it is as it was before, and resumes by itself after a fresh look at Git"
+	case Lost:
+		why = "it was lost, and has been made again"
+	}
+	return fmt.Sprintf("%s: %s. To see what would be done, run: moor recover. To go on, run: moor recover accept %s", since, why, key.argument())
+}
+
+// argument is the key as moor recover accept takes it.
+func (k Key) argument() string {
+	if k.Kind == Set {
+		return "--appset " + k.Namespace + "/" + k.Name
+	}
+	return k.Namespace + "/" + k.Name
+}
+
+// Alters reports whether an app or a set fares otherwise under a hold than under the one before. Either may be nil.
+func (h *Hold) Alters(before *Hold, key Key) bool {
+	is, was := h.Finding(key), before.Finding(key)
+	return h.Reason(key) != before.Reason(key) || is != nil && (was == nil || h.ID != before.ID || h.Witnessed.Counter != before.Witnessed.Counter)
+}
+
+// Count returns how many apps and sets a hold, which may be nil, has in each state and still holds.
+func (h *Hold) Count() map[State]int {
+	counts := map[State]int{}
+	for i := 0; h != nil && i < len(h.Findings); i++ {
+		if f := &h.Findings[i]; f.Released == nil {
+			counts[f.State]++
+		}
+	}
+	return counts
+}
+
+// after returns the hold to store once a restore is proved, or nil if a hold, which may be nil, is that already.
+func (h *Hold) after(proved Hold) *Hold {
+	switch {
+	case h == nil:
+		return &proved
+	case h.Pending == "" && h.Epoch == proved.Epoch, h.Pending == proved.Pending && h.Epoch >= proved.Epoch:
+		return nil
+	case h.Pending == pendingCache && h.Epoch >= proved.Epoch:
+		// Another replica may be talking to an API server that has not been restarted.
+		return nil
+	case h.Pending != "":
+		h.Pending, h.Epoch = proved.Pending, max(h.Epoch, proved.Epoch)
+		return h
+	}
+	// The witness has all else that is held.
+	proved.Findings = slices.DeleteFunc(h.Findings, func(f Finding) bool { return f.State != Restored || f.Released != nil })
+	return &proved
+}
+
 // ErrNoHold says that there is nothing to release.
 var ErrNoHold = errors.New("nothing is held")
 
@@ -137,9 +211,7 @@ func (h *Hold) release(keys []Key, r Release) (released []Key, err error) {
 		return nil, NotHeldError{unknown}
 	}
 	if len(keys) == 0 {
-		for i := range h.Findings {
-			keys = append(keys, h.Findings[i].Key)
-		}
+		keys = h.keys()
 	}
 	for _, key := range keys {
 		if f := h.Finding(key); f.Released == nil {

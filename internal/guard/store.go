@@ -41,6 +41,9 @@ const (
 	// partBytes leaves room within the MiB that a ConfigMap may have.
 	partBytes = 768 << 10
 	manager   = "moor"
+
+	cacheTries = 3
+	cachePause = 100 * time.Millisecond
 )
 
 var patience = wait.Backoff{Steps: 12, Duration: 5 * time.Millisecond, Factor: 1.5, Jitter: 1}
@@ -116,6 +119,31 @@ func (s *Store) swapAnchor(ctx context.Context, old storedAnchor, next *Anchor) 
 	return storedAnchor{lease, next, old.bell}, nil
 }
 
+// cacheShows reports whether the API server's watch cache has a version of the anchor. After a restore that has not bumped
+// the revision, a server that was not restarted takes its cache for the newer, and answers all but plain reads of one object from it.
+func (s *Store) cacheShows(ctx context.Context, stored storedAnchor) (bool, error) {
+	for tries := 1; ; tries++ {
+		cached, err := s.leases.Get(ctx, AnchorName, metav1.GetOptions{ResourceVersion: "0"})
+		if err != nil && !apierrors.IsNotFound(err) {
+			return false, fmt.Errorf("read Lease %s: %w", AnchorName, err)
+		}
+		if absent := err != nil; absent && stored.lease == nil || !absent && stored.lease != nil && cached.ResourceVersion == stored.lease.ResourceVersion {
+			return true, nil
+		} else if tries == cacheTries {
+			return false, nil
+		}
+		// A cache that only lags catches up, and someone else may have written since.
+		select {
+		case <-ctx.Done():
+			return false, ctx.Err()
+		case <-time.After(cachePause):
+		}
+		if stored, err = s.readAnchor(ctx); err != nil {
+			return false, err
+		}
+	}
+}
+
 // ring has each replica read the hold again before it starts anything. Without an anchor there is no leader to tell.
 func (s *Store) ring(ctx context.Context) error {
 	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, bellAnnotation, newID())
@@ -142,6 +170,17 @@ func (s *Store) Hold(ctx context.Context) (hold *Hold, err error) {
 	return hold, err
 }
 
+// Standing is Hold for whoever must obey it. One that is damaged holds everything, and has no ID.
+func (s *Store) Standing(ctx context.Context) (*Hold, error) {
+	hold, err := s.Hold(ctx)
+	if errors.Is(err, errUnreadable) {
+		return &Hold{Pending: err.Error(), Announced: true}, nil
+	}
+	return hold, err
+}
+
+var errUnreadable = errors.New("cannot be read")
+
 func (s *Store) readHold(ctx context.Context) (*Hold, *corev1.ConfigMap, error) {
 	head, err := s.configMaps.Get(ctx, HoldName, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
@@ -152,16 +191,23 @@ func (s *Store) readHold(ctx context.Context) (*Hold, *corev1.ConfigMap, error) 
 	data := head.BinaryData[holdKey]
 	for _, name := range partsOf(head) {
 		part, err := s.configMaps.Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
+		if apierrors.IsNotFound(err) {
+			// The hold has just been replaced, unless that lasts.
+			return nil, nil, s.unreadable(err)
+		} else if err != nil {
 			return nil, nil, fmt.Errorf("read a part of ConfigMap %s: %w", HoldName, err)
 		}
 		data = slices.Concat(data, part.BinaryData[holdKey])
 	}
 	hold, err := decodeHold(data)
 	if err != nil {
-		return nil, nil, fmt.Errorf("read ConfigMap %s: %w. To release all that it may hold, run: kubectl -n %s delete configmap %[1]s", HoldName, err, s.namespace)
+		return nil, nil, s.unreadable(err)
 	}
 	return hold, head, nil
+}
+
+func (s *Store) unreadable(cause error) error {
+	return fmt.Errorf("the ConfigMap %s %w: %w. To release all that it may hold, run: kubectl -n %s delete configmap %[1]s", HoldName, errUnreadable, cause, s.namespace)
 }
 
 func partsOf(head *corev1.ConfigMap) []string {
@@ -287,9 +333,9 @@ func (s *Store) Place(ctx context.Context, by, detail string, keys ...Key) (*Hol
 		}
 		findings := make([]Finding, len(keys))
 		for i, key := range keys {
-			findings[i] = Finding{Key: key, State: Restored, Why: "it was written from " + detail}
+			findings[i] = Finding{Key: key, State: Restored, Why: "Moor's state was restored from " + detail}
 			if earlier := hold.Finding(key); earlier != nil {
-				findings[i].Voided = earlier.Voided
+				findings[i].Voided, findings[i].Operation = earlier.Voided, earlier.Operation
 			}
 		}
 		hold.put(findings)
@@ -299,6 +345,18 @@ func (s *Store) Place(ctx context.Context, by, detail string, keys ...Key) (*Hol
 		return nil, err
 	}
 	return hold, s.ring(ctx)
+}
+
+// Announced notes that people have been told of a hold.
+func (s *Store) Announced(ctx context.Context, id string) error {
+	_, err := s.changeHold(ctx, func(hold *Hold) (*Hold, error) {
+		if hold == nil || hold.ID != id || hold.Announced {
+			return nil, nil
+		}
+		hold.Announced = true
+		return hold, nil
+	})
+	return err
 }
 
 func stamp() time.Time { return time.Now().UTC().Truncate(time.Second) }

@@ -20,11 +20,19 @@ type State struct {
 	// Renders counts the renders that ran, and RenderHits those that the cache answered.
 	Renders, RenderHits int64
 	// Queue is how many apps wait for a look.
-	Queue int
+	Queue   int
+	Restore Restore
 	// Only the leader gives the rest, so that a sum over all replicas is right.
 	Apps     []App
 	Sets     []*argo.ApplicationSet
 	Clusters []Cluster
+}
+
+// Restore is what a replica knows of restores of etcd.
+type Restore struct {
+	Holding, NoWitness bool
+	// Held counts the apps and sets that are held, by how they compare with the witness. Only the leader's is shown.
+	Held map[string]int
 }
 
 // App is an Application with what its spec does not say.
@@ -57,6 +65,10 @@ var (
 	settingsValid = describe("moor_settings_valid", "0 while a ConfigMap has a bad value, and the last good settings hold.")
 	renders       = describe("moor_renders_total", "Requests for a source's objects, by whether the cache had them.", "cache")
 	queueDepth    = describe("workqueue_depth", "Apps that wait for a look.", "name")
+
+	restoreHold = describe("moor_restore_hold", "1 while anything is held after a restore.")
+	restoreHeld = describe("moor_restore_held", "Apps and ApplicationSets that are held after a restore.", "state")
+	noWitness   = describe("moor_restore_witness_missing", "1 if this replica began with no witness, or cannot keep one.")
 
 	appInfo = describeApp("argocd_app_info", "An app and its state.",
 		"autosync_enabled", "repo", "dest_server", "dest_namespace", "sync_status", "health_status", "operation")
@@ -126,6 +138,13 @@ func (c stateCollector) Collect(out chan<- prometheus.Metric) {
 	s, g := c.state(), gauges(out)
 	g.set(leader, one(s.Leading))
 	g.set(settingsValid, one(s.SettingsValid))
+	g.set(restoreHold, one(s.Restore.Holding))
+	g.set(noWitness, one(s.Restore.NoWitness))
+	for state, count := range s.Restore.Held {
+		if s.Leading {
+			g.set(restoreHeld, count, state)
+		}
+	}
 	g.set(queueDepth, s.Queue, "app_reconciliation_queue")
 	emit(out, renders, prometheus.CounterValue, float64(s.Renders), "miss")
 	emit(out, renders, prometheus.CounterValue, float64(s.RenderHits), "hit")

@@ -102,6 +102,9 @@ func decide(app *argo.Application, desired *pipeline.Desired, items []*plan.Item
 	case !attempted(app, last, desired), !last.Phase.Successful() && (!samePolicy(app, last) || remedied(last, items)):
 		*backoffs = nil
 		return autoSync{operation: operation}
+	case catchesUp(last, desired):
+		operation.Sync.SyncStrategy = &argo.SyncStrategy{Apply: &argo.SyncStrategyApply{}}
+		return autoSync{operation: operation}
 	case last.Phase.Successful():
 		return healing(app, operation, drifted, backoffs, now)
 	}

@@ -43,6 +43,10 @@ func (r *run) closed(manual bool, started time.Time) string {
 	if reason := r.paused(); reason != "" {
 		return reason
 	}
+	// Until there are findings, nobody knows what a person's sync would bring back.
+	if reason := r.restored(); reason != "" && (!manual || r.restore.Pending != "") {
+		return reason
+	}
 	windows, now := r.windows(), time.Now()
 	reason := windows.Closed(now, started, manual)
 	if change := windows.Change(now); reason != "" && !change.IsZero() {
@@ -94,10 +98,10 @@ func (r *run) outdated() bool {
 
 // barrierConditions shows a pause, a waiting or outdated sync and what would keep any sync waiting for ever.
 func (r *run) barrierConditions() []argo.ApplicationCondition {
-	var conditions []argo.ApplicationCondition
+	conditions := restoreConditions(r.restored())
 	if pause := r.paused(); pause != "" {
 		conditions = append(conditions, argo.ApplicationCondition{Type: conditionPaused, Message: "The app is " + pause})
-	} else if r.barred != "" {
+	} else if r.barred != "" && r.restored() == "" {
 		conditions = append(conditions, argo.ApplicationCondition{Type: conditionWaiting, Message: "The automatic sync is " + r.barred})
 	}
 	if _, err := r.c.graph().needs(keyOf(r.app)); err != nil {

@@ -105,13 +105,14 @@ func (r *run) policyVersion() string {
 }
 
 // forDecision returns the app as its automatic sync is decided from. A sync that was denied is as good as untried once the policies have changed,
-// and a dry run or a partial sync under a pin says nothing of what is due once that is lifted.
+// and a dry run or a partial sync under a pin says nothing of what is due once that is lifted. Neither does one that a restore has voided.
 func (r *run) forDecision() *argo.Application {
 	state := r.app.Status.OperationState
 	rec := recordOf(state)
 	redeemed := rec.deniedUnder != "" && !state.Phase.Successful() && rec.deniedUnder != r.policyVersion()
 	unpinned := rec.pin != "" && !isFull(state.Operation.Sync) && appliedOutput(state) != short(r.view.desired.Digest)
-	if !redeemed && !unpinned {
+	cutShort := rec.voided != "" && !catchesUp(state, r.view.desired)
+	if !redeemed && !unpinned && !cutShort {
 		return r.app
 	}
 	untried := *r.app

@@ -94,8 +94,9 @@ func (r *run) finalize() error {
 	}
 	status := &r.app.Status
 	conditions := slices.DeleteFunc(slices.Clone(status.Conditions), func(c argo.ApplicationCondition) bool {
-		return slices.Contains([]string{argo.ApplicationConditionDeletionError, conditionPaused, conditionWaiting, conditionPinned}, c.Type)
+		return slices.Contains([]string{argo.ApplicationConditionDeletionError, conditionPaused, conditionWaiting, conditionPinned, conditionRestore}, c.Type)
 	})
+	conditions = append(conditions, restoreConditions(r.restored())...)
 	if stop != nil && stop.trouble {
 		conditions = append(conditions, argo.ApplicationCondition{Type: argo.ApplicationConditionDeletionError, Message: stop.message})
 	}
@@ -119,6 +120,9 @@ func (r *run) awaitLeave() (*waiting, error) {
 	if !r.has(cascadeFinalizers...) && !r.has(argo.PreDeleteFinalizerName, argo.PostDeleteFinalizerName) {
 		return nil, nil
 	}
+	if reason := r.holdDeletion(); reason != "" {
+		return &waiting{message: reason}, nil
+	}
 	if pause := r.paused(); pause != "" {
 		return &waiting{pause, true}, nil
 	}
@@ -130,7 +134,13 @@ func (r *run) awaitLeave() (*waiting, error) {
 
 // carryOut advances one stage. Its progress is read off the cluster each time, so none is stored.
 func (r *run) carryOut(e *pipeline.Execution) (*waiting, error) {
-	e.Results, e.Approve, e.Fence = plan.NewResults(nil), r.approve, func() error { return r.save(true) }
+	e.Results, e.Approve = plan.NewResults(nil), r.approve
+	e.Fence = func() error {
+		if err := r.confirmAfresh(); err != nil {
+			return err
+		}
+		return r.save(true)
+	}
 	e.Closed, e.Consent, e.Operation = r.paused, r.consent, policy.Operation{Type: "delete"}
 	if err := r.follow(); err != nil {
 		return nil, err

@@ -18,7 +18,11 @@ type happening struct {
 func happenings(before, after *argo.Application) []happening {
 	var list []happening
 	was, is := before.Status.OperationState, after.Status.OperationState
-	if is != nil {
+	if is != nil && recordOf(is).restated != "" {
+		if was == nil || recordOf(was).id != recordOf(is).id {
+			list = append(list, happening{"OperationRestated", "The witness has a sync to " + revisionsOf(is) + " that the status had lost", false})
+		}
+	} else if is != nil {
 		same := was != nil && recordOf(was).id == recordOf(is).id
 		if was != nil && !same && !was.Phase.Completed() {
 			list = append(list, happening{"OperationCompleted", "Sync operation to " + revisionsOf(was) + " was displaced by a newer one", false})
@@ -48,6 +52,8 @@ func happenings(before, after *argo.Application) []happening {
 	}
 	for _, condition := range after.Status.Conditions {
 		if old := conditionOf(&before.Status, condition.Type); strings.HasSuffix(condition.Type, "Error") && (old == nil || old.Message != condition.Message) {
+			list = append(list, happening{condition.Type, condition.Message, true})
+		} else if condition.Type == conditionRestore && old == nil {
 			list = append(list, happening{condition.Type, condition.Message, true})
 		}
 	}

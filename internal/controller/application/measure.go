@@ -67,7 +67,7 @@ func (ds *destinations) measure() (clusters []metrics.Cluster) {
 // count notes what a write of the app has done to its operation.
 func (r *run) count(before, after *argo.Application) {
 	was, is, m := before.Status.OperationState, after.Status.OperationState, r.c.plane.Metrics
-	if is == nil || is.Operation.Sync == nil {
+	if is == nil || is.Operation.Sync == nil || recordOf(is).restated != "" {
 		return
 	}
 	same := was != nil && recordOf(was).id == recordOf(is).id

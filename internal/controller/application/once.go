@@ -180,6 +180,11 @@ func (o *once) fence(ctx context.Context, results *plan.Results) error {
 	if err := o.alone(); err != nil {
 		return err
 	}
+	if err := o.r.confirm(time.Now()); errors.Is(err, errStale) {
+		return Refusal{"a restore has been found or accepted since the plan was made; plan again"}
+	} else if err != nil {
+		return err
+	}
 	shown := map[types.UID]bool{}
 	for _, s := range o.Shown.Steps {
 		if destroys(s) {

@@ -21,7 +21,10 @@ import (
 
 // operate carries the app's operation as far as it can go now, and reports whether it changed anything.
 func (r *run) operate() (wrote bool, err error) {
-	if !running(r.app) {
+	if r.sparing = r.restored() != ""; !running(r.app) {
+		if err := r.confirmAfresh(); err != nil {
+			return false, err
+		}
 		err := r.settlePin()
 		unpinnable := errors.Is(err, control.ErrNoPins)
 		if err != nil && !unpinnable {
@@ -164,7 +167,7 @@ func (r *run) execution() (*pipeline.Execution, error) {
 	state := r.app.Status.OperationState
 	sync := state.Operation.Sync
 	options := r.policyOptions()
-	options.Sync, options.Prune, options.Only = manifest.Options(sync.SyncOptions), sync.Prune, sync.Resources
+	options.Sync, options.Prune, options.Only = manifest.Options(sync.SyncOptions), sync.Prune && !r.sparing, sync.Resources
 	options.Automatic = state.Operation.InitiatedBy.Automated
 	attempt := plan.Attempt{ID: attemptID(state), Revision: r.pinned.Revisions[0], Started: state.StartedAt.Unix(), Phases: plan.SyncHooks}
 	attempt.Release = recordOf(state).release
@@ -192,7 +195,7 @@ func (r *run) execution() (*pipeline.Execution, error) {
 	if options.Automatic {
 		e.Rules.MassDeletion = new(gate.Share(r.pass.Settings.MassDeletion))
 	}
-	if sync.Prune {
+	if options.Prune {
 		e.Removes = func(item *plan.Item) bool { return item.Extra() && !item.Deferred() && options.Selects(item.Key) }
 	}
 	e.Plan = func(items []*plan.Item) *plan.Plan {
@@ -207,7 +210,7 @@ func (r *run) execution() (*pipeline.Execution, error) {
 	e.Closed = func() string { return r.barrier(&state.Operation, state.StartedAt.Time, e.Results.Wrote()) }
 	e.Fence = func() error {
 		state.SyncResult.Resources, state.Message = e.Results.List, "one or more tasks are running"
-		return r.save(true)
+		return r.fence()
 	}
 	r.expect(e)
 	return e, nil
@@ -239,10 +242,13 @@ func (r *run) advance(e *pipeline.Execution) (wrote bool, err error) {
 	}
 	e.Results.Close(progress.Outcome)
 	state.SyncResult.Resources = e.Results.List
-	if progress.Outcome == plan.Succeeded {
-		r.finish(argo.OperationSucceeded, "successfully synced (all tasks run)")
-	} else {
+	switch {
+	case progress.Outcome != plan.Succeeded:
 		r.fail(argo.OperationFailed, "one or more objects failed to sync: "+progress.Message)
+	case r.sparing && state.Operation.Sync.Prune:
+		r.finish(argo.OperationSucceeded, "successfully synced, but pruned nothing: the app is held after a restore")
+	default:
+		r.finish(argo.OperationSucceeded, "successfully synced (all tasks run)")
 	}
 	return progress.Wrote || len(e.Hooks) > 0, nil
 }

@@ -37,7 +37,7 @@ func (r *run) loadPin() error {
 	if pin == nil || pin.For == r.st.lifted {
 		return nil
 	}
-	if r.rollback = pin; r.view.current() && r.outgrown(pin.From) {
+	if r.rollback = pin; r.view.current() && !r.pinStays() && r.outgrown(pin.From) {
 		return r.liftPin("the app has new output at " + strings.Join(r.view.desired.Revisions, ", "))
 	}
 	return nil

@@ -1,6 +1,7 @@
 package application
 
 import (
+	"cmp"
 	"crypto/rand"
 	"slices"
 	"strings"
@@ -83,7 +84,7 @@ func (l *Look) Propose(options SyncOptions) (*Proposal, error) {
 		// No policy is asked about such a plan, and a check of a pull request would let the broken file in.
 		p.Decision.Denied = append(p.Decision.Denied, gate.Objection{Reason: err.Error()})
 	}
-	p.Digest, p.Decision.Closed = p.Plan.Digest(p.DigestKey).String(), r.closed(!p.operation.Automatic, time.Time{})
+	p.Digest, p.Decision.Closed = p.Plan.Digest(p.DigestKey).String(), cmp.Or(r.closed(!p.operation.Automatic, time.Time{}), p.Decision.Closed)
 	if auto != nil && options.Prune == nil {
 		if refusal := wipesOut(auto, l.Desired, l.Items); refusal != "" {
 			p.Decision.Denied = append(p.Decision.Denied, gate.Objection{Reason: refusal})
@@ -135,6 +136,6 @@ func (l *Look) PreviewCascade(policies *policy.Set) (pipeline.Preview, error) {
 	e := r.cascadeExecution()
 	e.Results, e.Operation = plan.NewResults(nil), policy.Operation{Type: "delete"}
 	preview, err := r.pass.Preview(r.ctx, *e)
-	preview.Decision.Closed = r.paused()
+	preview.Decision.Closed = cmp.Or(r.paused(), r.restored())
 	return preview, err
 }

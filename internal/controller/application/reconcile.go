@@ -14,6 +14,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/credentials"
 	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 )
@@ -38,6 +39,10 @@ type run struct {
 	pinned *pipeline.Desired
 	// rollback is the pin that keeps automatic syncs off, or nil.
 	rollback *moor.Pin
+	// restore is the hold of the last restore, or nil, as it was at began. sparing says that it keeps a person's sync from pruning.
+	restore *guard.Hold
+	began   time.Time
+	sparing bool
 	// refreshed says that the refresh annotation has been acted on.
 	refreshed bool
 	// notice is a SyncError or DeletionError to report.
@@ -72,10 +77,14 @@ func (c *Controller) reconcile(ctx context.Context, key types.NamespacedName, st
 		c.plane.Metrics.Reconciled(key.Namespace, serverOf(stored, c.plane.Current()), time.Since(began))
 	}(time.Now())
 	r := c.newRun(ctx, st, stored)
-	var err error
-	if stored.DeletionTimestamp != nil {
+	err := r.confirm(time.Time{})
+	switch {
+	case err != nil:
+	case r.restore != nil && r.restore.Pending != "":
+		err = r.markPending()
+	case stored.DeletionTimestamp != nil:
 		err = r.finalize()
-	} else {
+	default:
 		err = r.converge()
 	}
 	if apierrors.IsNotFound(err) && c.app(key) == nil {
@@ -85,7 +94,7 @@ func (c *Controller) reconcile(ctx context.Context, key types.NamespacedName, st
 }
 
 func (c *Controller) newRun(ctx context.Context, st *state, stored *argo.Application) *run {
-	r := &run{c: c, ctx: ctx, st: st, stored: stored, app: stored.DeepCopy()}
+	r := &run{c: c, ctx: ctx, st: st, stored: stored, app: stored.DeepCopy(), restore: c.plane.RestoreHold()}
 	if refreshOf(stored) != "" || stored.Operation != nil && !running(stored) {
 		st.ask(time.Now(), true)
 	}
@@ -99,10 +108,11 @@ func (c *Controller) newRun(ctx context.Context, st *state, stored *argo.Applica
 	current := c.plane.Current()
 	r.attempt = c.credentials.Attempt(current)
 	subject, err := c.subjectUnder(current, stored, &c.stateOf(keyOf(stored)).memo)
-	if r.invalid = err; err == nil {
+	if r.began, r.invalid = time.Now(), err; err == nil {
 		if r.attempt != nil {
 			subject.Trials = r.attempt
 		}
+		subject.Restored = r.restored()
 		r.additions, _ = subject.Additions()
 		r.pass = &pipeline.Pass{
 			Subject: subject, Sources: c.sources, Peers: peers{c},
@@ -123,6 +133,9 @@ func running(app *argo.Application) bool {
 func (r *run) converge() error {
 	r.look(refreshOf(r.stored) == string(argo.RefreshTypeHard))
 	r.announceOutputs()
+	if err := r.void(); err != nil {
+		return err
+	}
 	if err := r.loadPin(); err != nil {
 		return err
 	}
@@ -131,6 +144,9 @@ func (r *run) converge() error {
 	}
 	r.report()
 	r.keepHookFinalizers()
+	if err := r.weigh(); err != nil {
+		return err
+	}
 	backoffs := r.st.heals.clone()
 	r.choose()
 	wrote, err := false, error(nil)
@@ -214,6 +230,9 @@ func (r *run) tidy() error {
 	if r.rollback != nil || !slices.ContainsFunc(items, (*plan.Item).Deferred) || r.closed(false, time.Time{}) != "" {
 		return nil
 	}
+	if err := r.confirmAfresh(); err != nil {
+		return err
+	}
 	waiting, spared, err := r.pass.PruneOverdue(r.ctx, items, r.policyOptions())
 	if spared != r.st.spared {
 		// The status has been stored already.
@@ -247,6 +266,7 @@ func (c *Controller) forget(ctx context.Context, st *state) {
 	c.wakeReaders(keyOf(app))
 	st.latest, st.swept, st.heals, st.hold, st.holdLoaded, st.fetched = nil, nil, nil, nil, false, time.Time{}
 	st.wantedSince, st.outputs, st.lifted = time.Time{}, nil, ""
+	st.marked, st.weighedFor = "", ""
 	st.standing.Store(nil)
 	st.memo.Reset()
 }

@@ -40,6 +40,9 @@ type record struct {
 	pin string
 	// expected is the digest of the only plan that may be carried out, until the first write.
 	expected string
+	// voided says that a restore has ended the operation, and restated that it is the witness's account of one.
+	// behind says that a restore has undone what it wrote.
+	voided, restated, behind string
 	// pruneWaves are the waves of the extra objects at the start, if there were several.
 	pruneWaves string
 }
@@ -53,6 +56,7 @@ func (r *record) fields() map[string]*string {
 		"inputs":          &r.inputs, "prune-waves": &r.pruneWaves, "release": &r.release, "rotation": &r.rotation, "rotated": &r.rotated,
 		"plan": &r.plan, "approved": &r.approved, "denied-under": &r.deniedUnder, "warnings": &r.warnings,
 		"pin": &r.pin, "expected-plan": &r.expected,
+		"voided": &r.voided, "restated": &r.restated, "behind": &r.behind,
 	}
 }
 

@@ -64,6 +64,8 @@ type state struct {
 	sameAsPinned string
 	// spared is why objects that wait to be pruned may not be.
 	spared string
+	// marked is what the app has been given of a hold with no findings. voidedFor and weighedFor name the holds for which that is done.
+	marked, voidedFor, weighedFor string
 	// failures counts reconciles in a row that failed, and blind those that could not compare.
 	failures, blind int
 	heals           heals

@@ -16,6 +16,7 @@ import (
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/fair"
+	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/source"
 )
 
@@ -89,6 +90,9 @@ func (c *Controller) listen() {
 	c.plane.Apps.OnChange(c.relationsChanged)
 	c.plane.Apps.OnChange(c.appChanged)
 	c.plane.OnChange(c.setupChanged)
+	c.plane.OnRestoreHold(func(before, after *guard.Hold) {
+		c.wakeAll(fair.Bulk, func(app *argo.Application) bool { return after.Alters(before, guardKey(app)) })
+	})
 	c.plane.OnPolicyChange(func() { c.wakeAll(fair.Routine, nil) })
 	c.plane.OnProjectChange(func(affected func(project string) bool) {
 		c.wakeAll(fair.Bulk, func(app *argo.Application) bool { return affected(projectName(app)) })

@@ -105,7 +105,7 @@ func (c *Controller) work(ctx context.Context, t *term, key types.NamespacedName
 	if set == nil || ctx.Err() != nil {
 		return
 	}
-	r := &run{c: c, t: t, ctx: ctx, st: st, set: set}
+	r := &run{c: c, t: t, ctx: ctx, st: st, set: set, restore: c.store.RestoreHold()}
 	switch err := r.reconcileSafely(); {
 	case ctx.Err() != nil:
 		return

@@ -61,3 +61,8 @@ func weigh(set *argo.ApplicationSet, c *Changes, hold *moor.DeletionHold, now ti
 func stateName(set *argo.ApplicationSet) string {
 	return strings.TrimRight(set.Name[:min(len(set.Name), 200)], ".-") + "." + string(set.UID)
 }
+
+// StateKey names a set's ApplicationState.
+func StateKey(set *argo.ApplicationSet) types.NamespacedName {
+	return types.NamespacedName{Namespace: set.Namespace, Name: stateName(set)}
+}

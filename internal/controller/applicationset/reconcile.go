@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/guard"
 )
 
 // run is one reconcile of one set.
@@ -19,6 +20,8 @@ type run struct {
 	st  *state
 	// set is the newest known version.
 	set *argo.ApplicationSet
+	// restore is the hold of the last restore, or nil.
+	restore *guard.Hold
 	// confirmed says that the API server has vouched for set.
 	confirmed bool
 	outcome   outcome
@@ -42,7 +45,13 @@ func (r *run) reconcile() error {
 		r.again(time.Second)
 		return nil
 	}
-	if r.set.DeletionTimestamp != nil {
+	if err := r.confirm(time.Time{}); err != nil || r.restore != nil && r.restore.Pending != "" {
+		return err
+	}
+	if r.set.DeletionTimestamp != nil && r.held() {
+		r.stayHeld("its deletion was under way")
+		return r.saveStatus()
+	} else if r.set.DeletionTimestamp != nil {
 		return r.finalize()
 	}
 	if err := r.guardDeletion(r.c.store.surroundings(r.set.Namespace)); err != nil {
@@ -60,6 +69,9 @@ func (r *run) reconcile() error {
 		r.outcome = outcome{ungenerated: true, failure: g.failure}
 	} else if err = r.converge(g); errors.Is(err, errStale) || err != nil && r.outcome.failure == (note{}) {
 		return err
+	}
+	if r.held() && r.outcome.pending.reason != reasonRestore {
+		r.stayHeld("its apps cannot be generated")
 	}
 	if err := r.saveStatus(); err != nil {
 		return err
@@ -90,6 +102,10 @@ func (r *run) converge(g *generation) error {
 	if len(changes.Skip) > 0 {
 		r.fail(reasonInvalid, summarize(changes.Skip))
 		r.again(lastRetry)
+	}
+	if r.held() {
+		r.stayHeld(unvouched(&changes, len(s.steps(r.set)) > 0, r.restore))
+		return nil
 	}
 	if s.settings.ApplicationSets.DryRun {
 		if len(changes.Create)+len(changes.Update)+len(changes.Delete) > 0 {

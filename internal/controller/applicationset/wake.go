@@ -12,6 +12,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/guard"
 )
 
 // News of apps is gathered for a while, and the longer the more a set has, since its status lists them all.
@@ -37,6 +38,9 @@ func (c *Controller) listen() {
 		c.wakeOwner(c.store.Apps.Get(keyOf(cmp.Or(after, before))))
 	})
 	c.store.OnChange(func(*control.Snapshot) { c.wakeAll(nil) })
+	c.store.OnRestoreHold(func(before, after *guard.Hold) {
+		c.wakeAll(func(set *argo.ApplicationSet) bool { return after.Alters(before, guardKey(set)) })
+	})
 	// Any set may generate an app of any project.
 	c.store.OnProjectChange(func(func(string) bool) { c.wakeAll(nil) })
 }

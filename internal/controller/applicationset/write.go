@@ -63,6 +63,9 @@ func (r *run) each(n int, reason string, write func(i int) error) error {
 	if n == 0 {
 		return nil
 	}
+	if err := r.confirm(time.Now()); err != nil {
+		return err
+	}
 	if !r.confirmed {
 		if err := r.c.store.confirm(r.ctx, r.set); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"sync"
 	"time"
 
@@ -22,6 +23,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/fence"
+	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/metrics"
 	"github.com/moorcd/moor/internal/settings"
 )
@@ -40,12 +42,16 @@ type Plane struct {
 	Events           *Recorder
 	Metrics          *metrics.Metrics
 	Stores           Stores
+	// Guard has the anchor and the hold. Sentry is set, before the plane runs, in a process that has a witness.
+	Guard  *guard.Store
+	Sentry *guard.Sentry
 
 	log      *slog.Logger
 	setup    *setup
 	projects *projects
 	policies *policies
 	releaser *releaser
+	restores restores
 	watches  []watch
 	// visiting makes every kind optional.
 	visiting bool
@@ -78,6 +84,7 @@ func (p *Plane) connect() error {
 		return err
 	}
 	fenced := rest.CopyConfig(p.Config)
+	fenced.Wrap(func(next http.RoundTripper) http.RoundTripper { return doubting{p, next} })
 	fenced.Wrap(fence.Transport)
 	httpClient, err := rest.HTTPClientFor(fenced)
 	if err != nil {
@@ -88,10 +95,11 @@ func (p *Plane) connect() error {
 		c.APIPath, c.GroupVersion, c.NegotiatedSerializer = apiPath, &gv, serializer.NewCodecFactory(scheme).WithoutConversion()
 		return rest.RESTClientForConfigAndClient(c, httpClient)
 	}
-	var errs [3]error
+	var errs [4]error
 	p.Argo, errs[0] = client("/apis", argo.GroupVersion)
 	p.Moor, errs[1] = client("/apis", moor.GroupVersion)
 	p.Core, errs[2] = client("/api", corev1.SchemeGroupVersion)
+	p.Guard, errs[3] = guard.NewStore(p.Config, p.Namespace)
 	return errors.Join(errs[:]...)
 }
 

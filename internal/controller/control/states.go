@@ -66,6 +66,20 @@ func (p *Plane) SaveHold(ctx context.Context, app *argo.Application, hold *moor.
 	return nil
 }
 
+// VoidApprovals removes from an ApplicationState all that was approved or waits to be. With its list of deletions
+// gone, the annotation that approved them counts for nothing.
+func (p *Plane) VoidApprovals(ctx context.Context, state *moor.ApplicationState) error {
+	if spec := state.Spec; spec.Approval == nil && spec.PlanHold == nil && spec.DeletionHold == nil {
+		return nil
+	}
+	err := p.Moor.Patch(types.MergePatchType).Namespace(state.Namespace).Resource(states).Name(state.Name).Param("fieldManager", FieldManager).
+		Body([]byte(`{"spec": {"approval": null, "planHold": null, "deletionHold": null}}`)).Do(ctx).Error()
+	if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("void the approvals in ApplicationState %s: %w", state.Name, err)
+	}
+	return nil
+}
+
 func (p *Plane) readState(ctx context.Context, app *argo.Application) (*moor.ApplicationState, error) {
 	var state moor.ApplicationState
 	err := p.Moor.Get().Namespace(app.Namespace).Resource(states).Name(app.Name).Do(ctx).Into(&state)

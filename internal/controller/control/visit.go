@@ -59,6 +59,9 @@ func (p *Plane) Visit(ctx, life context.Context, given Given) (unused []string, 
 	if errors.Is(err, context.DeadlineExceeded) && p.Ready() != nil {
 		err = p.Ready()
 	}
+	if err == nil {
+		err = p.Confirm(ctx, time.Now())
+	}
 	if err != nil {
 		return nil, err
 	}

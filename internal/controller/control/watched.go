@@ -153,6 +153,10 @@ func newInformer(source *cache.ListWatch, example runtime.Object, transform cach
 func (w *Watched[T]) informer(source *cache.ListWatch) *informer {
 	list := source.ListWithContextFunc
 	source.ListWithContextFunc = func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		if hold := w.plane.RestoreHold(); hold != nil && hold.Pending != "" && options.ResourceVersion == "0" {
+			// The findings rest on this list, and the API server's cache of this kind may not have noticed the restore yet.
+			options.ResourceVersion = ""
+		}
 		objects, err := list(ctx, options)
 		if w.absent.Store(w.excuses(err)); w.excuses(err) {
 			return &metav1.List{}, nil

@@ -90,7 +90,7 @@ func (p *Pass) refusal(err error, item *plan.Item, all []*plan.Item) error {
 
 // carryOut takes a person's writes through the gate. It also returns the last object that was written.
 func (p *Pass) carryOut(ctx context.Context, pl *plan.Plan, all []*plan.Item, action Action) (lines []string, written *manifest.Live, err error) {
-	rules := gate.Rules{Limits: p.Limits(), App: p.Instance, Closed: action.Closed, Uncommitted: true}
+	rules := gate.Rules{Limits: p.Limits(), App: p.Instance, Closed: action.Closed, Restored: p.Restored, Uncommitted: true}
 	rules.Occupants, rules.Sheltered = p.occupants(ctx, pl)
 	decision := gate.Check(pl, withFindings(rules, p.consult(ctx, pl, all, policy.Operation{Type: "action", Action: action.Name, User: action.User})))
 	if len(decision.Denied) == 0 && len(decision.Approvals) > 0 {

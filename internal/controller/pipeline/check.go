@@ -17,7 +17,7 @@ func (p *Pass) plan(ctx context.Context, e *Execution) (items []*plan.Item, pl *
 		return nil, nil, decision, "", err
 	}
 	rules := e.Rules
-	rules.Limits, rules.App = p.Limits(), p.Instance
+	rules.Limits, rules.App, rules.Restored = p.Limits(), p.Instance, p.Restored
 	if e.Closed != nil && !e.DryRun {
 		rules.Closed = e.Closed()
 	}

@@ -77,6 +77,8 @@ type Subject struct {
 	ClusterLabels map[string]string
 	// Policies bind the app. It is nil if none does.
 	Policies *policy.Set
+	// Restored, if set, is why the app is held after a restore.
+	Restored string
 	// Memo is what earlier passes over the app have worked out.
 	Memo *Memo
 	// Trials may be nil.

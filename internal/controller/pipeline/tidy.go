@@ -35,7 +35,7 @@ func (p *Pass) carry(ctx context.Context, pl *plan.Plan, items []*plan.Item, ope
 	if len(pl.Steps) == 0 {
 		return "", nil
 	}
-	rules := gate.Rules{Limits: p.Limits(), App: p.Instance}
+	rules := gate.Rules{Limits: p.Limits(), App: p.Instance, Restored: p.Restored}
 	judged := rules
 	if slices.ContainsFunc(pl.Steps, func(s *plan.Step) bool {
 		return s.Verb != plan.Clean || slices.ContainsFunc(s.Requests, manifest.Request.Deletes)

@@ -1,0 +1,123 @@
+package application
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+// Intents returns a function that says what the witness is to know of an app. It looks at each project once.
+func Intents(plane *control.Plane) func(*argo.Application) *guard.Intent {
+	projects := map[string]string{}
+	return func(app *argo.Application) *guard.Intent {
+		name := projectName(app)
+		if _, known := projects[name]; !known {
+			_, policies := plane.Policies(name)
+			projects[name] = limitsDigest(plane.Project(name), policies)
+		}
+		return intentOf(app, plane.State(app), projects[name])
+	}
+}
+
+// limitsDigest leaves out of a project, which may be nil, what no sync depends on.
+func limitsDigest(project *argo.AppProject, policies string) string {
+	if project == nil {
+		return ""
+	}
+	spec := project.Spec
+	spec.Roles, spec.Description, spec.OrphanedResources = nil, "", nil
+	return guard.Digest([]any{spec, manifest.Marks(project.Annotations).List(gate.Allow), policies})
+}
+
+func intentOf(app *argo.Application, state moor.ApplicationStateSpec, project string) *guard.Intent {
+	intent := &guard.Intent{
+		Spec: guard.SpecOf(app), ProjectName: projectName(app), Project: project, Deleting: app.DeletionTimestamp != nil,
+		Revisions: reportedRevisions(app), Sync: lastSync(&app.Status),
+	}
+	if state.Pin != nil {
+		intent.Pin = guard.Digest(state.Pin)
+	}
+	if state.Pause != nil {
+		intent.Pause = guard.Digest(state.Pause)
+	}
+	for _, source := range app.Spec.AllSources() {
+		intent.Sources = append(intent.Sources, fmt.Sprintf("%s %s at %s",
+			manifest.RedactURL(source.RepoURL), cmp.Or(source.Chart, source.Path, "."), cmp.Or(source.TargetRevision, "HEAD")))
+	}
+	return intent
+}
+
+// lastSync returns the last full sync that has got as far as Git, or nil. A heal changes nothing of it.
+func lastSync(status *argo.ApplicationStatus) *guard.Sync {
+	state := status.OperationState
+	rec := recordOf(state)
+	if state != nil && isFull(state.Operation.Sync) && pinnedRevisions(state) != nil {
+		return &guard.Sync{
+			Revisions: pinnedRevisions(state), Spec: rec.spec, Inputs: rec.inputs, Output: rec.output, Phase: state.Phase, Started: state.StartedAt.UTC(),
+		}
+	}
+	if len(status.History) == 0 {
+		return nil
+	}
+	last := status.History[len(status.History)-1]
+	return &guard.Sync{
+		Revisions: pipeline.RevisionsOf(last), Spec: rec.spec, Inputs: rec.baselineInputs, Output: rec.baseline,
+		Phase: argo.OperationSucceeded, Started: cmp.Or(last.DeployStartedAt, &last.DeployedAt).UTC(),
+	}
+}
+
+// unsettled says why an app that is as it was witnessed may not resume by itself, or "". Its view is current.
+func unsettled(app *argo.Application, witnessed *guard.Intent, desired *pipeline.Desired) string {
+	last := witnessed.Sync
+	switch {
+	case last != nil && !last.Phase.Completed():
+		return "a sync to " + strings.Join(last.Revisions, ", ") + " was under way, and its hooks would run again"
+	case automated(app) == nil, app.Status.Sync.Status == argo.SyncStatusCodeSynced, slices.Equal(desired.Revisions, witnessed.Revisions):
+		return ""
+	case last != nil && (slices.Equal(desired.Revisions, last.Revisions) || last.Output == short(desired.Digest)):
+		return ""
+	}
+	return fmt.Sprintf("Git has moved to %s, which was not seen before the restore", strings.Join(desired.Revisions, ", "))
+}
+
+// restated returns the state of a sync that the witness knows of and the status has lost, or nil.
+func restated(app *argo.Application, witnessed *guard.Sync, desired *pipeline.Desired) *argo.OperationState {
+	own := lastSync(&app.Status)
+	switch {
+	case witnessed == nil || !witnessed.Phase.Completed() || own.Equal(witnessed) || own != nil && own.Started.After(witnessed.Started):
+		return nil
+	case witnessed.Spec != "" && witnessed.Spec != specDigest(app, desired.Sources), len(witnessed.Revisions) != len(desired.Sources):
+		// It was of other sources, which are gone.
+		return nil
+	}
+	last := app.Status.OperationState
+	state := &argo.OperationState{
+		Operation: argo.Operation{Sync: &argo.SyncOperation{}}, Phase: witnessed.Phase, Message: "its details were lost in a restore of etcd",
+		StartedAt: *stampOf(witnessed.Started), FinishedAt: stampOf(witnessed.Started), SyncResult: &argo.SyncOperationResult{},
+	}
+	if sync, result := state.Operation.Sync, state.SyncResult; app.Spec.HasMultipleSources() {
+		sync.Revisions, result.Revisions, result.Sources = witnessed.Revisions, witnessed.Revisions, desired.Sources
+	} else {
+		sync.Revision, result.Revision, result.Source = witnessed.Revisions[0], witnessed.Revisions[0], desired.Sources[0]
+	}
+	if last != nil && last.SyncResult != nil {
+		state.SyncResult.ManagedNamespaceMetadata = last.SyncResult.ManagedNamespaceMetadata
+	}
+	rec := carried(last)
+	rec.id, rec.restated, rec.spec, rec.inputs, rec.output = "witnessed-"+startOf(state), "true", witnessed.Spec, witnessed.Inputs, witnessed.Output
+	if witnessed.Phase.Successful() {
+		// The app's annotations are as they were, and no password may be made anew.
+		rec.rotation = app.Annotations[pipeline.Rotate]
+	}
+	rec.store(state)
+	return state
+}

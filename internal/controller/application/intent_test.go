@@ -1,0 +1,73 @@
+package application
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/guard"
+)
+
+// rewound returns an OutOfSync app whose status says that it synced commit "c1", and the witness's later sync to "c2".
+func rewound(policy string, phase argo.OperationPhase) (*argo.Application, *guard.Sync) {
+	app := appWith(policy)
+	app.Status.OperationState, app.Status.Sync.Status = syncOf(app, argo.OperationSucceeded), argo.SyncStatusCodeOutOfSync
+	desired := desiredAt(app, "c2", "o2")
+	return app, &guard.Sync{
+		Revisions: desired.Revisions, Spec: specDigest(app, desired.Sources), Inputs: inputsDigest(app, desired), Output: short(desired.Digest),
+		Phase: phase, Started: noon.Add(time.Hour),
+	}
+}
+
+func TestARestatedSyncIsNotDueAgain(t *testing.T) {
+	for phase, want := range map[argo.OperationPhase]string{argo.OperationSucceeded: "heal", argo.OperationFailed: "nothing"} {
+		app, witnessed := rewound("automated: {selfHeal: true}", phase)
+		desired := desiredAt(app, "c2", "o2")
+		app.Status.OperationState = restated(app, witnessed, desired)
+		if got := lastSync(&app.Status); !got.Equal(witnessed) || restated(app, witnessed, desired) != nil {
+			t.Errorf("%s: the status has %+v, want %+v once and for all", phase, got, witnessed)
+		}
+		got := "nothing"
+		if operation := decide(app, desired, items{drifted("a")}, new(heals), noon).operation; operation != nil && isFull(operation.Sync) {
+			got = "sync"
+		} else if operation != nil {
+			got = "heal"
+		}
+		if got != want {
+			t.Errorf("%s: drift leads to %s, want %s", phase, got, want)
+		}
+	}
+}
+
+func TestOnlyALaterSyncOfTheSameSpecIsRestated(t *testing.T) {
+	for name, change := range map[string]func(*guard.Sync){
+		"under way":     func(s *guard.Sync) { s.Phase = argo.OperationRunning },
+		"earlier":       func(s *guard.Sync) { s.Started = noon.Add(-time.Hour) },
+		"other sources": func(s *guard.Sync) { s.Spec = "other" },
+	} {
+		app, witnessed := rewound("automated: {}", argo.OperationSucceeded)
+		if change(witnessed); restated(app, witnessed, desiredAt(app, "c2", "o2")) != nil {
+			t.Errorf("%s: it is restated", name)
+		}
+	}
+}
+
+func TestWhatKeepsAMatchingAppFromResuming(t *testing.T) {
+	for name, c := range map[string]struct {
+		policy               string
+		phase                argo.OperationPhase
+		commit, output, want string
+	}{
+		"the witnessed commit":      {"automated: {}", argo.OperationSucceeded, "c2", "o2", ""},
+		"a commit for another app":  {"automated: {}", argo.OperationSucceeded, "c3", "o2", ""},
+		"a commit for this app":     {"automated: {}", argo.OperationSucceeded, "c3", "o3", "Git has moved to c3"},
+		"it syncs only when asked":  {"automated: {enabled: false}", argo.OperationSucceeded, "c3", "o3", ""},
+		"its sync had not finished": {"automated: {}", argo.OperationRunning, "c2", "o2", "under way"},
+	} {
+		app, witnessed := rewound(c.policy, c.phase)
+		if got := unsettled(app, &guard.Intent{Sync: witnessed}, desiredAt(app, c.commit, c.output)); (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,109 @@
+// Package guarding connects the restore guard to a control plane: it shows the sentry the apps and sets, and tells people what it finds.
+package guarding
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/controller/application"
+	"github.com/moorcd/moor/internal/controller/applicationset"
+	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+// Watch gives a plane that does not run yet its sentry.
+func Watch(plane *control.Plane, sets *control.Watched[*argo.ApplicationSet], memory *guard.Memory, log *slog.Logger) {
+	sentry := guard.NewSentry(plane.Guard, memory, view{plane, sets}, log)
+	plane.Sentry = sentry
+	plane.Apps.OnChange(func(before, after *argo.Application) { sentry.Changed(guard.KeyOf(guard.App, cmp.Or(after, before))) })
+	plane.States.OnChange(func(before, after *moor.ApplicationState) {
+		sentry.Changed(guard.KeyOf(guard.App, cmp.Or(after, before)))
+	})
+	sets.OnChange(func(before, after *argo.ApplicationSet) {
+		if before == nil || after == nil || before.Generation != after.Generation || before.UID != after.UID || !maps.Equal(before.Annotations, after.Annotations) {
+			sentry.Changed(guard.KeyOf(guard.Set, cmp.Or(after, before)))
+		}
+	})
+	plane.OnProjectChange(func(func(string) bool) { sentry.ChangedAll() })
+	plane.OnPolicyChange(sentry.ChangedAll)
+	plane.OnChange(func(*control.Snapshot) { sentry.ChangedAll() })
+	plane.OnConfigMap(guard.HoldName, func(_, _ *corev1.ConfigMap) { sentry.HoldChanged() })
+}
+
+// view is a plane as its sentry sees it.
+type view struct {
+	*control.Plane
+	sets *control.Watched[*argo.ApplicationSet]
+}
+
+// Publish implements guard.View.
+func (v view) Publish(hold *guard.Hold) { v.ShowRestoreHold(hold) }
+
+// Intents implements guard.View.
+func (v view) Intents(keys []guard.Key) map[guard.Key]*guard.Intent {
+	var apps []*argo.Application
+	var sets []*argo.ApplicationSet
+	if keys == nil {
+		apps, sets = v.Apps.List(), v.sets.List()
+	}
+	for _, key := range keys {
+		name := types.NamespacedName{Namespace: key.Namespace, Name: key.Name}
+		if app := v.Apps.Get(name); app != nil && key.Kind == guard.App {
+			apps = append(apps, app)
+		} else if set := v.sets.Get(name); set != nil && key.Kind == guard.Set {
+			sets = append(sets, set)
+		}
+	}
+	intents, intentOf := make(map[guard.Key]*guard.Intent, len(apps)+len(sets)), application.Intents(v.Plane)
+	for _, app := range apps {
+		intents[guard.KeyOf(guard.App, app)] = intentOf(app)
+	}
+	for _, set := range sets {
+		intents[guard.KeyOf(guard.Set, set)] = guard.OfSet(set)
+	}
+	return intents
+}
+
+// Void implements guard.View.
+func (v view) Void(ctx context.Context) (map[guard.Key]guard.Voiding, error) {
+	voided := map[guard.Key]guard.Voiding{}
+	note := func(key guard.Key, had bool, what string) {
+		if voiding := voided[key]; had {
+			voiding.What = append(voiding.What, what)
+			voided[key] = voiding
+		}
+	}
+	for _, app := range v.Apps.List() {
+		key, state := guard.KeyOf(guard.App, app), v.State(app)
+		if app.Operation != nil || application.Running(app) {
+			voided[key] = guard.Voiding{What: []string{guard.VoidedOperation}, Operation: string(app.UID)}
+		}
+		note(key, state.Approval != nil, guard.VoidedPlanApproval)
+		note(key, approved(state.DeletionHold, app.Annotations), guard.VoidedDeletionApproval)
+	}
+	for _, set := range v.sets.List() {
+		if state := v.States.Get(applicationset.StateKey(set)); state != nil {
+			note(guard.KeyOf(guard.Set, set), approved(state.Spec.DeletionHold, set.Annotations), guard.VoidedDeletionApproval)
+		}
+	}
+	for _, state := range v.States.List() {
+		if err := v.VoidApprovals(ctx, state); err != nil {
+			return nil, err
+		}
+	}
+	return voided, nil
+}
+
+func approved(hold *moor.DeletionHold, annotations map[string]string) bool {
+	return hold != nil && gate.Approve(hold, nil, annotations[manifest.DeletionApproved], time.Now()).Approved != nil
+}
