@@ -50,7 +50,7 @@ func (c *Catalog) Silent(group string) bool { return c.silent[group] }
 // Catalog returns what the cluster served at notBefore or later. If the cluster
 // does not answer, the last answer stands: the watches report an outage.
 func (c *Cluster) Catalog(ctx context.Context, notBefore time.Time) (*Catalog, error) {
-	return c.catalog.since(ctx, notBefore)
+	return c.catalog.since(ctx, c.notBeforeBuilt(notBefore))
 }
 
 // Known returns the last catalog, or nil. It makes no request.

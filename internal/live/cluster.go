@@ -43,6 +43,8 @@ type Options struct {
 	Probe time.Duration
 	// ReachChanged, if set, is called when the cluster has gone or is back. It must not block.
 	ReachChanged func()
+	// Rewound, if set, is told why a probed cluster's cache has rebuilt itself. It must not block.
+	Rewound func(sign string)
 }
 
 // Cluster is the view of one destination for one account.
@@ -66,7 +68,9 @@ type cache struct {
 	// unread is what the last sweep could not list. Only the running sweep touches it.
 	unread []manifest.Resource
 
-	mu        sync.RWMutex
+	mu sync.RWMutex
+	// built is when the cache was made, or last rebuilt.
+	built     time.Time
 	kinds     map[schema.GroupVersionKind]*kind
 	interests map[string]Interest
 	// surveys holds the namespace in which an app asks for loose objects.
@@ -83,9 +87,12 @@ func Connect(ctx context.Context, config *rest.Config, options Options) (*Cluste
 		options.Changed = func(string) {}
 	}
 	c := &Cluster{cache: &cache{
-		ctx: ctx, link: newLink(ctx, conn, options), options: options,
+		ctx: ctx, link: newLink(ctx, conn, options), options: options, built: time.Now(),
 		kinds: map[schema.GroupVersionKind]*kind{}, interests: map[string]Interest{}, surveys: map[string]string{},
 	}}
+	if c.link != nil {
+		c.link.audit = (&auditor{cache: c.cache, conn: conn}).audit
+	}
 	c.conn = conn.For(c)
 	c.acting = c.conn
 	bounded := *c.conn.client
@@ -151,7 +158,7 @@ func (c *Cluster) Follow(app string, interest Interest) {
 }
 
 // rejoin gives a new watch the followers of the one that it replaces.
-func (c *Cluster) rejoin(k *kind) {
+func (c *cache) rejoin(k *kind) {
 	for app, interest := range c.interests {
 		for resource, keys := range interest {
 			if resource.GroupVersionKind == k.resource.GroupVersionKind {

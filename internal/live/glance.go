@@ -74,8 +74,7 @@ func (c *Cluster) AwaitChange(ctx context.Context, of Collection, version string
 
 // Events returns the JSON of each Event of a namespace that matches a field selector.
 func (c *Cluster) Events(ctx context.Context, namespace, selector string) ([]*manifest.Live, error) {
-	resource := manifest.Resource{GroupVersionKind: schema.GroupVersionKind{Version: "v1", Kind: "Event"}, Plural: "events"}
-	return c.list(ctx, c.acting, resource, namespace, url.Values{"fieldSelector": {selector}})
+	return c.list(ctx, c.acting, events, namespace, url.Values{"fieldSelector": {selector}})
 }
 
 // Log opens the log of a pod. options are the API server's parameters.

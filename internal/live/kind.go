@@ -32,6 +32,9 @@ func (c *cache) startKind(resource manifest.Resource) *kind {
 	unlisted.Store(int64(len(namespaces)))
 	for _, namespace := range namespaces {
 		w := &watch{conn: c.conn, link: c.link, resource: resource, namespace: namespace, tracking: c.options.Tracking, store: newStore(c.options.Changed), observed: c.options.Observed}
+		if c.link != nil && inEtcd(resource) {
+			w.rewound = func() { c.rebuild(ctx, "a list holds an object as it was before a change") }
+		}
 		k.parts = append(k.parts, w)
 		go w.run(ctx, sync.OnceFunc(func() {
 			if unlisted.Add(-1) == 0 {

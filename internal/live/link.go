@@ -40,6 +40,8 @@ type link struct {
 	name    string
 	every   time.Duration
 	changed func()
+	// audit is run when the cluster answers, and returns why its answers cannot be trusted, or "".
+	audit func(context.Context) string
 
 	probes shared[struct{}]
 	start  sync.Once
@@ -97,8 +99,10 @@ func (l *link) probe() (cause string) {
 		tries = 1
 	}
 	for {
-		cause = l.ask(ctx)
-		if tries--; cause == "" || tries == 0 || !pause(ctx, firstRetry) {
+		if cause = l.ask(ctx); cause == "" {
+			return l.audit(ctx)
+		}
+		if tries--; tries == 0 || !pause(ctx, firstRetry) {
 			return cause
 		}
 	}

@@ -25,8 +25,12 @@ type store struct {
 	// followers are the apps that use the kind, with what each renders; wanted is the reverse.
 	followers map[string][]manifest.Key
 	wanted    map[name][]string
-	// version is as far as the watch has come.
-	version string
+	// version is as far as the watch has come, and furthest the highest version of all, answers included.
+	version, furthest string
+	// latest is the last change that the watch or a list has shown of an object that some app has or renders.
+	latest change
+	// disputed is an answer that was put aside as older than the watch, until the audit has taken it.
+	disputed change
 	// err says why the store cannot be trusted.
 	err error
 }
@@ -45,6 +49,18 @@ func newStore(changed func(string)) *store {
 func newer(a, b string) bool {
 	order, err := resourceversion.CompareResourceVersion(a, b)
 	return err != nil || order > 0
+}
+
+// older reports whether version a is known to be earlier than b.
+func older(a, b string) bool {
+	order, err := resourceversion.CompareResourceVersion(a, b)
+	return err == nil && order < 0
+}
+
+func (s *store) advance(version string) {
+	if !older(version, s.furthest) {
+		s.furthest = version
+	}
 }
 
 func (s *store) follow(app string, keys []manifest.Key) {
@@ -175,7 +191,11 @@ func (s *store) observe(object *manifest.Live, deleted bool) {
 	s.mu.Lock()
 	n := nameOf(object.Key)
 	s.version = object.ResourceVersion
+	s.advance(s.version)
 	apps := s.concerned(n, object)
+	if len(apps) > 0 {
+		s.latest = change{n, s.version}
+	}
 	switch before := s.objects[n]; {
 	case deleted && (before == nil || before.UID == object.UID || newer(object.ResourceVersion, before.ResourceVersion)):
 		s.set(n, nil)
@@ -201,7 +221,10 @@ func (s *store) record(object *manifest.Live) {
 			apps = s.concerned(n, object)
 		}
 		s.set(n, object)
+	} else if object.Owner != "" && stampOf(before) != stampOf(object) {
+		s.disputed = change{n, object.ResourceVersion}
 	}
+	s.advance(object.ResourceVersion)
 	s.mu.Unlock()
 	s.notify(apps)
 }
@@ -236,12 +259,16 @@ func (s *store) replace(listed map[name]*manifest.Live, version string) {
 		}
 	}
 	s.objects, s.byOwner = make(map[name]*manifest.Live, len(listed)), map[string]map[name]struct{}{}
+	s.latest = change{}
 	for n, object := range listed {
 		if s.objects[n] = nil; object != nil {
-			s.set(n, object)
+			if s.set(n, object); !older(object.ResourceVersion, s.latest.version) {
+				s.latest = change{n, object.ResourceVersion}
+			}
 		}
 	}
 	s.version = version
+	s.advance(version)
 	s.mu.Unlock()
 	s.setError(nil, true)
 }

@@ -57,7 +57,7 @@ func (s *Sweep) Covers(namespace string) bool { return s.scope.Has(namespace) }
 
 // Sweep returns a sweep that started at notBefore or later.
 func (c *Cluster) Sweep(ctx context.Context, notBefore time.Time) (*Sweep, error) {
-	return c.sweep.since(ctx, notBefore)
+	return c.sweep.since(ctx, c.notBeforeBuilt(notBefore))
 }
 
 func (c *Cluster) readSweep() (*Sweep, error) {

@@ -37,6 +37,8 @@ type watch struct {
 	tracking  manifest.Tracking
 	store     *store
 	observed  func(schema.GroupKind)
+	// rewound, if set, is called in place of taking in a list that goes back on what the store knows. It ends the watch.
+	rewound func()
 }
 
 func (w *watch) run(ctx context.Context, firstListEnded func()) {
@@ -65,7 +67,7 @@ func (w *watch) run(ctx context.Context, firstListEnded func()) {
 
 // listAndWatch returns only with an error.
 func (w *watch) listAndWatch(ctx context.Context, listed func()) error {
-	objects := map[name]*manifest.Live{}
+	objects, furthest := map[name]*manifest.Live{}, w.store.reached()
 	version, err := w.conn.list(ctx, w.resource.Path(w.namespace, ""), url.Values{}, "application/json", func(data []byte) error {
 		object, err := manifest.ParseLive(data, w.resource.GroupVersionKind, w.tracking)
 		if err != nil {
@@ -78,6 +80,10 @@ func (w *watch) listAndWatch(ctx context.Context, listed func()) error {
 	})
 	if err != nil {
 		return err
+	}
+	if w.rewound != nil && (older(version, furthest) || w.store.contradicts(objects)) {
+		w.rewound()
+		return ctx.Err()
 	}
 	// The store is trusted only once the watch stands too, or a kind that may be
 	// listed but not watched would flicker between known and unknown.

@@ -128,6 +128,9 @@ func (ds *destinations) connect(cluster settings.Cluster, id connectionID) (*con
 		Scope:    live.Scope{Namespaces: cluster.Namespaces, ClusterResources: cluster.ClusterResources},
 		Excluded: func(kind schema.GroupKind) bool { return plane.Current().Settings.Excluded(kind, conn.server) },
 		Changed:  ds.c.objectChanged, ReachChanged: func() { ds.reachChanged(conn) },
+		Rewound: func(sign string) {
+			ds.c.log.Warn("a cluster is listed anew, as its etcd may have been restored", "server", server, "sign", sign)
+		},
 		Observed: func(kind schema.GroupKind) { plane.Metrics.Event(server, kind.Group, kind.Kind) },
 	}
 	// Without the local cluster there is neither a Lease nor a status to write.

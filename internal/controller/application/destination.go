@@ -60,7 +60,13 @@ func (r *run) attach() {
 	r.ctx = r.pass.Waiting(r.ctx)
 	now := r.pass.Destination
 	before := r.c.destinations.use(r.pass.Instance, now)
-	if before == now {
+	built := now.Cluster.Built()
+	rebuilt := !built.Equal(r.st.cacheBuilt)
+	if r.st.cacheBuilt = built; before == now {
+		if rebuilt {
+			// A restore may have brought back objects of kinds that the app has done with.
+			r.st.setSweepSince(built)
+		}
 		return
 	}
 	r.st.memo.ForgetVerdicts()

@@ -40,6 +40,8 @@ type state struct {
 	latest *argo.Application
 	// swept are the kinds that a sweep found, until the status records them.
 	swept []schema.GroupKind
+	// cacheBuilt identifies the live cache that the app was last compared with.
+	cacheBuilt time.Time
 	// fetched is how fresh Git's last answer was, and refetch how fresh the controller itself wants the next.
 	fetched, refetch time.Time
 	// failingSince is when Git stopped answering; retryAt is when an app that cannot be compared tries again.

@@ -35,7 +35,7 @@ type Comparison struct {
 
 // Compare returns the app's objects, sorted by key. Follow must have covered the comparison.
 func (p *Pass) Compare(ctx context.Context, c Comparison) ([]*plan.Item, error) {
-	p.Memo.init()
+	p.Memo.init(p.Destination.Cluster.Built())
 	// Any policy may ask for an approval, which names a digest.
 	c.FindVarying = c.FindVarying || p.Policies != nil
 	if err := p.compileRules(); err != nil {

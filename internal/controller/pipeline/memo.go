@@ -36,6 +36,8 @@ type Memo struct {
 	facts    map[manifest.Key]*facts
 	verdicts map[verdictID]*verdict
 	settled  map[manifest.Key]settled
+	// cacheBuilt identifies the live cache that facts and verdicts came from.
+	cacheBuilt time.Time
 
 	rules         diff.Rules
 	rulesSpec     argo.IgnoreDifferences
@@ -80,7 +82,13 @@ type settled struct {
 	accepted []manifest.Digest
 }
 
-func (m *Memo) init() {
+// init prepares for a comparison with a cache. After a restore, one resourceVersion may stand for two contents.
+func (m *Memo) init(cacheBuilt time.Time) {
+	if !cacheBuilt.Equal(m.cacheBuilt) {
+		m.cacheBuilt = cacheBuilt
+		clear(m.facts)
+		clear(m.verdicts)
+	}
 	if m.facts == nil {
 		m.facts, m.verdicts, m.settled = map[manifest.Key]*facts{}, map[verdictID]*verdict{}, map[manifest.Key]settled{}
 	}

@@ -68,7 +68,7 @@ func TakesSecrets(app *argo.Application) bool {
 
 // Judge sets the health of live items that no comparison has covered.
 func (p *Pass) Judge(items []*plan.Item) {
-	p.Memo.init()
+	p.Memo.init(p.Destination.Cluster.Built())
 	slow := timeouts{}
 	for _, item := range items {
 		p.setHealth(item, slow)
