@@ -39,6 +39,8 @@ type Rules struct {
 	Sheltered map[string]manifest.Key
 	// Uncommitted says that what the plan writes does not come from the app's sources.
 	Uncommitted bool
+	// Retreat, if set, is the objection to a Move. The plan then needs approval.
+	Retreat string
 	// Denials, Warnings and Approvals are what the policies have said of the plan.
 	Denials, Warnings, Approvals []Objection
 	// Approved are the objects whose deletion a person has approved.
@@ -83,6 +85,9 @@ func Check(p *plan.Plan, rules Rules) Decision {
 	d := Decision{
 		Closed: rules.Closed, Denied: slices.Clone(rules.Denials), Approvals: rules.Approvals, Warnings: rules.Warnings,
 		steps: make(map[*plan.Step]bool, len(p.Steps)),
+	}
+	if rules.Retreat != "" {
+		d.Approvals = slices.Concat([]Objection{{Reason: rules.Retreat}}, d.Approvals)
 	}
 	var badSource error
 	for _, url := range rules.Sources {

@@ -2,10 +2,13 @@ package manifest
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/klauspost/compress/s2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -138,4 +141,17 @@ func (l *Live) Body() map[string]any {
 // GVK returns the group, version and kind under which the object was served.
 func (l *Live) GVK() schema.GroupVersionKind {
 	return l.GroupKind().WithVersion(l.Version)
+}
+
+// Applied returns when a server-side apply by FieldManager last changed the object, by the API server's clock, or zero.
+func (l *Live) Applied() time.Time {
+	var object struct{ Metadata metav1.ObjectMeta }
+	// ParseLive has read the same.
+	_ = json.Unmarshal(l.JSON(), &object)
+	for _, entry := range object.Metadata.ManagedFields {
+		if entry.Manager == FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.Time != nil {
+			return entry.Time.Time
+		}
+	}
+	return time.Time{}
 }

@@ -75,6 +75,10 @@ func (r *run) displace() {
 		return
 	}
 	r.finish(argo.OperationFailed, displaced)
+	if recordOf(state).retreat != "" && !wroteAnything(state) && r.app.Status.Sync.Status == argo.SyncStatusCodeSynced {
+		// The app is back at what it has had all along, and its hooks have run for that.
+		return
+	}
 	if refusal := wipesOut(automated(r.app), desired, r.view.items); refusal != "" {
 		r.notice = &argo.ApplicationCondition{Type: argo.ApplicationConditionSyncError, Message: refusal}
 	} else if r.app.Operation == nil {

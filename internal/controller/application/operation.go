@@ -48,6 +48,7 @@ func (r *run) operate() (wrote bool, err error) {
 	case state.FinishedAt != nil && !r.retryDue():
 		return false, nil
 	}
+	unpinned := pinnedRevisions(state) == nil
 	if err := r.pin(); live.IsUnreachable(err) || live.IsBusy(err) {
 		return false, r.interrupted(err)
 	} else if err != nil {
@@ -59,6 +60,9 @@ func (r *run) operate() (wrote bool, err error) {
 		}
 		r.fail(argo.OperationError, err.Error())
 		return false, r.ctx.Err()
+	}
+	if unpinned && state.Operation.InitiatedBy.Automated {
+		r.weighMoves()
 	}
 	execution, err := r.execution()
 	if err != nil {
@@ -191,6 +195,9 @@ func (r *run) execution() (*pipeline.Execution, error) {
 	}
 	for _, source := range r.pinned.Sources {
 		e.Rules.Sources = append(e.Rules.Sources, source.RepoURL)
+	}
+	if e.Rules.Retreat = recordOf(state).retreat; e.Rules.Retreat != "" {
+		e.FindVarying = true
 	}
 	if options.Automatic {
 		e.Rules.MassDeletion = new(gate.Share(r.pass.Settings.MassDeletion))

@@ -34,6 +34,8 @@ type record struct {
 	baseline, baselineInputs string
 	// plan is the digest of a plan that needs approval, and approved says who gave that and when.
 	plan, approved string
+	// retreat is why an automatic move to an older commit needs that approval.
+	retreat string
 	// deniedUnder identifies the policies that were in force when the gate denied the operation, and warnings is what they warned of.
 	deniedUnder, warnings string
 	// pin names the pin of a rollback that was in force when the operation began.
@@ -55,7 +57,7 @@ func (r *record) fields() map[string]*string {
 		"baseline-inputs": &r.baselineInputs,
 		"inputs":          &r.inputs, "prune-waves": &r.pruneWaves, "release": &r.release, "rotation": &r.rotation, "rotated": &r.rotated,
 		"plan": &r.plan, "approved": &r.approved, "denied-under": &r.deniedUnder, "warnings": &r.warnings,
-		"pin": &r.pin, "expected-plan": &r.expected,
+		"pin": &r.pin, "expected-plan": &r.expected, "retreat": &r.retreat,
 		"voided": &r.voided, "restated": &r.restated, "behind": &r.behind,
 	}
 }

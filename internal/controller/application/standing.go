@@ -52,8 +52,7 @@ func otherCommit(app *argo.Application, sources argo.ApplicationSources, revisio
 	}
 	for i, theirs := range app.Spec.AllSources() {
 		for j, ours := range sources {
-			sameRef := cmp.Or(ours.TargetRevision, "HEAD") == cmp.Or(theirs.TargetRevision, "HEAD") && ours.TagPrefix == theirs.TagPrefix
-			if sameRef && ours.Chart == theirs.Chart && i < len(at) && at[i] != revisions[j] &&
+			if sameRef(ours, theirs) && ours.Chart == theirs.Chart && i < len(at) && at[i] != revisions[j] &&
 				manifest.NormalizeRepoURL(ours.RepoURL) == manifest.NormalizeRepoURL(theirs.RepoURL) {
 				return at[i]
 			}

@@ -79,7 +79,7 @@ func withFindings(rules gate.Rules, findings []policy.Finding) gate.Rules {
 	return rules
 }
 
-// consent returns what an attempt must wait for if a policy wants its plan approved, or "".
+// consent returns what an attempt must wait for if the gate wants its plan approved, or "".
 func (p *Pass) consent(ctx context.Context, e *Execution, pl *plan.Plan, decision *gate.Decision) (string, error) {
 	if len(decision.Approvals) == 0 {
 		return "", nil
@@ -92,7 +92,7 @@ func (p *Pass) consent(ctx context.Context, e *Execution, pl *plan.Plan, decisio
 	if e.Consent != nil {
 		request := gate.Request{Plan: pl, Pending: e.Results.Pending, Key: key, Reasons: decision.Approvals, Begun: e.Results.Wrote()}
 		if digest, approved, err = e.Consent(request); err != nil {
-			return "", err
+			return "", fmt.Errorf("%w; the plan needs approval: %s", err, Objections(decision.Approvals))
 		}
 	}
 	if approved {

@@ -34,14 +34,14 @@ type remote struct {
 	// fetches is keyed by a target's SHA. A finished one is the proof that these
 	// credentials may read the commit.
 	fetches *lru[string, *flight[*commitTree]]
-	// checks are those of the signatures in a history.
-	checks *lru[verdictKey, *flight[struct{}]]
+	// checks are the questions about history that take requests: of signatures, and of ancestry.
+	checks *lru[any, *flight[struct{}]]
 }
 
 func newRemote(shared *shared, at endpoint, store *store, host string) *remote {
 	return &remote{
 		shared: shared, endpoint: at, store: store, listings: shared.slotsOf(host).listings,
-		fetches: newLRU[string, *flight[*commitTree]](rememberedFetches, nil), checks: newLRU[verdictKey, *flight[struct{}]](maxVerdicts, nil),
+		fetches: newLRU[string, *flight[*commitTree]](rememberedFetches, nil), checks: newLRU[any, *flight[struct{}]](maxVerdicts, nil),
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -114,7 +113,7 @@ func (r *remote) verifyHistory(ctx context.Context, policy *Policy, found resolv
 }
 
 // historyCheck shares a check among callers, and repeats its failure until there is a newer listing.
-func (r *remote) historyCheck(key verdictKey, listed time.Time, check func() error) *flight[struct{}] {
+func (r *remote) historyCheck(key any, listed time.Time, check func() error) *flight[struct{}] {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if f, known := r.checks.get(key); known && (!f.finished() || !f.started.Before(listed)) {
@@ -199,12 +198,7 @@ func (o view) ancestors(from []plumbing.Hash, visit func(plumbing.Hash) (bool, e
 		if err != nil {
 			return err
 		}
-		headers, _, _ := strings.Cut(string(commit.data), "\n\n")
-		for line := range strings.SplitSeq(headers, "\n") {
-			if parent, is := strings.CutPrefix(line, "parent "); is {
-				queue = append(queue, plumbing.NewHash(parent))
-			}
-		}
+		queue = append(queue, parentsOf(commit.data)...)
 	}
 	return nil
 }

@@ -1,0 +1,120 @@
+package application
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
+)
+
+// weighMoves notes in the record of an automatic operation whether it goes back to an older commit for no known reason.
+// That is decided once, when its commits are fixed: the hold must outlast a restart, and the Git store that proved it.
+func (r *run) weighMoves() {
+	last, known := lastSync(&r.stored.Status)
+	if !known {
+		return
+	}
+	var objections []string
+	for i, m := range moves(last, r.app.Spec.AllSources(), r.view.desired, r.pinned) {
+		if m.From == "" {
+			continue
+		}
+		if m = r.pass.Inquire(r.ctx, r.pinned.Sources[i].RepoURL, m); !m.Back && !m.Edited && !m.Overtaken {
+			m = r.trace(m, i, lastWrite(last, r.stored.Status.OperationState, time.Now()))
+		}
+		if objection := m.Objection(); objection != "" && !slices.Contains(objections, objection) {
+			objections = append(objections, objection)
+		}
+	}
+	state := r.app.Status.OperationState
+	rec := recordOf(state)
+	rec.retreat = shorten(strings.Join(objections, "; "), maxMessage/2)
+	rec.store(state)
+}
+
+// trace asks the destination about a move that the status takes for none, or for one forward. A restore rewinds the status together with the spec.
+func (r *run) trace(m gate.Move, source int, recorded time.Time) gate.Move {
+	sync := r.app.Status.OperationState.Operation.Sync
+	items := slices.DeleteFunc(r.pass.AppliedAfter(r.view.items, recorded), func(item *plan.Item) bool {
+		return !(plan.Options{Only: sync.Resources}).Selects(item.Key) || item.Extra() && !sync.Prune
+	})
+	if from, trace := r.pass.TraceBack(r.ctx, r.pinned, source, items); trace != nil {
+		m.From, m.Back, m.Trace = from, true, trace
+	}
+	return m
+}
+
+// lastSync returns the last full sync that a status records.
+func lastSync(status *argo.ApplicationStatus) (argo.RevisionHistory, bool) {
+	history, state := status.History, status.OperationState
+	if len(history) == 0 && state != nil && state.Phase.Successful() && isFull(state.Operation.Sync) && state.FinishedAt != nil && pinnedRevisions(state) != nil {
+		// The app may keep no history.
+		history = withHistory(nil, state, nil)
+	}
+	if len(history) == 0 {
+		return argo.RevisionHistory{}, false
+	}
+	return history[len(history)-1], true
+}
+
+// lastWrite returns the time after which, for all that a status knows, nothing has been written to the destination.
+func lastWrite(last argo.RevisionHistory, state *argo.OperationState, now time.Time) time.Time {
+	switch {
+	case state == nil || !wroteAnything(state) && state.RetryCount == 0:
+		return last.DeployedAt.Time
+	case state.Phase.Completed() && state.FinishedAt != nil:
+		return later(last.DeployedAt.Time, state.FinishedAt.Time)
+	}
+	return now
+}
+
+func wroteAnything(state *argo.OperationState) bool {
+	return state.SyncResult != nil && len(state.SyncResult.Resources) > 0 && state.Operation.Sync != nil && !state.Operation.Sync.DryRun
+}
+
+// moves returns what the Application says of the move of each source that is to be synced. It has no From
+// for one that is not in Git, or was not in the last sync. named is what the spec renders now, or nil.
+func moves(last argo.RevisionHistory, spec argo.ApplicationSources, named, to *pipeline.Desired) []gate.Move {
+	synced, revisions := (&argo.ApplicationSpec{Source: &last.Source, Sources: last.Sources}).AllSources(), pipeline.RevisionsOf(last)
+	list := make([]gate.Move, len(to.Sources))
+	for i, src := range to.Sources {
+		was, is := counterpart(synced, src, i), counterpart(spec, src, i)
+		if !pipeline.InGit(src) || was < 0 || was >= len(revisions) {
+			continue
+		}
+		list[i] = gate.Move{
+			Repository: manifest.RedactURL(src.RepoURL), From: revisions[was], To: to.Revisions[i],
+			Edited:    is < 0 || !sameRef(synced[was], spec[is]),
+			Overtaken: is >= 0 && named != nil && named.Revisions[is] != to.Revisions[i],
+		}
+	}
+	return list
+}
+
+// counterpart returns the place in a list of the source that stands for one at place i of another, or -1.
+func counterpart(list argo.ApplicationSources, src argo.ApplicationSource, i int) int {
+	sameRepository := func(other argo.ApplicationSource) bool {
+		return other.Chart == src.Chart && manifest.NormalizeRepoURL(other.RepoURL) == manifest.NormalizeRepoURL(src.RepoURL)
+	}
+	same := func(other argo.ApplicationSource) bool {
+		return sameRepository(other) && other.Path == src.Path && other.Ref == src.Ref
+	}
+	if j := slices.IndexFunc(list, same); j >= 0 && (i >= len(list) || !same(list[i])) {
+		return j
+	}
+	if i < len(list) && sameRepository(list[i]) {
+		return i
+	}
+	return -1
+}
+
+// sameRef reports whether two sources of one repository follow the same revision.
+func sameRef(a, b argo.ApplicationSource) bool {
+	return cmp.Or(a.TargetRevision, "HEAD") == cmp.Or(b.TargetRevision, "HEAD") && a.TagPrefix == b.TagPrefix
+}
