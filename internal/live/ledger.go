@@ -1,6 +1,9 @@
 package live
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // evidence is what one audit has read, in the order of its fields. A version that could not be had is "".
 type evidence struct {
@@ -48,8 +51,10 @@ func (l *ledger) enter(e evidence, patience time.Duration) (sign string) {
 	case same && e.at.Sub(l.behindSince) >= patience:
 		sign = "a watch has not reported a change"
 	}
-	next := ledger{revision: e.revision}
-	next.oneEtcd = l.revision != "" && e.revision != "" && e.listVersion != "" && !older(e.listVersion, l.revision) && !older(e.revision, e.listVersion)
+	next := ledger{revision: cmp.Or(e.revision, l.revision), oneEtcd: l.oneEtcd && !fell}
+	if l.revision != "" && e.revision != "" && e.listVersion != "" {
+		next.oneEtcd = !older(e.listVersion, l.revision) && !older(e.revision, e.listVersion)
+	}
 	if lags && sign == "" {
 		if next.behind, next.behindSince = s, e.at; same {
 			next.behindSince = l.behindSince

@@ -18,6 +18,7 @@ func TestWhatAuditsFind(t *testing.T) {
 		"one without":                           {calm + "5 5 7 7", "gone back"},
 		"one without, and no right to Events":   {"5 5 10 -, 5 - 4 -", "gone back"},
 		"the API server has run on":             {calm + "5 5 12 7, 5 5 12 8", "stale"},
+		"and one read has failed":               {calm + "5 5 12 -, 5 5 12 7", "stale"},
 		"it is restarted":                       {calm + "5 5 12 7, 5 5 8 8", "agree with etcd again"},
 		"Events have an etcd of their own":      {"5 5 90 10, 5 5 91 11, 5 5 92 12", ""},
 		"which is emptied":                      {"5 5 90 10, 5 5 91 11, 5 5 92 1", "gone back"},
