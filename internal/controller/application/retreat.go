@@ -16,7 +16,7 @@ import (
 // weighMoves notes in the record of an automatic operation whether it goes back to an older commit for no known reason.
 // That is decided once, when its commits are fixed: the hold must outlast a restart, and the Git store that proved it.
 func (r *run) weighMoves() {
-	last, known := lastSync(&r.stored.Status)
+	last, known := lastDeployed(&r.stored.Status)
 	if !known {
 		return
 	}
@@ -40,6 +40,10 @@ func (r *run) weighMoves() {
 
 // trace asks the destination about a move that the status takes for none, or for one forward. A restore rewinds the status together with the spec.
 func (r *run) trace(m gate.Move, source int, recorded time.Time) gate.Move {
+	if f := r.restore.Finding(guardKey(r.app)); f != nil && f.Released != nil {
+		// Whoever accepted a restore that was proved is not asked again.
+		recorded = later(recorded, f.Released.At)
+	}
 	sync := r.app.Status.OperationState.Operation.Sync
 	items := slices.DeleteFunc(r.pass.AppliedAfter(r.view.items, recorded), func(item *plan.Item) bool {
 		return !(plan.Options{Only: sync.Resources}).Selects(item.Key) || item.Extra() && !sync.Prune
@@ -50,8 +54,8 @@ func (r *run) trace(m gate.Move, source int, recorded time.Time) gate.Move {
 	return m
 }
 
-// lastSync returns the last full sync that a status records.
-func lastSync(status *argo.ApplicationStatus) (argo.RevisionHistory, bool) {
+// lastDeployed returns the last full sync that a status records.
+func lastDeployed(status *argo.ApplicationStatus) (argo.RevisionHistory, bool) {
 	history, state := status.History, status.OperationState
 	if len(history) == 0 && state != nil && state.Phase.Successful() && isFull(state.Operation.Sync) && state.FinishedAt != nil && pinnedRevisions(state) != nil {
 		// The app may keep no history.
