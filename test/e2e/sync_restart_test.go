@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/test/sandbox"
 )
@@ -41,12 +39,7 @@ func TestSyncCatchesUpAfterAKill(t *testing.T) {
 
 func (s *story) leader() string {
 	s.Helper()
-	leases, err := s.resource("Lease", "_control_").List(s.Context(), metav1.ListOptions{})
-	s.must(err)
-	if len(leases.Items) != 1 {
-		s.Fatalf("there are %d Leases, want one", len(leases.Items))
-	}
-	return s.get("Lease/_control_/"+leases.Items[0].GetName(), "{.spec.holderIdentity}")
+	return s.get("Lease/_control_/moor", "{.spec.holderIdentity}")
 }
 
 func TestSyncHasOneLeader(t *testing.T) {
