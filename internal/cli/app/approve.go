@@ -20,7 +20,7 @@ func (g *group) approve() *cobra.Command {
 	var request rpc.ApplicationApproveRequest
 	cmd := &cobra.Command{
 		Use:   "approve NAME [--digest DIGEST] [--deletions DIGEST]",
-		Short: "Approve a plan that a policy holds, or deletions that wait",
+		Short: "Approve a plan or deletions that wait",
 		Long: `Approve one plan of an app, once, or the deletions that wait. A plan or a list that differs in any way needs another approval.
 
 With neither flag it shows what waits, and approves nothing. The digest that moor plan prints may be
