@@ -21,6 +21,7 @@ import (
 	"github.com/moorcd/moor/internal/cli/notify"
 	"github.com/moorcd/moor/internal/cli/proj"
 	"github.com/moorcd/moor/internal/cli/rbac"
+	"github.com/moorcd/moor/internal/cli/recovery"
 	"github.com/moorcd/moor/internal/cli/repo"
 	"github.com/moorcd/moor/internal/service"
 )
@@ -89,6 +90,7 @@ func newRoot(client *command.Client) *cobra.Command {
 		appset.Command(client),
 		proj.Command(client),
 		rbac.Command(streams),
+		recovery.Command(client),
 		newRenderCommand(streams),
 		newSettingsCommand(streams),
 		newTypesCommand(streams),

@@ -9,6 +9,7 @@ import (
 	"github.com/moorcd/moor/internal/service/clusters"
 	"github.com/moorcd/moor/internal/service/notifications"
 	"github.com/moorcd/moor/internal/service/projects"
+	"github.com/moorcd/moor/internal/service/recovery"
 	"github.com/moorcd/moor/internal/service/repositories"
 	"github.com/moorcd/moor/internal/service/resources"
 )
@@ -31,6 +32,7 @@ func NewAPI(env *api.Env) *API {
 		clusters.Handlers(env),
 		notifications.Handlers(env),
 		projects.Handlers(env),
+		recovery.Handlers(env),
 		repositories.Handlers(env),
 		resources.Handlers(env),
 	)

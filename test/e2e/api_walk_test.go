@@ -56,6 +56,8 @@ var peculiar = map[*rpc.Method]peculiarity{
 	rpc.DeleteProject.Method:      {fails: "is referenced by"},
 	rpc.ListResourceEvents.Method: {fields: "resourceName: ''"},
 	rpc.SyncApplication.Method:    {fields: "revision: ''"},
+	rpc.GetRecovery.Method:        open,
+	rpc.AcceptRecovery.Method:     {fields: "{apps: [_name_-victim], sets: [victim]}", fails: "nothing is held"},
 }
 
 // publicCalls are all that may answer without a token.
@@ -152,7 +154,7 @@ func TestAPIGuardsEveryRoute(t *testing.T) {
 }
 
 // browsesCharts scans the replies that need more than the world's Git repository. Of the other calls that fail for
-// the admin, two reply with nothing, and TestAPIPodLogs scans logs.
+// the admin, two reply with nothing, one with names alone, and TestAPIPodLogs scans logs.
 func (w *world) browsesCharts() {
 	w.Helper()
 	index, images := chartserver.Start(w, nil), registry.Start(w, nil)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/application"
+	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan/report"
 	"github.com/moorcd/moor/internal/rpc"
@@ -29,15 +30,64 @@ func (s service) plan(ctx context.Context, c *api.Caller, q *rpc.PlanQuery) (*re
 	if !application.Automated(v.app) || slices.ContainsFunc(picked, func(revision string) bool { return revision != "" }) {
 		options.Person = func() string { return c.Name }
 	}
+	planned, err := v.planSync(picked, options)
+	if err != nil {
+		return nil, err
+	}
+	return report.New(planned), nil
+}
+
+// PlanSync plans a full sync of an app for a caller who may get it. revisions may be nil, for the app's own.
+func PlanSync(ctx context.Context, env *api.Env, app *argo.Application, revisions []string, options application.SyncOptions) (report.App, error) {
+	picked := make([]string, len(app.Spec.AllSources()))
+	copy(picked, revisions)
+	visit := application.VisitOptions{}
+	if len(revisions) > 0 {
+		visit.Revisions = picked
+	}
+	v, err := service{env}.visit(ctx, app, visit)
+	if err != nil {
+		return report.App{}, err
+	}
+	defer v.Close()
+	return v.planSync(picked, options)
+}
+
+// PlanCascade plans the deletion of an app's objects, for a caller who may get the app.
+func PlanCascade(ctx context.Context, env *api.Env, app *argo.Application) (report.App, error) {
+	v, err := service{env}.visit(ctx, app, asReported)
+	if err != nil {
+		return report.App{}, err
+	}
+	defer v.Close()
+	preview, err := v.PreviewCascade(nil)
+	if err != nil {
+		return report.App{}, failure(app, err)
+	}
+	return v.report(metaOf(app, v.Look), preview), nil
+}
+
+func (v *view) planSync(picked []string, options application.SyncOptions) (report.App, error) {
 	proposal, err := v.Propose(options)
 	if err != nil {
-		return nil, failure(v.app, err)
+		return report.App{}, failure(v.app, err)
 	}
-	planned := report.Of(metaOf(v.app, picked, v.Look), proposal.Plan, proposal.Decision, proposal.Redactor, proposal.DigestKey)
+	meta := metaOf(v.app, v.Look)
+	for i, src := range v.app.Spec.AllSources() {
+		meta.Sources = append(meta.Sources, report.Source{
+			RepoURL: src.RepoURL, Path: src.Path, Chart: src.Chart, TargetRevision: cmp.Or(picked[i], src.TargetRevision), Revision: v.Desired.Revisions[i],
+		})
+	}
+	return v.report(meta, proposal.Preview), nil
+}
+
+// report describes a plan, without the live fields that are withheld.
+func (v *view) report(meta report.Meta, preview pipeline.Preview) report.App {
+	planned := report.Of(meta, preview.Plan, preview.Decision, preview.Redactor, preview.DigestKey)
 	// A report may have hidden a part of a name.
 	withheld := map[manifest.Key]string{}
 	for key, reason := range v.withheld {
-		key.Namespace, key.Name = proposal.Redactor.Name(key.Namespace), proposal.Redactor.Name(key.Name)
+		key.Namespace, key.Name = preview.Redactor.Name(key.Namespace), preview.Redactor.Name(key.Name)
 		withheld[key] = reason
 	}
 	for i := range planned.Steps {
@@ -46,19 +96,13 @@ func (s service) plan(ctx context.Context, c *api.Caller, q *rpc.PlanQuery) (*re
 			step.Notes = append(step.Notes, "its live fields are not shown: "+withheld[step.Key])
 		}
 	}
-	return report.New(planned), nil
+	return planned
 }
 
-func metaOf(app *argo.Application, picked []string, look *application.Look) report.Meta {
+func metaOf(app *argo.Application, look *application.Look) report.Meta {
 	to := app.Spec.Destination
-	meta := report.Meta{
+	return report.Meta{
 		Name: app.Name, Namespace: app.Namespace, Project: app.Spec.Project, DependsOn: application.DependsOn(app), Notes: look.Notes,
 		Destination: report.Destination{Server: to.Server, Name: to.Name, Namespace: to.Namespace},
 	}
-	for i, src := range app.Spec.AllSources() {
-		meta.Sources = append(meta.Sources, report.Source{
-			RepoURL: src.RepoURL, Path: src.Path, Chart: src.Chart, TargetRevision: cmp.Or(picked[i], src.TargetRevision), Revision: look.Desired.Revisions[i],
-		})
-	}
-	return meta
 }
