@@ -19,7 +19,7 @@ import (
 // refreshesHard reports whether exact chart versions are to be as fresh as branches,
 // so that one that was published again is found.
 func (s *Subject) refreshesHard() bool {
-	return s.App.Annotations[argo.AnnotationKeyRefresh] == string(argo.RefreshTypeHard)
+	return s.App != nil && s.App.Annotations[argo.AnnotationKeyRefresh] == string(argo.RefreshTypeHard)
 }
 
 // artifact returns the content of a source that has a chart or an oci:// repoURL. Its revision
