@@ -157,7 +157,15 @@ func (o *applyOptions) confirm(ctx context.Context, streams Streams) error {
 	if !isTerminal(streams.In) || slices.Contains(o.files, "-") {
 		return errors.New("nothing is applied, since there is no terminal to ask on; add --yes")
 	}
-	_, _ = fmt.Fprint(streams.Err, "\nApply this plan? Type yes: ")
+	if !typedYes(ctx, streams, "Apply this plan?") {
+		return errors.New("nothing is applied")
+	}
+	return nil
+}
+
+// typedYes asks a question that only a whole "yes" agrees to. Ctrl-C ends the wait.
+func typedYes(ctx context.Context, streams Streams, question string) bool {
+	_, _ = fmt.Fprintf(streams.Err, "\n%s Type yes: ", question)
 	answers := make(chan string, 1)
 	go func() {
 		// The end of the input is no yes.
@@ -166,10 +174,8 @@ func (o *applyOptions) confirm(ctx context.Context, streams Streams) error {
 	}()
 	select {
 	case answer := <-answers:
-		if strings.EqualFold(strings.TrimSpace(answer), "yes") {
-			return nil
-		}
+		return strings.EqualFold(strings.TrimSpace(answer), "yes")
 	case <-ctx.Done():
+		return false
 	}
-	return errors.New("nothing is applied")
 }

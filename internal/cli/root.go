@@ -78,6 +78,8 @@ func newRoot(client *command.Client) *cobra.Command {
 		newActionCommand(streams),
 		app.Command(client),
 		newApplyCommand(streams),
+		newBackupCommand(streams),
+		newRestoreCommand(streams),
 		newContextCommand(client),
 		newHealthCommand(streams),
 		newInitCommand(streams),

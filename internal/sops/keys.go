@@ -21,7 +21,7 @@ var wrappedKey = regexp.MustCompile(`^(?:key_groups__list_(\d+)__map_)?([a-z_]+)
 
 // dataKey unwraps the key of a file's values. With several key groups, each holds a Shamir share of it.
 func dataKey(metadata map[string]string, keyFile string) ([]byte, error) {
-	identities, err := parseIdentities(keyFile)
+	identities, err := ParseIdentities(keyFile)
 	if err != nil {
 		return nil, err
 	}
@@ -69,9 +69,9 @@ func describe(recipients, others []string) string {
 	return description
 }
 
-// parseIdentities reads a key file by line, because age's own errors may quote it.
+// ParseIdentities reads a key file by line, because age's own errors may quote it.
 // It passes over the identities of age plugins, which need a program.
-func parseIdentities(keyFile string) ([]age.Identity, error) {
+func ParseIdentities(keyFile string) ([]age.Identity, error) {
 	var identities []age.Identity
 	for i, line := range strings.Split(string(normalise([]byte(keyFile))), "\n") {
 		line, _, _ = strings.Cut(line, "#")

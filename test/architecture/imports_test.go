@@ -12,7 +12,7 @@ var layers = [][]string{
 	{"cmd/moor"},
 	{"internal/cli"},
 	{"internal/server"},
-	{"internal/fleet", "internal/install", "internal/doctor"},
+	{"internal/fleet", "internal/install", "internal/doctor", "internal/backup"},
 	{"internal/service"},
 	{"internal/controller"},
 	{"internal/apply", "internal/canary", "internal/notify", "internal/guard", "internal/pulumi"},

@@ -19,6 +19,9 @@ const (
 	InfoExpectedPlan = recordPrefix + "expected-plan"
 )
 
+// InfoPin is the entry of an operation's record that names the pin under which it began.
+const InfoPin = recordPrefix + "pin"
+
 // ReservedInfo reports whether an entry of operation.info with this name means something to Moor.
 func ReservedInfo(name string) bool { return strings.HasPrefix(name, recordPrefix) }
 

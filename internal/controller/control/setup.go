@@ -87,19 +87,31 @@ func newSetup(core rest.Interface, namespace string, log *slog.Logger) *setup {
 func dropUnusedData(object any) (any, error) {
 	switch o := object.(type) {
 	case *corev1.ConfigMap:
-		switch o.Name {
-		case settings.ArgoCDConfigMap, settings.ParamsConfigMap, settings.MoorConfigMap,
-			reach.TLSCertsConfigMap, reach.KnownHostsConfigMap, signature.KeysConfigMap,
-			access.ConfigMap, settings.NotificationsConfigMap:
-		default:
+		if !ReadsConfigMap(o.Name) {
 			return &corev1.ConfigMap{ObjectMeta: identity(o.ObjectMeta)}, nil
 		}
 	case *corev1.Secret:
-		if !slices.Contains(ownSecrets, o.Name) && o.Labels[settings.SecretTypeLabel] == "" && o.Labels[partOfLabel] != "argocd" {
+		if !ReadsSecret(o.Name, o.Labels) {
 			return &corev1.Secret{ObjectMeta: identity(o.ObjectMeta)}, nil
 		}
 	}
 	return object, nil
+}
+
+// ReadsConfigMap reports whether a ConfigMap of the control namespace holds settings. A backup takes those that do.
+func ReadsConfigMap(name string) bool {
+	switch name {
+	case settings.ArgoCDConfigMap, settings.ParamsConfigMap, settings.MoorConfigMap,
+		reach.TLSCertsConfigMap, reach.KnownHostsConfigMap, signature.KeysConfigMap,
+		access.ConfigMap, settings.NotificationsConfigMap:
+		return true
+	}
+	return false
+}
+
+// ReadsSecret is ReadsConfigMap for a Secret.
+func ReadsSecret(name string, labels map[string]string) bool {
+	return slices.Contains(ownSecrets, name) || labels[settings.SecretTypeLabel] != "" || labels[partOfLabel] == "argocd"
 }
 
 const partOfLabel = "app.kubernetes.io/part-of"

@@ -39,6 +39,20 @@ func specFor(state *moor.ApplicationState, app *argo.Application) moor.Applicati
 	return moor.ApplicationStateSpec{}
 }
 
+// StateOf returns what a state says about an app, without a pause that has run out.
+func StateOf(state *moor.ApplicationState, app *argo.Application) moor.ApplicationStateSpec {
+	return unexpired(specFor(state, app))
+}
+
+// Attach makes a state, with the spec that it has, that of an app.
+func Attach(state *moor.ApplicationState, app *argo.Application) {
+	metav1.SetMetaDataAnnotation(&state.ObjectMeta, writtenFor, string(app.UID))
+	// With an owner, a pause would be collected as soon as a parent deletes the app in the foreground.
+	if state.OwnerReferences = nil; !inForce(state.Spec.Pause) {
+		state.OwnerReferences = []metav1.OwnerReference{{APIVersion: argo.GroupVersion.String(), Kind: "Application", Name: app.Name, UID: app.UID}}
+	}
+}
+
 func inForce(pause *moor.Pause) bool {
 	return pause != nil && (pause.Until == nil || time.Now().Before(pause.Until.Time))
 }
@@ -110,11 +124,8 @@ func (p *Plane) ChangeState(ctx context.Context, app *argo.Application, change f
 		if isNew {
 			state, request = &moor.ApplicationState{ObjectMeta: metav1.ObjectMeta{Name: app.Name}}, p.Moor.Post().Namespace(app.Namespace).Resource(states)
 		}
-		// With an owner, a pause would be collected as soon as a parent deletes the app in the foreground.
-		metav1.SetMetaDataAnnotation(&state.ObjectMeta, writtenFor, string(app.UID))
-		if state.Spec, state.OwnerReferences = spec, nil; !inForce(spec.Pause) {
-			state.OwnerReferences = []metav1.OwnerReference{{APIVersion: argo.GroupVersion.String(), Kind: "Application", Name: app.Name, UID: app.UID}}
-		}
+		state.Spec = spec
+		Attach(state, app)
 		switch err := request.Param("fieldManager", FieldManager).Body(state).Do(ctx).Error(); {
 		case isNew && apierrors.IsNotFound(err):
 			return errNoStates

@@ -1,0 +1,124 @@
+package backup
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
+
+	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/service/accounts"
+	"github.com/moorcd/moor/internal/settings"
+	"github.com/moorcd/moor/internal/version"
+)
+
+// Take reads the state of the Moor of a control namespace, which need not be running. It writes nothing.
+// What may not be read is an error. The warnings name what is referred to and was not found.
+func Take(ctx context.Context, config *rest.Config, namespace string) (b *Backup, warnings []string, err error) {
+	s, err := newStore(config, namespace)
+	if err != nil {
+		return nil, nil, err
+	}
+	b = &Backup{Origin: Origin{Moor: version.Moor(), Taken: time.Now().UTC().Truncate(time.Second), Namespace: namespace}}
+	if b.Cluster, _, err = s.namespace(ctx, metav1.NamespaceSystem); err != nil {
+		return nil, nil, err
+	}
+	if b.Objects, warnings, err = s.collect(ctx); err != nil {
+		return nil, nil, err
+	}
+	if len(b.Objects) == 0 {
+		return nil, nil, fmt.Errorf("namespace %s has no Application, project or settings; name another with --namespace", namespace)
+	}
+	return b, warnings, nil
+}
+
+// collect returns all that Moor reads, in the order of kinds.
+func (s store) collect(ctx context.Context) (objects []*manifest.Object, warnings []string, err error) {
+	home := s.plane.Namespace
+	if objects, err = s.list(ctx, configMaps, home, func(u *unstructured.Unstructured) bool { return control.ReadsConfigMap(u.GetName()) }); err != nil {
+		return nil, nil, err
+	}
+	reach := reachOf(objects, home)
+	if reach.unread != nil {
+		warnings = append(warnings, fmt.Sprintf("the apps and sets of all namespaces are taken, since %v", reach.unread))
+	}
+	// What is owned is read before its owner, which then cannot be newer than the list.
+	for _, k := range []*kind{states, apps, sets, projects, policies, secrets} {
+		namespace := home
+		if reach.leavesHome(k) {
+			namespace = metav1.NamespaceAll
+		}
+		more, err := s.list(ctx, k, namespace, func(u *unstructured.Unstructured) bool {
+			return reach.covers(k, u.GetNamespace()) && (k != secrets || isOwnSecret(u))
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		objects = append(objects, more...)
+	}
+	objects, missing, err := s.follow(ctx, objects)
+	objects = slices.DeleteFunc(objects, func(o *manifest.Object) bool { return ofThisCluster(o.Key, home) })
+	slices.SortFunc(objects, func(a, b *manifest.Object) int { return inOrder(a.Key, b.Key) })
+	return objects, append(warnings, missing...), err
+}
+
+// ofThisCluster reports whether an object is Moor's record of what happened in one cluster: the hold, or how its credentials have fared.
+func ofThisCluster(key manifest.Key, home string) bool {
+	hold := configMaps.has(key) && key.Namespace == home && strings.HasPrefix(key.Name+".", guard.HoldName+".")
+	return hold || key == secrets.key(home, settings.CredentialsSecret)
+}
+
+func isOwnSecret(u *unstructured.Unstructured) bool {
+	// Such a token is of no use in another cluster, which deletes it.
+	issued := u.Object["type"] == string(corev1.SecretTypeServiceAccountToken)
+	return !issued && (u.GetName() == accounts.InitialSecret || control.ReadsSecret(u.GetName(), u.GetLabels()))
+}
+
+// follow adds the Secrets and ConfigMaps that objects refer to.
+func (s store) follow(ctx context.Context, objects []*manifest.Object) (all []*manifest.Object, missing []string, err error) {
+	home := s.plane.Namespace
+	found := map[manifest.Key]*manifest.Object{}
+	for _, o := range objects {
+		found[o.Key] = o
+	}
+	for queue := references(objects, home); len(queue) > 0; queue = queue[1:] {
+		ref := queue[0]
+		if len(validation.IsDNS1123Subdomain(ref.to.Name)) > 0 {
+			missing = append(missing, fmt.Sprintf("%s refers to a %s as %q, which is not a name, so that is not in the backup", ref.from, ref.to.Kind, ref.to.Name))
+			continue
+		}
+		o, asked := found[ref.to]
+		if !asked {
+			u, err := s.get(ctx, ref.to)
+			if err != nil {
+				return nil, nil, fmt.Errorf("%s: %w", ref.from, err)
+			}
+			if u != nil && (!ref.onlyKeys || holdsAgeKey(u)) {
+				o = pack(u)
+				objects = append(objects, o)
+			}
+			if o != nil || !ref.onlyKeys {
+				found[ref.to] = o
+			}
+		}
+		switch {
+		case o == nil && ref.onlyKeys:
+			missing = append(missing, fmt.Sprintf("%s refers to %s, which does not exist or holds no age key", ref.from, ref.to))
+		case o == nil:
+			missing = append(missing, fmt.Sprintf("%s refers to %s, which does not exist", ref.from, ref.to))
+		case ref.plugin:
+			queue = append(queue, pluginToken(o)...)
+		}
+	}
+	slices.Sort(missing)
+	return objects, slices.Compact(missing), nil
+}
