@@ -81,6 +81,7 @@ func newRoot(client *command.Client) *cobra.Command {
 		newBackupCommand(streams),
 		newRestoreCommand(streams),
 		newContextCommand(client),
+		newDoctorCommand(streams),
 		newHealthCommand(streams),
 		newInitCommand(streams),
 		newInstallCommand(streams),

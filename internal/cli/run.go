@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -84,7 +83,7 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 		if err != nil {
 			return fmt.Errorf("%w; name a folder with --data-dir", err)
 		}
-		o.dataDir = filepath.Join(cache, "moor", "data")
+		o.dataDir = dataDirIn(cache)
 	}
 	identity, release, err := controller.Claim(o.dataDir)
 	if err != nil {

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,6 +32,28 @@ func Version(ctx context.Context, config *rest.Config) (string, error) {
 	}
 	// Most clusters tell their version to anybody.
 	return parsed.String(), conn.peek(ctx, "/api", &struct{}{})
+}
+
+// Knock makes one request to a cluster, and returns the certificates that it showed. Any status will do.
+func Knock(ctx context.Context, config *rest.Config) ([]*x509.Certificate, error) {
+	conn, err := dialReadOnly(config)
+	if err != nil {
+		return nil, err
+	}
+	defer utilnet.CloseIdleConnectionsFor(conn.client.Transport)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, conn.base+"/version", http.NoBody)
+	if err != nil {
+		return nil, err
+	}
+	response, err := roundTrip(conn.client.Transport, request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.TLS == nil {
+		return nil, nil
+	}
+	return response.TLS.PeerCertificates, nil
 }
 
 var errNotKubernetes = errors.New("its answer is not that of a Kubernetes API server")

@@ -57,6 +57,21 @@ func (a Access) proxyFunc() (func(*url.URL) (*url.URL, error), error) {
 	}, nil
 }
 
+// ProxyFor returns the proxy that a server is reached through, or nil. For the scheme ssh it is that of Dial.
+func (a Access) ProxyFor(server *url.URL) (*url.URL, error) {
+	if server.Scheme == "ssh" {
+		if a.Proxy == "" {
+			return nil, nil
+		}
+		server = &url.URL{Scheme: "https", Host: server.Host}
+	}
+	pick, err := a.proxyFunc()
+	if err != nil {
+		return nil, err
+	}
+	return pick(server)
+}
+
 // excepted reports whether a noProxy list names a loopback address.
 func excepted(list string, target *url.URL, ip netip.Addr) bool {
 	return slices.ContainsFunc(strings.Split(list, ","), func(entry string) bool {
@@ -81,17 +96,10 @@ func (a Access) proxyName(target *url.URL) string {
 func (a Access) Dial(ctx context.Context, address string) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTime)
 	defer cancel()
-	var proxy *url.URL
-	if a.Proxy != "" {
-		pick, err := a.proxyFunc()
-		if err != nil {
-			return nil, err
-		}
-		if proxy, err = pick(&url.URL{Scheme: "https", Host: address}); err != nil {
-			return nil, err
-		}
-	}
+	proxy, err := a.ProxyFor(&url.URL{Scheme: "ssh", Host: address})
 	switch {
+	case err != nil:
+		return nil, err
 	case proxy == nil:
 		return (&net.Dialer{}).DialContext(ctx, "tcp", address)
 	case strings.HasPrefix(proxy.Scheme, "socks"):

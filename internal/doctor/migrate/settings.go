@@ -44,6 +44,12 @@ func reviewSettings(configMaps []corev1.ConfigMap, secrets []corev1.Secret, riva
 	return slices.Compact(r.found), fatal
 }
 
+// BadValues returns what cannot be read in the ConfigMaps and Secrets of a control namespace.
+func BadValues(configMaps []corev1.ConfigMap, secrets []corev1.Secret) []Setting {
+	found, _ := reviewSettings(configMaps, secrets, nil)
+	return slices.DeleteFunc(found, func(s Setting) bool { return s.Verdict != BadValue })
+}
+
 func (r *review) add(verdict Verdict, in, key, reason string) {
 	r.found = append(r.found, Setting{Verdict: verdict, In: in, Key: key, Reason: reason})
 }

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -38,6 +39,18 @@ func (s *shared) newEndpoint(address string, access reach.Access) (endpoint, err
 		return newSSHEndpoint(address, access)
 	}
 	return s.newWebEndpoint(address, access)
+}
+
+// Server returns the scheme and host at which a repository is reached. That of SSH always has a port.
+func Server(address string) (*url.URL, error) {
+	e, err := new(shared).newEndpoint(strings.TrimSpace(address), reach.Access{})
+	if err != nil {
+		return nil, err
+	}
+	if web, is := e.(*webEndpoint); is {
+		return &url.URL{Scheme: web.url.Scheme, Host: web.url.Host}, nil
+	}
+	return &url.URL{Scheme: "ssh", Host: e.(*sshEndpoint).address}, nil
 }
 
 // causeOf prefers the reason why ctx ended to the error that its end caused.

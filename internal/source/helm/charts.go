@@ -72,6 +72,9 @@ func IsRegistry(repoURL string) bool {
 func (c *Charts) Resolve(ctx context.Context, request Request) (source.Artifact, error) {
 	c.start.Do(func() { c.archives.Dir, c.archives.Timeout = c.Dir, c.Timeout })
 	request.RepoURL, request.Version = strings.TrimSpace(request.RepoURL), strings.TrimSpace(request.Version)
+	if request.RepoURL == BuiltIn {
+		return c.builtIn(ctx, request)
+	}
 	if IsRegistry(request.RepoURL) {
 		return c.fromRegistry(ctx, request)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/authn"
@@ -31,6 +32,16 @@ func Versions(ctx context.Context, address string, access reach.Access) ([]strin
 		return nil, fmt.Errorf("repository %s: list the tags: %w", redact(address), err)
 	}
 	return versions.Names, nil
+}
+
+// Server returns the scheme and host at which the registry of an address is reached.
+func Server(address string, access reach.Access) (*url.URL, error) {
+	host, _, _ := strings.Cut(withoutScheme(address), "/")
+	r, err := newRepository(host+"/any", reach.Access{PlainHTTP: access.PlainHTTP})
+	if err != nil {
+		return nil, err
+	}
+	return &url.URL{Scheme: r.url.Scheme, Host: r.url.Host}, nil
 }
 
 // Probe says why the registry of an address does not answer, or refuses the login, if there is one. The address

@@ -1,0 +1,273 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/credential"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/reach"
+	"github.com/moorcd/moor/internal/settings"
+	"github.com/moorcd/moor/internal/source/git"
+	"github.com/moorcd/moor/internal/source/helm"
+	"github.com/moorcd/moor/internal/source/oci"
+)
+
+// repository is an address with one way to reach it.
+type repository struct {
+	// kind is git, helm or oci.
+	kind, url string
+	access    reach.Access
+	// secret declares it. If none does, app is one that uses it.
+	secret      *settings.Secret
+	app         *argo.Application
+	unsupported []string
+}
+
+func (r repository) registry() bool {
+	return r.kind == "oci" || r.kind == "helm" && helm.IsRegistry(r.url)
+}
+
+// key is equal for two that must fare the same.
+func (r repository) key() string {
+	return r.access.Scope(fmt.Sprint(r.kind == credential.Git, strings.TrimPrefix(manifest.NormalizeRepoURL(r.url), "oci://")))
+}
+
+// repositories returns those that Secrets declare, and then those that apps use in any other way.
+func (e *Exam) repositories() (all []repository) {
+	declared := e.declared()
+	known := settings.ParseRepositories(declared)
+	known.Trust = reach.NewTrust(e.configMap(reach.TLSCertsConfigMap), e.configMap(reach.KnownHostsConfigMap)[reach.KnownHostsKey])
+	seen := map[string]bool{}
+	for _, secret := range declared {
+		if found := known.Inherit(secret); secret.Labels[settings.SecretTypeLabel] == settings.RepositorySecret && found.URL != "" {
+			kind := cmp.Or(strings.ToLower(strings.TrimSpace(string(secret.Data["type"]))), "git")
+			r := repository{kind: kind, url: found.URL, access: found.Access, secret: &secret, unsupported: found.Unsupported}
+			all, seen[r.key()] = append(all, r), true
+		}
+	}
+	for i := range e.apps {
+		app := &e.apps[i]
+		for _, target := range pipeline.Targets(app) {
+			found, _ := known.ForType(target.Kind, target.Address, target.Project)
+			r := repository{kind: target.Kind, url: strings.TrimSpace(target.Address), access: found.Access, app: app, unsupported: found.Unsupported}
+			if r.access.Trust = known.Trust; r.kind != credential.Cluster && r.url != "" && r.url != helm.BuiltIn && !seen[r.key()] {
+				all, seen[r.key()] = append(all, r), true
+			}
+		}
+	}
+	return all
+}
+
+func (e *Exam) repositoryTasks() (tasks []task) {
+	if err := cmp.Or(e.configMapsErr, e.secretsErr, e.appsErr); err != nil {
+		// With half of the facts, logins would seem to be missing.
+		return []task{newTask("repository", "(all)", func(_ context.Context, c Check) []Check { return []Check{e.unread(c, err, Failed)} })}
+	}
+	for _, r := range e.repositories() {
+		subject := manifest.RedactURL(r.url)
+		if r.secret != nil {
+			subject += " (Secret " + r.secret.Name + ")"
+		} else {
+			subject += " (app " + manifest.InstanceName(r.app.Namespace, r.app.Name, e.options.Namespace) + ")"
+		}
+		tasks = append(tasks, newTask("repository", subject, func(ctx context.Context, c Check) []Check { return e.repository(ctx, c, r) }))
+	}
+	return tasks
+}
+
+func (e *Exam) repository(ctx context.Context, c Check, r repository) []Check {
+	var way route
+	var err error
+	if way.server, err = r.server(); err != nil {
+		return []Check{c.with(Failed, err.Error(), e.readdress(r, ""))}
+	}
+	if way.proxy, err = r.access.ProxyFor(way.server); err != nil {
+		return []Check{c.with(Failed, err.Error(), e.reroute(r, way))}
+	}
+	a := way.try(ctx, func(ctx context.Context) error { return e.ask(ctx, r) },
+		func(ctx context.Context) ([]*x509.Certificate, error) { return knock(ctx, r.access, way.server) })
+	if a.err == nil {
+		c.Hops = way.hops("")
+		return append([]Check{c.passes("")}, e.expiringServer(way, a.shown)...)
+	}
+	if a.stopped != "" {
+		a.err = r.access.Explain(way.server.String(), a.err)
+	}
+	cause := a.err.Error()
+	if len(r.unsupported) > 0 {
+		cause += "; Moor does not act on " + strings.Join(r.unsupported, ", ")
+	}
+	hop, mend := e.blame(r, way, a)
+	c.Hops = way.hops(hop)
+	return []Check{c.with(Failed, cause, mend)}
+}
+
+func (r repository) server() (*url.URL, error) {
+	switch {
+	case r.registry():
+		return oci.Server(r.url, r.access)
+	case r.kind != "helm":
+		return git.Server(r.url)
+	}
+	// The parser's error would quote a password.
+	address, err := url.Parse(r.url)
+	if err != nil || address.Hostname() == "" || address.Scheme != "https" && address.Scheme != "http" {
+		return nil, errors.New("the URL is not an http or https address")
+	}
+	return &url.URL{Scheme: address.Scheme, Host: address.Host}, nil
+}
+
+// ask makes the first request of a sync.
+func (e *Exam) ask(ctx context.Context, r repository) error {
+	if r.registry() && r.app != nil && !r.access.HasLogin() {
+		// A registry talks to anybody, also if the repository is private.
+		_, err := oci.Versions(ctx, r.url, r.access)
+		return err
+	}
+	return e.sources.Probe(ctx, r.kind, r.url, r.access, time.Now())
+}
+
+func knock(ctx context.Context, access reach.Access, server *url.URL) ([]*x509.Certificate, error) {
+	if server.Scheme == "ssh" {
+		conn, err := access.Dial(ctx, server.Host)
+		if err != nil {
+			return nil, err
+		}
+		return nil, conn.Close()
+	}
+	client, err := access.Client(server)
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	request, err := http.NewRequestWithContext(ctx, http.MethodHead, server.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", "moor")
+	response, err := client.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.TLS == nil {
+		return nil, nil
+	}
+	return response.TLS.PeerCertificates, nil
+}
+
+// These tell apart the failures that package reach and the sources have put into words.
+var (
+	ofClientCertificate = regexp.MustCompile(`client certificate|tlsClientCertData`)
+	ofPlainHTTP         = regexp.MustCompile(`does not look like a TLS handshake|HTTP response to HTTPS client`)
+	ofProxy             = regexp.MustCompile(`wants a login|would not connect`)
+	ofBadKey            = regexp.MustCompile(`sshPrivateKey (has|is not) `)
+	ofHostKey           = regexp.MustCompile(`the SSH host `)
+	ofLogin             = regexp.MustCompile(`authentication (is )?(required|failed)|not visible with|if it is private|to sign in|GitHub App|githubApp`)
+)
+
+// blame returns the hop at which an attempt has failed, and what mends it.
+func (e *Exam) blame(r repository, way route, a attempt) (Hop, remedy) {
+	text := a.err.Error()
+	switch {
+	case a.stopped == ProxyHop || a.stopped == NameHop && way.proxy != nil:
+		return a.stopped, e.reroute(r, way)
+	case way.proxy != nil && ofProxy.MatchString(text):
+		return ProxyHop, e.reroute(r, way)
+	case ofClientCertificate.MatchString(text):
+		return cmp.Or(a.stopped, TLSHop), e.logIn(r, "a client certificate that the server accepts and its key, in PEM,", "tlsClientCertData", "tlsClientCertKey")
+	case a.stopped != "" && strings.Contains(text, reach.TLSCertsConfigMap):
+		return a.stopped, e.trust(way.server.Hostname())
+	case a.stopped == TLSHop && outOfDate(a.err):
+		return TLSHop, way.renew()
+	case a.stopped == TLSHop && r.registry() && r.secret != nil && ofPlainHTTP.MatchString(text):
+		return TLSHop, remedy{
+			"The registry has no TLS. If its login may travel unencrypted:",
+			e.kubectl("patch", "secret", r.secret.Name, "-p", `{"stringData":{"insecureOCIForceHttp":"true"}}`),
+		}
+	case a.stopped == TLSHop:
+		return TLSHop, e.readdress(r, "The URL must have a port with TLS, and a name that the certificate lists. ")
+	case a.stopped == NameHop:
+		return NameHop, e.readdress(r, "If the name is right, mend its record in DNS. ")
+	case a.stopped == ConnectionHop:
+		return ConnectionHop, e.readdress(r, "If host and port are right, start the server or open the way to it. ")
+	case a.stopped == "" && ofHostKey.MatchString(text):
+		return HostKeyHop, remedy{
+			"Have the host's owner confirm its key, save the line HOST TYPE KEY as known_hosts, then:", e.moor("cert", "add-ssh", "--from=known_hosts", "--upsert"),
+		}
+	case a.stopped == "" && ofBadKey.MatchString(text):
+		return SetupHop, e.renewLogin(r, way)
+	case a.stopped == "" && ofLogin.MatchString(text):
+		return CredentialsHop, e.renewLogin(r, way)
+	}
+	return cmp.Or(a.stopped, AnswerHop), e.readdress(r, "If the URL is right, the fault is the server's. ")
+}
+
+func (e *Exam) readdress(r repository, first string) (mend remedy) {
+	if r.secret != nil {
+		mend = e.replace(r.secret.Name, "the right URL", "url")
+	} else {
+		mend = remedy{"Correct repoURL, in each app that has it:", e.kubectlIn(r.app.Namespace, "edit", "applications.argoproj.io", r.app.Name)}
+	}
+	mend.advice = first + mend.advice
+	return mend
+}
+
+func (e *Exam) reroute(r repository, way route) remedy {
+	if r.access.Proxy == "" {
+		return way.fromEnvironment()
+	}
+	// The login may be a template's, and the proxy the repository's own.
+	secret := r.access.Secret
+	if r.secret != nil && len(r.secret.Data["proxy"]) > 0 {
+		secret = r.secret.Name
+	}
+	return e.replace(secret, "the URL of a proxy that reaches the server, with its login,", "proxy")
+}
+
+func (e *Exam) renewLogin(r repository, way route) remedy {
+	switch {
+	case way.server.Scheme == "ssh":
+		return e.logIn(r, "a private key that may read the repository", "sshPrivateKey")
+	case r.access.BearerToken != "":
+		return e.logIn(r, "a token that may read the repository", "bearerToken")
+	case r.access.Password == "" && r.access.GitHubApp.ID != "":
+		return e.logIn(r, "a key of a GitHub App that is installed on the repository", "githubAppPrivateKey")
+	}
+	return e.logIn(r, "a login that may read the repository", "username", "password")
+}
+
+// loginFlags are those of moor repo add that read a key of the Secret from a file.
+var loginFlags = map[string]string{
+	"sshPrivateKey": " --ssh-private-key-path=sshPrivateKey.txt", "username": ` --username="$(cat username.txt)"`, "password": " <password.txt",
+	"tlsClientCertData": " --tls-client-cert-path=tlsClientCertData.txt", "tlsClientCertKey": " --tls-client-cert-key-path=tlsClientCertKey.txt",
+}
+
+// logIn returns the remedy that sets keys in the Secret that has a repository's login, or else makes one.
+func (e *Exam) logIn(r repository, what string, keys ...string) remedy {
+	mend := e.replace(r.access.Secret, what, keys...)
+	if r.access.Secret != "" {
+		return mend
+	}
+	// For one project only, so that the advice gives no other the repository.
+	words := []string{"repo", "add", manifest.RedactURL(r.url), "--type=" + r.kind, "--project=" + cmp.Or(r.app.Spec.Project, argo.DefaultAppProjectName)}
+	if r.kind == "helm" {
+		words = append(words, "--name="+r.app.Name, fmt.Sprint("--enable-oci=", r.registry()))
+	}
+	mend.command = e.moor(words...)
+	for _, key := range keys {
+		mend.command += loginFlags[key]
+	}
+	return mend
+}
