@@ -2,6 +2,7 @@ package doctor_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -269,9 +270,10 @@ func TestARestoreHold(t *testing.T) {
 	p.recovers()
 	store := must(guard.NewStore(cluster.Config, p.Namespace))
 	must(store.Place(t.Context(), "ann", "backup monday.age", guard.Key{Kind: guard.App, Namespace: p.Namespace, Name: "shop"}))
-	p.finds(doctor.Failed, "on hold", "backup monday.age", "that wait: 1", "moor recover accept", "$ moor recover --core --control-namespace="+p.Namespace)
-	must(store.Release(t.Context(), "", "ann"))
-	p.recovers()
+	if shown := p.follow(p.finds(doctor.Failed, "on hold", "backup monday.age", "that wait: 1", "moor recover accept"), nil); !strings.Contains(shown, "shop") {
+		t.Errorf("the command does not show the app:\n%s", shown)
+	}
+	p.cures(doctor.Check{Command: fmt.Sprintf("moor recover accept --all --yes --kubeconfig %s --control-namespace %s", p.Kubeconfig, p.Namespace)}, nil)
 }
 
 func TestAnotherDoctorsSmokeTestIsLeftAlone(t *testing.T) {
