@@ -97,7 +97,7 @@ func differences(live, wanted map[manifest.Key]map[string]any) (objects []rpc.Ob
 			objects = append(objects, rpc.ObjectDiff{Key: key, State: rpc.DiffExtra, Object: body})
 		}
 	}
-	slices.SortFunc(objects, func(a, b rpc.ObjectDiff) int { return strings.Compare(a.Key.String(), b.Key.String()) })
+	slices.SortFunc(objects, func(a, b rpc.ObjectDiff) int { return strings.Compare(a.String(), b.String()) })
 	return objects
 }
 
