@@ -8,13 +8,17 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
 )
 
 const (
+	insistPause, insistFor = 3 * time.Second, 5 * time.Minute
+
 	// Events are paced, so that a mass sync does not compete with its own announcements.
 	eventsPerSecond = 25
 	eventBurst      = 100
@@ -52,7 +56,18 @@ func (r *Recorder) Record(kind schema.GroupVersionKind, object metav1.Object, e 
 
 // RecordNow is Record for what a person has done. It writes the Event itself, so it needs no leader and drops nothing.
 func (r *Recorder) RecordNow(ctx context.Context, kind schema.GroupVersionKind, object metav1.Object, e Event) {
-	r.write(context.WithoutCancel(ctx), r.note(kind, object, e))
+	_ = r.write(context.WithoutCancel(ctx), r.note(kind, object, e))
+}
+
+// Insist is RecordNow for an Event that must outlast trouble in the API server, and returns when that is written or given up.
+// After a restore of etcd, a server that has run on refuses Events for up to a minute: it reuses a lease that etcd no longer has.
+func (r *Recorder) Insist(ctx context.Context, kind schema.GroupVersionKind, object metav1.Object, e Event) {
+	event := r.note(kind, object, e)
+	// Each failure has been logged.
+	_ = wait.PollUntilContextTimeout(ctx, insistPause, insistFor, true, func(ctx context.Context) (bool, error) {
+		err := r.write(ctx, event)
+		return err == nil || apierrors.IsAlreadyExists(err) || apierrors.IsForbidden(err), nil
+	})
 }
 
 func (r *Recorder) note(kind schema.GroupVersionKind, object metav1.Object, e Event) *corev1.Event {
@@ -84,16 +99,18 @@ func (r *Recorder) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case event := <-r.pending:
-			r.write(ctx, event)
+			_ = r.write(ctx, event)
 		}
 	}
 }
 
-func (r *Recorder) write(ctx context.Context, event *corev1.Event) {
+// write logs its own failure.
+func (r *Recorder) write(ctx context.Context, event *corev1.Event) error {
 	err := r.client.Post().Namespace(event.Namespace).Resource("events").Timeout(30 * time.Second).Body(event).Do(ctx).Error()
 	if err != nil && ctx.Err() == nil {
 		r.log.Warn("cannot record an Event", "name", event.InvolvedObject.Name, "error", err)
 	}
+	return err
 }
 
 // Shorten cuts a message to a number of bytes.

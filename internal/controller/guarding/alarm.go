@@ -63,9 +63,12 @@ func (a Alarm) object(name string) metav1.Object {
 func (a Alarm) tell(term context.Context, hold *guard.Hold) {
 	notice := noticeOf(hold, a.Plane.Namespace)
 	event := control.Event{Warning: true, Reason: "RestoreDetected", Message: notice.Subject + ". " + notice.Text}
-	a.Plane.Events.RecordNow(term, corev1.SchemeGroupVersion.WithKind("ConfigMap"), a.object(guard.HoldName), event)
+	var group sync.WaitGroup
+	group.Go(func() {
+		a.Plane.Events.Insist(term, corev1.SchemeGroupVersion.WithKind("ConfigMap"), a.object(guard.HoldName), event)
+	})
 	err := a.Raise(term, notice)
-	if term.Err() == nil {
+	if group.Wait(); term.Err() == nil {
 		err = errors.Join(err, a.Plane.Guard.Announced(term, hold.ID))
 	}
 	if err != nil && term.Err() == nil {
