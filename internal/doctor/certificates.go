@@ -26,7 +26,7 @@ func (e *Exam) storedCertificates(_ context.Context, c Check) (found []Check) {
 	}
 	for _, certificate := range credential.Certificates(objects) {
 		if warning := certificate.Warning(time.Now(), e.settings.ExpiryWarning); warning != "" {
-			c.Subject = certificate.Ref.String()
+			c.Subject = certificate.String()
 			found = append(found, c.with(Warning, strings.TrimPrefix(warning, c.Subject+": "), e.reissue(certificate)))
 		}
 	}
@@ -63,7 +63,7 @@ func (e *Exam) expiringServer(way route, shown []*x509.Certificate) []Check {
 	leaf := shown[0]
 	within := min(e.settings.ExpiryWarning, leaf.NotAfter.Sub(leaf.NotBefore)/4)
 	certificate := credential.Certificate{Ref: credential.Ref{Kind: "server", Name: way.server.Host}, Key: "use", Subject: leaf.Subject.String(), NotAfter: leaf.NotAfter}
-	c := Check{Name: "certificate", Subject: certificate.Ref.String()}
+	c := Check{Name: "certificate", Subject: certificate.String()}
 	if warning := certificate.Warning(time.Now(), within); warning != "" {
 		return []Check{c.with(Warning, strings.TrimPrefix(warning, c.Subject+": "), way.renew())}
 	}

@@ -108,7 +108,7 @@ func (s *Sentry) storeRemarks(term context.Context) {
 		var done []Key
 		resumed, size := 0, 0
 		_, err := s.store.changeHold(term, func(hold *Hold) (*Hold, error) {
-			changed := false
+			var changed bool
 			if done, resumed, changed = hold.take(remarks, stamp()); !changed {
 				return nil, nil
 			}
