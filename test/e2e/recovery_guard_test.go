@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"crypto/rand"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -122,6 +123,30 @@ func TestRecoveryIsProvedByAStandbyAfterABlindReplicaHasLed(t *testing.T) {
 	_, err = s.guardStore().Release(s.Context(), "", "ada")
 	s.must(err)
 	s.gets("ConfigMap/a", value, "v")
+}
+
+func TestRecoveryRepeatsNoHookOfAnAppThatIsAcceptedWhileGitIsAway(t *testing.T) {
+	s := beginApart(t)
+	s.deploy(app(configMap("a"), migration("a")))
+	snapshot := s.snapshotEtcd()
+	s.ship(app(configMap("a", "data: {k: new}")))
+	s.outwaitWitness()
+	s.restart(func() {
+		s.repo.Require(func(*http.Request) bool { return false })
+		s.restoreEtcd(snapshot)
+	})
+	s.found(s.heldKey(), guard.Unsettled, true, "cannot be compared")
+	_, err := s.guardStore().Release(s.Context(), "", "ada")
+	s.must(err)
+	s.eventually("the app is no longer held", func() bool {
+		return !slices.ContainsFunc(s.app().Status.Conditions, func(c argo.ApplicationCondition) bool { return c.Type == "RestoreHold" })
+	})
+
+	s.repo.Require(func(*http.Request) bool { return true })
+	s.refresh()
+	s.gets("ConfigMap/a", value, "new")
+	s.synced()
+	s.wroteTimes(2, "create ConfigMap/a-hook-")
 }
 
 func TestRecoveryHoldLetsPeopleSyncButNotDelete(t *testing.T) {

@@ -134,7 +134,9 @@ func (r *run) weigh() error {
 	f := r.restore.Finding(key)
 	idle := v.current() && r.app.Operation == nil && !running(r.app)
 	if r.restored() == "" {
-		if idle && r.app.Status.Sync.Status == argo.SyncStatusCodeSynced {
+		if idle && r.acceptedUnseen(f) {
+			r.restate(f)
+		} else if idle && r.app.Status.Sync.Status == argo.SyncStatusCodeSynced {
 			r.noteBehind(false)
 		}
 		return nil
@@ -161,6 +163,15 @@ func (r *run) weigh() error {
 	}
 	r.c.plane.Sentry.Weighed(r.restore, key, why)
 	return nil
+}
+
+// acceptedUnseen reports whether an app was released before its status could be given the witnessed sync, as when Git was away.
+func (r *run) acceptedUnseen(f *guard.Finding) bool {
+	if f == nil || f.Witnessed == nil || f.Present == nil || r.app.CreationTimestamp.After(r.restore.At) {
+		return false
+	}
+	last := r.app.Status.OperationState
+	return (last == nil || !last.StartedAt.After(r.restore.At)) && restated(r.app, f.Witnessed.Sync, r.view.desired) != nil
 }
 
 // restate puts the witnessed sync in the place of an older one, so that its hooks do not seem to be due.
