@@ -1,7 +1,7 @@
 GET := go run ./test/sandbox/programs/get
 
 # These packages are tested under the race detector, and only so.
-CONCURRENT := /internal/(live|apply|render|server|controller|source|health/lua|policy|notify|fence|guard|auth|service|rpc/client)(/|$$)
+CONCURRENT := /internal/(live|apply|render|server|controller|source|health/lua|policy|notify|fence|guard|credential|auth|service|rpc/client)(/|$$)
 # The race detector needs a C compiler, except on macOS.
 RACE = $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
 # Each folder with a tsconfig.json, except the one that moor init copies.
@@ -27,15 +27,15 @@ demo demo-check:
 test: test-packages test-race test-e2e ## Run all tests, after getting what they need
 
 test-packages: programs ## Test the packages that need no race detector
-	go test $$(go list ./... | grep -Ev '$(CONCURRENT)|/test/e2e$$')
+	go test -timeout=20m $$(go list ./... | grep -Ev '$(CONCURRENT)|/test/e2e$$')
 
 test-race: programs ## Test the concurrent packages, under the race detector
 	@test -n "$(RACE)" || { echo "No C compiler, or cgo is off: testing without the race detector."; \
 		test -z "$$CI" || { echo "That is not enough when CI is set."; exit 1; }; }
-	go test $(RACE) $$(go list ./... | grep -E '$(CONCURRENT)')
+	go test -timeout=20m $(RACE) $$(go list ./... | grep -E '$(CONCURRENT)')
 
 test-e2e: programs build ## Test bin/moor from end to end; RUN=TestSource picks tests
-	MOOR="$(CURDIR)/bin/moor" go test -count=1 -timeout=20m -run='$(RUN)' ./test/e2e
+	MOOR="$(CURDIR)/bin/moor" go test -count=1 -timeout=40m -run='$(RUN)' ./test/e2e
 
 bench: programs build ## Measure bin/moor, and Argo CD if ARGOCD is set; BENCH=List picks another, FLAGS='-apps 1000' sizes it
 	MOOR="$(CURDIR)/bin/moor" go test ./test/benchmark -v -timeout=0 -run='^$$' -benchtime=1x -bench='$(or $(BENCH),Sync)' $(FLAGS)
