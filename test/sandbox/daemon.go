@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"time"
@@ -83,17 +81,4 @@ func await(ctx context.Context, what string, daemons []*daemon, ready func(conte
 		case <-tick.C:
 		}
 	}
-}
-
-// FreeAddress returns an unused loopback address. Its port is below the range
-// that outgoing connections draw from, so none takes it before the server binds it.
-func FreeAddress() (address string, err error) {
-	for range 100 {
-		address = fmt.Sprintf("127.0.0.1:%d", 12000+rand.IntN(18000))
-		var listener net.Listener
-		if listener, err = net.Listen("tcp", address); err == nil {
-			return address, listener.Close()
-		}
-	}
-	return "", fmt.Errorf("find a free port: %w", err)
 }
