@@ -80,7 +80,7 @@ func ofThisCluster(key manifest.Key, home string) bool {
 func isOwnSecret(u *unstructured.Unstructured) bool {
 	// Such a token is of no use in another cluster, which deletes it.
 	issued := u.Object["type"] == string(corev1.SecretTypeServiceAccountToken)
-	return !issued && (u.GetName() == accounts.InitialSecret || control.ReadsSecret(u.GetName(), u.GetLabels()))
+	return !issued && (u.GetName() == accounts.InitialSecret || u.GetName() == accounts.DexTLSSecret || control.ReadsSecret(u.GetName(), u.GetLabels()))
 }
 
 // follow adds the Secrets and ConfigMaps that objects refer to.

@@ -119,6 +119,7 @@ func TestRecoveryBackupIntoAnEmptyCluster(t *testing.T) {
 	s.add(project(`spec: {sourceNamespaces: [_name_], roles: [{name: ci, policies: ["p, proj:_name_:ci, applications, sync, _name_/*, allow"]}]}`).
 		annotate("moorcd.io/allow", "sops").annotate("moorcd.io/sops-keys", "keys"))
 	s.add(s.ageKey("key.txt").with("metadata: {namespace: _control_}"))
+	s.add(secret("argocd-dex-server-tls", "metadata: {namespace: _control_}"))
 	s.add(secret("unrelated", "metadata: {namespace: _control_}"))
 	s.add(policyOf(`warn contains "mind the gap" if false`))
 	s.add(s.sibling("tenant").application(ownProject, manual, "source: {path: tenant}").with("metadata: {namespace: _name_}"))
@@ -153,6 +154,7 @@ func TestRecoveryBackupIntoAnEmptyCluster(t *testing.T) {
 	for _, ref := range []string{
 		"Application/_name_", "Application/_name_-local", "Application/_name_/_name_-tenant", "AppProject/_name_", "AppProject/default", "Policy/_name_",
 		"Secret/_control_/_name_", clusterSecret, "Secret/_control_/keys", "Secret/_control_/argocd-secret", "ConfigMap/_control_/argocd-cm", "ConfigMap/_control_/argocd-rbac-cm",
+		"Secret/_control_/argocd-dex-server-tls",
 	} {
 		fresh.exist(ref)
 		fields := "{.metadata.labels} {.metadata.annotations} {.spec} {.data} {.status.history} {.status.jwtTokensByRole}"

@@ -10,4 +10,6 @@ const (
 	RevokedSecret = revokedSecret
 	// RevokedKey is its key.
 	RevokedKey = revokedKey
+	// DexTLSSecret holds the certificate by which Dex is known.
+	DexTLSSecret = dexTLSSecret
 )
