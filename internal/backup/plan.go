@@ -85,7 +85,7 @@ func Plan(ctx context.Context, config *rest.Config, b *Backup, options Options) 
 	if err := r.checkCluster(ctx, config); err != nil {
 		return nil, err
 	}
-	present, _, err := s.collect(ctx)
+	present, err := r.present(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -97,6 +97,36 @@ func Plan(ctx context.Context, config *rest.Config, b *Backup, options Options) 
 	}
 	r.conclude(all, present, picked)
 	return r, nil
+}
+
+// present returns the state that the cluster has, with the apps and sets that Moor will see only by the restored settings.
+func (r *Restore) present(ctx context.Context) ([]*manifest.Object, error) {
+	objects, _, err := r.store.collect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	before, after := reachOf(objects, r.Namespace), reachOf(r.restored(), r.Namespace)
+	for _, k := range []*kind{apps, sets} {
+		if !after.leavesHome(k) {
+			continue
+		}
+		more, err := r.store.list(ctx, k, metav1.NamespaceAll, func(u *unstructured.Unstructured) bool {
+			return after.covers(k, u.GetNamespace()) && !before.covers(k, u.GetNamespace())
+		})
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, more...)
+	}
+	return objects, nil
+}
+
+// restored returns the objects that are picked.
+func (r *Restore) restored() (objects []*manifest.Object) {
+	for _, s := range r.steps {
+		objects = append(objects, s.draft.Object)
+	}
+	return objects
 }
 
 // checkCluster says why the cluster cannot take the backup, and notes the namespaces that it lacks.
@@ -229,9 +259,8 @@ func (r *Restore) conclude(all []*draft, present []*manifest.Object, picked sele
 	for _, name := range r.missing {
 		r.Items = append(r.Items, Item{Key: manifest.Key{Kind: manifest.NamespaceKind.Kind, Name: name}, Action: Create})
 	}
-	var restored []*manifest.Object
 	for _, s := range r.steps {
-		r.Items, restored = append(r.Items, s.item), append(restored, s.draft.Object)
+		r.Items = append(r.Items, s.item)
 	}
 	inBackup := map[manifest.Key]bool{}
 	for _, d := range all {
@@ -247,6 +276,7 @@ func (r *Restore) conclude(all []*draft, present []*manifest.Object, picked sele
 		r.Warnings = append(r.Warnings, "an export has neither "+settings.ParamsConfigMap+", the settings of notifications, GPG keys nor Secrets "+
 			"that are only referred to; bring those over yourself")
 	}
+	restored := r.restored()
 	reach := reachOf(slices.Concat(restored, present), r.Namespace)
 	for _, o := range restored {
 		if key := map[*kind]string{apps: appNamespacesKey, sets: setNamespacesKey}[kindOf(o.Key)]; key != "" && !reach.covers(kindOf(o.Key), o.Namespace) {

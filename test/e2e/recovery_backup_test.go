@@ -18,6 +18,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/backup"
+	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/test/sandbox"
@@ -273,6 +274,16 @@ func TestRecoveryBackupUnderARunningMoor(t *testing.T) {
 	moved.exist(appOf("dev"), appOf("paused"), "ApplicationState/_name_", "ApplicationState/_name_-paused")
 }
 
+// restoreHolds reads the stored hold, and needs no Moor.
+func (s *story) restoreHolds(key guard.Key) bool {
+	s.Helper()
+	store, err := guard.NewStore(s.cluster.Config, s.control)
+	s.must(err)
+	hold, err := store.Hold(s.Context())
+	s.must(err)
+	return hold.Holds(key)
+}
+
 func TestRecoveryBackupMendsALiveNamespace(t *testing.T) {
 	s := beginUnattended(t)
 	d := s.desk()
@@ -290,20 +301,24 @@ func TestRecoveryBackupMendsALiveNamespace(t *testing.T) {
 	s.add(s.applicationSet(`generators: [{matrix: {generators: [{plugin: {configMapRef: {name: plugin}}},
 		{pullRequest: {gitlab: {project: a, tokenRef: {secretName: host, key: token}, caRef: {configMapName: absent, key: ca}}}}]}}]`))
 	s.add(s.application().held())
+	s.configure("argocd-cmd-params-cm", object{"application.namespaces": "_name_"})
 	d.moor(exitError, "backup state.backup --namespace _name_ --passphrase-file phrase.txt", "has no Application, project or settings")
 	d.moor(exitSame, "backup state.backup --namespace _control_ --passphrase-file phrase.txt",
-		"ConfigMap 2, Secret 3, ApplicationSet 1, Application 1", "refers to ConfigMap _control_/absent, which does not exist")
+		"ConfigMap 3, Secret 3, ApplicationSet 1, Application 1", "refers to ConfigMap _control_/absent, which does not exist")
 
 	s.setGitSecret(object{"password": "overwritten", "sshPrivateKey": "overwritten"})
 	s.edit("Secret/_control_/host", "{immutable: true, stringData: {token: overwritten}}")
 	s.remove("ConfigMap/_control_/argocd-rbac-cm")
 	s.remove(s.ref())
 	s.add(s.sibling("new").application())
+	s.remove("ConfigMap/_control_/argocd-cmd-params-cm")
+	s.add(s.sibling("tenant").application().with("metadata: {namespace: _name_}"))
 	const restore = "restore state.backup --passphrase-file phrase.txt --yes"
 	d.writesNothing(exitError, restore, "refused", "immutable", "--skip", "sets data.password; removes data.sshPrivateKey", "is being deleted", "_name_-new", "is not in the backup")
 	d.moor(exitError, restore+" --skip secret/host", "are held", "run this again when they have gone")
 	s.has("Secret/_control_/_name_", "{.data.password}{.data.sshPrivateKey}", encoded(planMarker))
 	s.exist("Application/_name_-new")
+	s.check(s.restoreHolds(guard.Key{Kind: guard.App, Namespace: s.name, Name: s.name + "-tenant"}), "an app that the restored settings bring into view is not held")
 	// A field that its source drops must go, as it would have before.
 	applyRBAC("{scopes: '[groups]'}")
 	s.has("ConfigMap/_control_/argocd-rbac-cm", "{.data}", `{"scopes":"[groups]"}`)
