@@ -147,6 +147,9 @@ func TestAnyDamageIsNoticed(t *testing.T) {
 func TestWhatIsNoWholeBackupIsRefused(t *testing.T) {
 	lines := unsealed(t, sample(t))
 	const export = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\ndata:\n  k: " + password + "\n---\n"
+	appIn := func(namespace string) string {
+		return "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a, namespace: " + namespace + "}\n---\n"
+	}
 	for name, c := range map[string]struct{ file, want string }{
 		"a lost line":       {lines[:strings.LastIndex(strings.TrimSpace(lines), "\n")], "should have 3 objects, and has 2"},
 		"half a line":       {lines[:len(lines)-9], "line 4 is not an object"},
@@ -157,15 +160,17 @@ func TestWhatIsNoWholeBackupIsRefused(t *testing.T) {
 		"a cut export":      {strings.TrimSuffix(export, "7b\n---\n"), "cut short"},
 		"two exports":       {export + export, "Secret a (f:8) is in it twice"},
 		"another kind":      {strings.Replace(export, "Secret", "Pod", 1), "Pod a (f:1) of v1 is not of a kind"},
-		"a wrong namespace": {strings.Replace(export, "name: a", "name: a\n  namespace: A_B", 1), "namespace that is not valid"},
+		"a wrong namespace": {export + appIn("A_B"), "namespace that is not valid"},
+		"apps from kubectl": {appIn("argocd"), "Application argocd/a (f:1) names its namespace"},
+		"a Secret from Git": {export + strings.Replace(export, "name: a", "name: b\n  namespace: argocd", 1), "Secret argocd/b (f:8) names its namespace"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := Read("f", strings.NewReader(c.file), Keys{})
 			wantError(t, err, c.want)
 		})
 	}
-	b, err := Read("f", strings.NewReader("\ufeff"+strings.ReplaceAll(export, "\n", "\r\n")), Keys{})
-	if must(t, err); b.Contents() != "Secret 1" || !b.exported() {
+	b, err := Read("f", strings.NewReader("\ufeff"+strings.ReplaceAll(export+appIn("team"), "\n", "\r\n")), Keys{})
+	if must(t, err); b.Contents() != "Secret 1, Application 1" || !b.exported() {
 		t.Errorf("an export from Windows is read as %+v", b)
 	}
 }
