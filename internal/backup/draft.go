@@ -143,9 +143,13 @@ func (d drafter) app(app map[string]any) (notes []string) {
 	if here && d.moves() && text(app, "spec", "destination", "namespace") == d.from.Namespace {
 		notes = append(notes, "deploys to the old control namespace, "+d.from.Namespace)
 	}
+	sameCluster := d.from.Cluster != "" && d.from.Cluster == d.to.cluster
 	status := map[string]any{}
 	if history := entries(app, "status", "history"); len(history) > 0 {
 		status["history"] = history
+		if here && !sameCluster && strings.EqualFold(strings.TrimSpace(text(app, "metadata", "annotations", pipeline.HelmHooks)), "lifecycle") {
+			notes = append(notes, "will run its upgrade hooks and no install hooks, even in an empty cluster")
+		}
 	}
 	// They are the record of the kinds in which the app has objects.
 	if resources := entries(app, "status", "resources"); len(resources) > 0 {
@@ -163,7 +167,7 @@ func (d drafter) app(app map[string]any) (notes []string) {
 		notes = append(notes, "had a sync pending or running; that does not go on")
 	}
 	// With the outcome of a sync to another cluster, an app would take this one's lack of its objects for drift, and run no hook.
-	if ended && (!here || d.from.Cluster != "" && d.from.Cluster == d.to.cluster) {
+	if ended && (!here || sameCluster) {
 		if info := entries(last, "operation", "info"); len(info) > 0 {
 			// A Moor that finds this entry before the pin is back concludes that the pin was lifted.
 			manifest.SetField(last, slices.DeleteFunc(info, func(entry any) bool { return text(entry, "name") == application.InfoPin }), "operation", "info")

@@ -150,6 +150,20 @@ func TestWhatDoesNotComeBack(t *testing.T) {
 	wantError(t, err, "team cannot be the control namespace")
 }
 
+func TestThePreviewWarnsOfUpgradeHooksInANewCluster(t *testing.T) {
+	const app = "Application metadata: {name: a, annotations: {moorcd.io/helm-hooks: lifecycle}}, status: {" + history + "}, "
+	for _, c := range []struct {
+		destination string
+		cluster     types.UID
+		warns       bool
+	}{{local, "new", true}, {local, "old", false}, {remote, "new", false}} {
+		drafts, err := backupOf(t, app+c.destination).drafts(target{namespace: "argocd", cluster: c.cluster})
+		if must(t, err); strings.Contains(fmt.Sprint(drafts[0].notes), "upgrade hooks") != c.warns {
+			t.Errorf("%s in the %s cluster has the notes %q", c.destination, c.cluster, drafts[0].notes)
+		}
+	}
+}
+
 func TestDifferencesNameFieldsAndNoValues(t *testing.T) {
 	b := backupOf(t,
 		"Application metadata: {name: a, generation: 1}, spec: {project: a, source: {helm: {valuesObject: {"+password+": 1}}}, syncPolicy: {}}, status: {}",
