@@ -38,6 +38,8 @@ func TestBackupAndRestoreRefuseBadKeysWithoutShowingThem(t *testing.T) {
 		"restore key.txt":                               "neither a whole backup nor an export",
 		"restore out -i " + secret:                      "takes the name of a file",
 		"restore out -i lines.txt":                      "line 1",
+		"restore out --only=":                           "--only is empty",
+		"restore out --skip=":                           "--skip is empty",
 		"restore - -i -":                                "only one of",
 	} {
 		var out strings.Builder

@@ -44,6 +44,12 @@ The exit code is 0 if all is restored, 2 if --dry-run finds something to restore
   argocd admin export -n argocd | moor restore - --namespace moor --dry-run`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			// An unset variable of a script must not make it restore everything.
+			for flag, patterns := range map[string][]string{"only": o.Only, "skip": o.Skip} {
+				if cmd.Flags().Changed(flag) && len(patterns) == 0 {
+					return fmt.Errorf("--%s is empty; give KIND, KIND/NAME or KIND/NAMESPACE/NAME", flag)
+				}
+			}
 			return inOneLine(o.run(cmd.Context(), args[0], streams))
 		},
 	}
