@@ -71,7 +71,7 @@ func (o settingsInGit) local(ctx context.Context, remote clusterRemote, cluster 
 		if err != nil {
 			return nil, err
 		}
-		return manifest.Decode(o.path, data)
+		return o.decode(o.path, data)
 	}
 	var folder localSource
 	defer folder.close()
@@ -92,10 +92,18 @@ func (o settingsInGit) fetched(ctx context.Context, remote clusterRemote, cluste
 		if err != nil {
 			return nil, err
 		}
-		return manifest.Decode(name, data)
+		return o.decode(name, data)
 	}
 	source := argo.ApplicationSource{RepoURL: o.repo, TargetRevision: o.revision, Path: name, Helm: &argo.ApplicationSourceHelm{ValueFiles: o.values}}
 	return o.render(ctx, render.Input{Source: source, Content: content}, remote, cluster)
+}
+
+// decode reads a single file, which is not rendered.
+func (o settingsInGit) decode(name string, data []byte) ([]*manifest.Object, error) {
+	if len(o.values) > 0 || o.recurse {
+		return nil, fmt.Errorf("--values and --recurse are for a folder, and %s is a file; give its folder with --path", name)
+	}
+	return manifest.Decode(name, data)
 }
 
 // render renders a folder with the cluster's options for Kustomize.

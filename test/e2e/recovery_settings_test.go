@@ -59,6 +59,8 @@ func TestRecoveryComparesSettings(t *testing.T) {
 		prints(exitSettingsDiffer, from+" --path base/argocd-cm.yaml", "CONFIGMAP KEY cluster Git argocd-ssh-known-hosts-cm ssh_known_hosts A - In each row")
 		prints(exitSame, from+" --path app --values ../values.yaml --ignore oidc.* --ignore ssh*", "No key differs.")
 		d.moor(exitSettingsError, from+" --path nowhere", "nowhere")
+		d.moor(exitSettingsError, from+" --path base/argocd-cm.yaml --values values.yaml", "base/argocd-cm.yaml is a file")
+		d.moor(exitSettingsError, from+" --path base/argocd-cm.yaml --recurse", "base/argocd-cm.yaml is a file")
 	}
 	for line, words := range map[string]string{
 		one:                             "nothing to compare with",
