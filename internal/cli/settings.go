@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -165,7 +164,7 @@ machine reaches both. Without --key-file, whoever sees a digest can test guesses
 		Example: "  moor settings digest prod --key-file digest.key > prod.txt",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, contexts []string) error {
-			key, err := readDigestKey(keyFile)
+			key, err := readDigestKey(streams, keyFile)
 			if err != nil {
 				return err
 			}
@@ -188,11 +187,12 @@ machine reaches both. Without --key-file, whoever sees a digest can test guesses
 	return cmd
 }
 
-func readDigestKey(file string) ([]byte, error) {
+// readDigestKey returns the same key however an editor has saved it. With another, every digest would differ.
+func readDigestKey(streams Streams, file string) ([]byte, error) {
 	if file == "" {
 		return nil, nil
 	}
-	key, err := os.ReadFile(file)
+	key, err := streams.Input(file, "a secret text")
 	if err != nil {
 		return nil, fmt.Errorf("--key-file: %w", err)
 	}

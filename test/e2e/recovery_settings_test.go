@@ -76,11 +76,12 @@ func TestRecoveryComparesSettings(t *testing.T) {
 		d.moor(exitSettingsError, line, words)
 	}
 
-	d.write(files{"key": "secret\n"})
+	d.write(files{"key": "two\nlines\n", "key.windows": "\ufefftwo\r\nlines\r\n"})
 	digests := func(flags string) []string {
 		return strings.Split(compact(d.moor(exitSame, "settings digest "+flags)), " ")
 	}
 	ours, theirs, keyed := digests("-n _name_"), digests("test -n _name_-test"), digests("-n _name_ --key-file key")
 	s.check(len(ours) == 6 && ours[1] == "argocd-cm/oidc.config" && ours[0] == theirs[0] && ours[2] != theirs[2] && ours[0] != keyed[0],
 		"the digests are %q, %q and %q", ours, theirs, keyed)
+	s.check(digests("-n _name_ --key-file key.windows")[0] == keyed[0], "the key gives other digests once Windows has saved it")
 }
