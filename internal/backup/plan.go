@@ -85,12 +85,9 @@ func Plan(ctx context.Context, config *rest.Config, b *Backup, options Options) 
 	if err := r.checkCluster(ctx, config); err != nil {
 		return nil, err
 	}
-	present, err := r.present(ctx)
+	present, err := r.survey(ctx)
 	if err != nil {
 		return nil, err
-	}
-	for _, o := range present {
-		r.note(o.Key, open(o))
 	}
 	if err := r.inTurn(ctx, r.try); err != nil {
 		return nil, err
@@ -99,8 +96,9 @@ func Plan(ctx context.Context, config *rest.Config, b *Backup, options Options) 
 	return r, nil
 }
 
-// present returns the state that the cluster has, with the apps and sets that Moor will see only by the restored settings.
-func (r *Restore) present(ctx context.Context) ([]*manifest.Object, error) {
+// survey returns the state that the cluster has, with the apps and sets that Moor will see only by the restored settings.
+// It notes that in the place of all that was known.
+func (r *Restore) survey(ctx context.Context) ([]*manifest.Object, error) {
 	objects, _, err := r.store.collect(ctx)
 	if err != nil {
 		return nil, err
@@ -117,6 +115,10 @@ func (r *Restore) present(ctx context.Context) ([]*manifest.Object, error) {
 			return nil, err
 		}
 		objects = append(objects, more...)
+	}
+	clear(r.known)
+	for _, o := range objects {
+		r.note(o.Key, open(o))
 	}
 	return objects, nil
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	kset "k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/service"
 )
@@ -27,14 +29,13 @@ func (r *Restore) Run(ctx context.Context) error {
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
+	// While the preview was read, apps may have been made, which need the hold, and owners may have gone.
+	// Nor may the UIDs that stood in for those of new objects reach an owner reference.
+	if _, err := r.survey(ctx); err != nil {
+		return fmt.Errorf("nothing is restored: %w", err)
+	}
 	if err := r.hold(ctx); err != nil {
 		return fmt.Errorf("nothing is restored, since the hold cannot be placed: %w", err)
-	}
-	// The UIDs that stood in for those of new objects must reach no owner reference.
-	for _, s := range r.steps {
-		if s.item.Action == Create {
-			r.note(s.item.Key, nil)
-		}
 	}
 	err := r.inTurn(ctx, r.write)
 	if err == nil {
@@ -105,8 +106,14 @@ func (r *Restore) write(ctx context.Context, s *step) error {
 
 // hold holds all apps and sets, written or not: settings and credentials bear on each, and a parent or a set would delete what comes back.
 func (r *Restore) hold(ctx context.Context) error {
+	all := kset.KeySet(r.known)
+	for _, s := range r.steps {
+		if s.item.Action != Wait {
+			all.Insert(s.item.Key)
+		}
+	}
 	var keys []guard.Key
-	for key := range r.known {
+	for key := range all {
 		if apps.has(key) || sets.has(key) {
 			keys = append(keys, guard.Key{Kind: key.Kind, Namespace: key.Namespace, Name: key.Name})
 		}

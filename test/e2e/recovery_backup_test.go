@@ -329,6 +329,27 @@ func TestRecoveryBackupMendsALiveNamespace(t *testing.T) {
 	s.has("ConfigMap/_control_/argocd-rbac-cm", "{.data}", `{"scopes":"[groups]"}`)
 }
 
+func TestRecoveryBackupHeedsWhatChangedSinceThePreview(t *testing.T) {
+	s := beginUnattended(t)
+	s.add(s.applicationSet(rows("dev")))
+	s.add(s.application().with(fmt.Sprintf("metadata: {ownerReferences: [{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, name: _name_, uid: %q}]}", s.get(setRef, uid))))
+	taken, _, err := backup.Take(s.Context(), s.cluster.Config, s.control)
+	s.must(err)
+	s.remove(s.ref())
+	restore, err := backup.Plan(s.Context(), s.cluster.Config, taken, backup.Options{Only: []string{"Application"}})
+	s.must(err)
+
+	s.add(s.sibling("late").application())
+	s.remove(setRef)
+	s.add(s.applicationSet(rows("dev")))
+	s.must(restore.Run(s.Context()))
+	for _, name := range []string{s.name, s.name + "-late"} {
+		s.check(s.restoreHolds(guard.Key{Kind: guard.App, Namespace: s.control, Name: name}), "%s is not held", name)
+	}
+	// With the UID of the set that has gone, the garbage collector would delete it.
+	s.has(s.ref(), "{.metadata.ownerReferences[*].uid}", s.get(setRef, uid))
+}
+
 func TestRecoveryBackupIsNotRestoredUnderArgoCD(t *testing.T) {
 	s := beginUnattended(t)
 	d := s.archivist()
