@@ -32,7 +32,7 @@ type ApplicationStateSpec struct {
 	Pin *Pin `json:"pin,omitempty"`
 	// DeletionHold is set while deletions wait for approval.
 	DeletionHold *DeletionHold `json:"deletionHold,omitempty"`
-	// PlanHold is set while an operation has a plan that a policy wants approved.
+	// PlanHold is set while an operation or a deletion has a plan that needs approval.
 	PlanHold *PlanHold `json:"planHold,omitempty"`
 	// Approval is removed when the operation that it was for has ended.
 	Approval *Approval `json:"approval,omitempty"`

@@ -173,8 +173,8 @@ spec:
                 - historyID
                 type: object
               planHold:
-                description: PlanHold is set while an operation has a plan that a
-                  policy wants approved.
+                description: PlanHold is set while an operation or a deletion has
+                  a plan that needs approval.
                 properties:
                   digest:
                     type: string

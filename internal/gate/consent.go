@@ -18,7 +18,7 @@ const (
 	fingerprintBytes = 12
 )
 
-// Request is a plan that a policy wants a person to approve.
+// Request is a plan that a person must approve.
 type Request struct {
 	Plan *plan.Plan
 	// Pending says which of its steps are still to run.

@@ -41,7 +41,7 @@ type Execution struct {
 	Operation policy.Operation
 	// Warn, if set, is told the policies' warnings about the plan, until its first write.
 	Warn func([]gate.Objection)
-	// Consent says whether a plan that a policy wants approved is, and under which digest. If unset, none is.
+	// Consent says whether a plan that needs approval has it, and under which digest. If unset, none is.
 	Consent func(gate.Request) (digest string, approved bool, err error)
 	// Closed, if set, is asked before each wave why nothing may be written now.
 	Closed func() string
