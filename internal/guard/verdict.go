@@ -45,7 +45,7 @@ func Compare(witnessed, present map[Key]*Intent) []Finding {
 		f := Finding{Key: key, State: Matched, Witnessed: witnessed[key], Present: present[key]}
 		switch {
 		case f.Witnessed == nil:
-			f.State, f.Why = CameBack, "it had been deleted, and is back"
+			f.State, f.Why = CameBack, "it had been deleted and is back, or was made while no Moor watched"
 		case f.Present == nil:
 			f.State, f.Why = Lost, "it existed before the restore, and is gone"
 		default:

@@ -11,6 +11,8 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/test/gitserver"
 	"github.com/moorcd/moor/test/sandbox"
 )
 
@@ -28,6 +30,12 @@ func (s *story) found(key guard.Key, state guard.State, held bool, words ...stri
 	}) {
 		s.Fatalf("the finding on %s is %+v, want it %s, held %t, with %q", key, f, state, held, words)
 	}
+}
+
+func (s *story) holdAsFromABackup(keys ...guard.Key) {
+	s.Helper()
+	_, err := s.guardStore().Place(s.Context(), "ada", "a backup", keys...)
+	s.must(err)
 }
 
 func (s *story) snapshotEtcd() string {
@@ -149,6 +157,50 @@ func TestRecoveryRepeatsNoHookOfAnAppThatIsAcceptedWhileGitIsAway(t *testing.T) 
 	s.wroteTimes(2, "create ConfigMap/a-hook-")
 }
 
+func TestRecoveryUndoesNoRollbackAndPrunesNothingThatWasHandedOver(t *testing.T) {
+	s := beginApart(t)
+	admin := s.as(s.adminToken())
+	rollBack := func() {
+		s.Helper()
+		call(s, admin, rpc.RollbackApplication, &rpc.ApplicationRollbackRequest{Name: s.appName, ID: 0})
+		s.reports("Pinned")
+		s.succeeds()
+	}
+	giver, taker := s.sibling("giver"), s.sibling("taker")
+	s.deploy(saying("good").and(in("giver", configMap("own"), configMap("data"))))
+	giver.create("source: {path: giver}")
+	giver.synced()
+	snapshot := s.snapshotEtcd()
+
+	sha := s.ship(saying("bad").and(in("taker", configMap("data"))).and(files{"giver/data.yaml": gitserver.Delete}))
+	taker.create("source: {path: taker}")
+	giver.refresh()
+	giver.synced(sha)
+	taker.synced(sha)
+	rollBack()
+	s.outwaitWitness()
+	s.restart(func() { s.restoreEtcd(snapshot) })
+
+	s.found(s.heldKey(), guard.Rewound, true, "pin")
+	s.found(giver.heldKey(), guard.Unsettled, true, "would prune ConfigMap _name_/data")
+	s.settlesAs(argo.SyncStatusCodeOutOfSync)
+	s.has("ConfigMap/a", value, "good")
+	uid := s.get("ConfigMap/data", "{.metadata.uid}")
+
+	// The report advises making the lost changes again.
+	rollBack()
+	s.found(s.heldKey(), guard.Rewound, false)
+	s.settlesAs(argo.SyncStatusCodeOutOfSync)
+	s.has("ConfigMap/a", value, "good")
+	taker.create("source: {path: taker}")
+	s.found(taker.heldKey(), guard.Lost, false)
+	taker.synced(sha)
+	giver.refresh()
+	s.found(giver.heldKey(), guard.Matched, false)
+	giver.synced(sha)
+	s.has("ConfigMap/data", "{.metadata.uid}", uid)
+}
+
 func TestRecoveryHoldLetsPeopleSyncButNotDelete(t *testing.T) {
 	s := beginAlone(t, "{}")
 	s.deploy(app(configMap("a"), configMap("b")))
@@ -160,8 +212,7 @@ func TestRecoveryHoldLetsPeopleSyncButNotDelete(t *testing.T) {
 	parts := func() int {
 		return len(slices.DeleteFunc(s.configMapsOfControl(), func(name string) bool { return !strings.HasPrefix(name, guard.HoldName) }))
 	}
-	_, err := s.guardStore().Place(s.Context(), "ada", "a backup", keys...)
-	s.must(err)
+	s.holdAsFromABackup(keys...)
 	s.push(app(configMap("a", "data: {k: new}")).and(without("b")))
 	s.reports("RestoreHold", "backup")
 	s.settlesAs(argo.SyncStatusCodeOutOfSync)
@@ -174,9 +225,10 @@ func TestRecoveryHoldLetsPeopleSyncButNotDelete(t *testing.T) {
 	state := s.sync("sync: {prune: true}")
 	s.check(strings.Contains(state.Message, "pruned nothing"), "the sync says %q", state.Message)
 	s.has("ConfigMap/a", value, "new")
+	callFails(s, s.as(s.adminToken()), rpc.DeleteResource, s.deleteRequest("ConfigMap", "b"), rpc.FailedPrecondition, "held after a restore")
 	s.exist("ConfigMap/b")
 
-	_, err = s.guardStore().Release(s.Context(), "", "ada")
+	_, err := s.guardStore().Release(s.Context(), "", "ada")
 	s.must(err)
 	s.goes("ConfigMap/b")
 	s.eventually("the hold has just its two parts", func() bool { return parts() == 2 })
@@ -195,6 +247,16 @@ func (s *story) configMapsOfControl() (names []string) {
 		names = append(names, item.GetName())
 	}
 	return names
+}
+
+func TestRecoveryTakesADeletedAnchorForARestore(t *testing.T) {
+	s := beginAlone(t, "{}")
+	s.deploy(saying("first"))
+	s.outwaitWitness()
+	s.remove("Lease/_control_/" + guard.AnchorName)
+	s.found(s.heldKey(), guard.Matched, false)
+	s.check(s.lastHold().Cause == guard.AnchorReplaced, "the cause is %s", s.lastHold().Cause)
+	s.ship(saying("second"))
 }
 
 func TestRecoveryAnchorIsNoAppsToDeploy(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
 )
 
 // Intents returns a function that says what the witness is to know of an app. It looks at each project once.
@@ -43,11 +44,12 @@ func intentOf(app *argo.Application, state moor.ApplicationStateSpec, project st
 		Spec: guard.SpecOf(app), ProjectName: projectName(app), Project: project, Deleting: app.DeletionTimestamp != nil,
 		Revisions: reportedRevisions(app), Sync: lastSync(&app.Status),
 	}
-	if state.Pin != nil {
-		intent.Pin = guard.Digest(state.Pin)
+	// Who asked, when and why is left out, so that a lost rollback or pause can be made again.
+	if pin := state.Pin; pin != nil {
+		intent.Pin = guard.Digest([]any{pin.Revisions, pin.From.Spec, pin.From.Output})
 	}
-	if state.Pause != nil {
-		intent.Pause = guard.Digest(state.Pause)
+	if pause := state.Pause; pause != nil {
+		intent.Pause = guard.Digest(pause.Until)
 	}
 	for _, source := range app.Spec.AllSources() {
 		intent.Sources = append(intent.Sources, fmt.Sprintf("%s %s at %s",
@@ -86,7 +88,31 @@ func unsettled(app *argo.Application, witnessed *guard.Intent, desired *pipeline
 	case last != nil && (slices.Equal(desired.Revisions, last.Revisions) || last.Output == short(desired.Digest)):
 		return ""
 	}
-	return fmt.Sprintf("Git has moved to %s, which was not seen before the restore", strings.Join(desired.Revisions, ", "))
+	return fmt.Sprintf("Git has moved to %s, which is not where it was before the restore", strings.Join(desired.Revisions, ", "))
+}
+
+// unclaimed says why an app must not prune by itself, or "". Before the restore it may have handed the object over
+// to an app that no longer says so. An app or a set that it prunes is held in its own right.
+func unclaimed(app *argo.Application, items []*plan.Item, hold *guard.Hold) string {
+	if policy := automated(app); policy == nil || !isSet(policy.Prune) {
+		return ""
+	}
+	options := plan.Options{Sync: manifest.Options(app.Spec.SyncPolicy.SyncOptions)}
+	pruned := slices.IndexFunc(items, func(item *plan.Item) bool {
+		child := item.Group == argo.GroupVersion.Group && (item.Kind == guard.App || item.Kind == guard.Set)
+		return item.Extra() && !child && !item.Live.Deleting && !item.Deferred() && !options.Spares(item, "Prune")
+	})
+	if pruned < 0 {
+		return ""
+	}
+	for _, f := range hold.Findings {
+		mended := f.Released != nil && f.Released.By == ""
+		if f.Kind == guard.App && f.Key != guardKey(app) && (f.State == guard.Lost || f.State == guard.Rewound) && !mended {
+			// The other app is not named, since it may be another tenant's.
+			return fmt.Sprintf("it would prune %s, which an app that is lost or rewound may have taken over", items[pruned].Key)
+		}
+	}
+	return ""
 }
 
 // restated returns the state of a sync that the witness knows of and the status has lost, or nil.

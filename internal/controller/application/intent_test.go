@@ -5,7 +5,10 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/guard"
 )
 
@@ -68,6 +71,31 @@ func TestWhatKeepsAMatchingAppFromResuming(t *testing.T) {
 		app, witnessed := rewound(c.policy, c.phase)
 		if got := unsettled(app, &guard.Intent{Sync: witnessed}, desiredAt(app, c.commit, c.output)); (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAPinOrPauseThatIsMadeAgainIsAsWitnessed(t *testing.T) {
+	app := appWith("automated: {}")
+	pin := func(id, to, from string) moor.ApplicationStateSpec {
+		return moor.ApplicationStateSpec{Pin: &moor.Pin{For: id, By: id, Revisions: []string{to}, From: moor.Rendering{Output: from}}}
+	}
+	pause := func(by string, until *metav1.Time) moor.ApplicationStateSpec {
+		return moor.ApplicationStateSpec{Pause: &moor.Pause{By: by, Reason: by, Until: until}}
+	}
+	for name, c := range map[string]struct {
+		witnessed, present moor.ApplicationStateSpec
+		want               string
+	}{
+		"the same rollback":       {pin("1", "c1", "o2"), pin("2", "c1", "o2"), ""},
+		"one to another commit":   {pin("1", "c1", "o2"), pin("2", "c0", "o2"), "pin"},
+		"one from another output": {pin("1", "c1", "o3"), pin("2", "c1", "o2"), "pin"},
+		"a pin that was lifted":   {moor.ApplicationStateSpec{}, pin("1", "c1", "o2"), "pin"},
+		"the same pause":          {pause("ada", nil), pause("bob", nil), ""},
+		"a pause that ends":       {pause("ada", nil), pause("ada", stampOf(noon)), "pause"},
+	} {
+		if got := strings.Join(intentOf(app, c.present, "").Differences(intentOf(app, c.witnessed, "")), " "); got != c.want {
+			t.Errorf("%s: it differs in %q, want %q", name, got, c.want)
 		}
 	}
 }

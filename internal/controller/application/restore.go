@@ -152,7 +152,7 @@ func (r *run) weigh() error {
 	case !idle:
 		return nil
 	default:
-		why = unsettled(r.app, f.Witnessed, v.desired)
+		why = cmp.Or(unsettled(r.app, f.Witnessed, v.desired), unclaimed(r.app, v.items, r.restore))
 	}
 	if why == "" {
 		// This proves that the app is as the watch has it.
