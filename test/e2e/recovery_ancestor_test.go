@@ -56,8 +56,11 @@ func TestRecoveryHoldsASourceWhoseServerLostCommits(t *testing.T) {
 	s.synced(steady, second)
 
 	before := len(s.writes())
+	s.holdAsFromABackup(s.heldKey())
+	s.reports("RestoreHold")
 	s.loseCommitsAfter(first)
 	s.refresh()
+	s.desk().moor(0, "recover accept _name_ --yes -n _control_", "Accepted 1.")
 	digest := s.staysBefore(second, first, "_repo_", "stale mirror")
 	// Nothing could prove the ancestry again.
 	data := s.replicas[0].DataDir
@@ -109,7 +112,10 @@ func TestRecoveryWithoutAWitnessHoldsAnOldPin(t *testing.T) {
 	s := beginApart(t)
 	far := s.remote()
 	s.register(far, token(far.cluster.MoorToken))
-	first := s.commit(saying("first"))
+	first := s.commit(saying("first").and(in("accepted", configMap("b"))))
+	accepted := s.sibling("accepted")
+	accepted.create(toRemote, syncOptions(uncollected), "source: {path: accepted, targetRevision: '"+first+"'}")
+	accepted.synced(first)
 	s.create(toRemote, syncOptions(uncollected), "source: {targetRevision: '"+first+"'}")
 	deployed := s.synced(first).Status.History[0].DeployedAt
 	snapshot, err := s.cluster.Snapshot(t.Context())
@@ -117,15 +123,23 @@ func TestRecoveryWithoutAWitnessHoldsAnOldPin(t *testing.T) {
 
 	s.eventually("the clock has moved on", func() bool { return time.Now().Unix() > deployed.Unix() })
 	s.commit(saying("skipped"))
-	later := s.commit(saying("later").and(app(configMap("new"))))
-	s.change("source: {targetRevision: '" + later + "'}")
-	s.synced(later)
+	later := s.commit(saying("later").and(app(configMap("new"))).and(in("accepted", configMap("b", "data: {k: later}"))))
+	for _, app := range []*story{s, accepted} {
+		app.change("source: {targetRevision: '" + later + "'}")
+		app.synced(later)
+	}
 
 	data := s.replicas[0].DataDir
 	s.restart(func() {
 		s.must(os.RemoveAll(data))
 		s.must(s.cluster.Restore(t.Context(), snapshot, sandbox.RestoreOptions{Bump: true, RestartAPIServer: true}))
+		s.holdAsFromABackup(accepted.heldKey())
 	})
+	// No report could show that its revision was rewound, so to accept it is not to approve that.
+	s.desk().moor(0, "recover accept _name_-accepted --yes -n _control_", "Accepted 1.")
+	accepted.staysBefore(later, first, "does not record")
+	far.has("ConfigMap/b", value, "later")
+
 	digest := s.staysBefore(later, first, "ConfigMap", "does not record")
 	far.has("ConfigMap/a", value, "later")
 	far.exist("ConfigMap/new")

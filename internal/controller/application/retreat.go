@@ -9,6 +9,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 )
@@ -40,8 +41,7 @@ func (r *run) weighMoves() {
 
 // trace asks the destination about a move that the status takes for none, or for one forward. A restore rewinds the status together with the spec.
 func (r *run) trace(m gate.Move, source int, recorded time.Time) gate.Move {
-	if f := r.restore.Finding(guardKey(r.app)); f != nil && f.Released != nil {
-		// Whoever accepted a restore that was proved is not asked again.
+	if f := r.restore.Finding(guardKey(r.app)); acceptedRewind(f) {
 		recorded = later(recorded, f.Released.At)
 	}
 	sync := r.app.Status.OperationState.Operation.Sync
@@ -52,6 +52,13 @@ func (r *run) trace(m gate.Move, source int, recorded time.Time) gate.Move {
 		m.From, m.Back, m.Trace = from, true, trace
 	}
 	return m
+}
+
+// acceptedRewind reports whether a person has accepted a finding, which may be nil, that showed an app's sources before
+// and after a restore. No other release says that they knew of a way back.
+func acceptedRewind(f *guard.Finding) bool {
+	return f != nil && f.Released != nil && f.Released.By != "" &&
+		f.Witnessed != nil && f.Present != nil && !slices.Equal(f.Witnessed.Sources, f.Present.Sources)
 }
 
 // lastDeployed returns the last full sync that a status records.
