@@ -10,6 +10,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/test/gitserver"
 )
 
 func TestRecoveryIsAcceptedOnlyByThoseWhoMayApprove(t *testing.T) {
@@ -64,6 +65,27 @@ func TestRecoveryIsAcceptedOnlyByThoseWhoMayApprove(t *testing.T) {
 	again := call(s, lead, rpc.AcceptRecovery, &rpc.RecoveryAcceptRequest{Apps: own})
 	s.check(len(again.Released) == 0 && again.StillHeld == 2, "a second accept gives %+v", again)
 	d.moor(0, "recover --brief -n _control_", "ada restored a backup", "app _control_/_name_: accepted by lead", "app _control_/_name_-other: held")
+}
+
+func TestRecoveryReportWarnsOfWhatARolloutPrunes(t *testing.T) {
+	s := beginAlone(t, "{}")
+	s.setParams("{enable.progressive.syncs: 'true'}")
+	s.commit(in("envs/one", configMap("a"), configMap("b")))
+	s.addSet(s.applicationSet(rows("one"), "strategy: {type: RollingSync, rollingSync: {steps: [{matchExpressions: [{key: env, operator: In, values: [one]}]}]}}"))
+	one := s.sibling("one")
+	s.appears(one.ref())
+	one.synced()
+	s.holdAsFromABackup(one.heldKey(), guard.Key{Kind: guard.Set, Namespace: s.control, Name: s.name})
+	s.setReports("ResourcesUpToDate=False", "RestoreHold")
+	one.push(files{"envs/one/b.yaml": gitserver.Delete})
+	one.becomes(argo.SyncStatusCodeOutOfSync)
+
+	d := s.desk()
+	d.moor(exitDenied, "recover accept --appset _name_ -n _control_", "its rollout may sync and prune _name_-one", "--yes")
+	d.moor(exitDenied, "recover accept _name_-one -n _control_", "This DELETES", "ConfigMap _name_/b", "--yes")
+	s.exist("ConfigMap/b")
+	d.moor(0, "recover accept --all --yes -n _control_", "Accepted 2.")
+	s.goes("ConfigMap/b")
 }
 
 func TestRecoveryReportWarnsOfAMissingWitness(t *testing.T) {

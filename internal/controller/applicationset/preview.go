@@ -23,6 +23,21 @@ func Preview(ctx context.Context, plane *control.Plane, sources *pipeline.Source
 	return decide(set, result.Applications, w.store.surroundings(set.Namespace))
 }
 
+// RollsOut reports whether a set syncs its apps itself, step by step.
+func RollsOut(plane *control.Plane, set *argo.ApplicationSet) bool {
+	return len(store{plane}.surroundings(set.Namespace).steps(set)) > 0
+}
+
+// Unsynced names the apps that a rollout may sync once the changes are made.
+func (c *Changes) Unsynced() (names []string) {
+	for _, m := range c.members {
+		if m.live == nil || m.behind || m.live.Status.Sync.Status != argo.SyncStatusCodeSynced {
+			names = append(names, m.name)
+		}
+	}
+	return names
+}
+
 // Fields names what an update changes, such as spec and metadata.labels.
 func (u Update) Fields() []string {
 	var fields []string

@@ -1,7 +1,6 @@
 package applicationset
 
 import (
-	"slices"
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
@@ -57,9 +56,7 @@ func unvouched(c *Changes, rolling bool, hold *guard.Hold) string {
 			return "it would change app " + update.Live.Name + " to what it was not before the restore"
 		}
 	}
-	if rolling && slices.ContainsFunc(c.members, func(m member) bool {
-		return m.live == nil || m.behind || m.live.Status.Sync.Status != argo.SyncStatusCodeSynced
-	}) {
+	if rolling && len(c.Unsynced()) > 0 {
 		return "its rollout would start syncs"
 	}
 	return ""

@@ -65,6 +65,8 @@ func (f *forecast) ofApp(ctx context.Context, name types.NamespacedName) error {
 	switch state := f.Plane.State(app); {
 	case app.Operation != nil && app.Operation.Sync != nil && app.Operation.Sync.Prune && !app.Operation.Sync.DryRun:
 		f.Summary, options.Prune, revisions = "The sync that is under way goes on, and prunes.", new(true), operationRevisions(app)
+	case !application.Automated(app) && f.rolledOut(app):
+		f.Summary, options.Prune = "The rollout of its set may sync it, and prunes if the set's template says so.", new(true)
 	case !application.Automated(app):
 		f.Summary, acts = "Nothing starts, since it syncs only when asked.", false
 		options.Person = func() string { return f.caller.Name }
@@ -88,6 +90,16 @@ func (f *forecast) ofApp(ctx context.Context, name types.NamespacedName) error {
 		f.noteDeletions(ctx, app, planned, "")
 	}
 	return nil
+}
+
+// rolledOut reports whether an app is synced by its set.
+func (f *forecast) rolledOut(app *argo.Application) bool {
+	owner := metav1.GetControllerOf(app)
+	if owner == nil || owner.Kind != guard.Set {
+		return false
+	}
+	set := f.Sets.Stored(types.NamespacedName{Namespace: app.Namespace, Name: owner.Name})
+	return set != nil && applicationset.RollsOut(f.Plane, set)
 }
 
 // operationRevisions returns those that an app's operation has settled on, or nil.
@@ -136,6 +148,10 @@ func (f *forecast) ofSet(ctx context.Context, name types.NamespacedName) error {
 		return err
 	}
 	f.Summary = summarizeChanges(changes)
+	if names := changes.Unsynced(); len(names) > 0 && applicationset.RollsOut(f.Plane, set) {
+		f.Summary += " Its rollout goes on."
+		f.Unknown = fmt.Sprintf("its rollout may sync and prune %s; to see how, run: moor plan APP --prune", strings.Join(names, ", "))
+	}
 	for _, app := range changes.Delete {
 		f.deleteApp(ctx, app)
 	}
