@@ -56,7 +56,7 @@ func (e *Exam) Bundle(ctx context.Context, report *Report, w io.Writer) error {
 	}
 	versions := map[string]string{"moor": version.Moor(), "go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH, "kubernetes": e.kubernetesVersion}
 	for name, value := range map[string]any{
-		"checks.json": checksShown(report, h, text), "versions.json": versions, "missing.json": missing,
+		"checks.json": e.checksShown(report, h, text), "versions.json": versions, "missing.json": missing,
 		"settings.json": e.settingsShown(h), "secrets.json": e.secretsShown(h),
 		"apps.json": e.appsShown(h, text), "pods.json": e.podsShown(h), "events.json": e.eventsShown(text),
 	} {

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,7 +60,10 @@ func TestTheBundleHasNoSecret(t *testing.T) {
 	planted = append(planted, "918273")
 	p.configMap("argocd-notifications-cm", files{"service.slack": "token: " + plant("slack"), "service.webhook.a": "headers: [{name: X, value: " + plant("header") + "}]"})
 	p.configMap("argocd-rbac-cm", files{"policy.csv": plant("policy")})
-	p.configMap("somebodys", files{"k": plant("foreignmap")})
+	// To hide these must not hide what gives others away.
+	p.configMap("somebodys", files{"k": plant("foreignmap"), "existingSecretKey": "password", "hook": "https://hooks.test"})
+	p.secret("bare", "repo-creds", files{"url": "https://bare.test", "proxy": "ci:" + plant("bareproxy") + "@" + dead, "username": "ann", "password": "zzpasswordzz"})
+	p.configMap("moor-cm", files{"certificates.warnBefore": "https://ci:pw@hooks.test/" + plant("afteralogin")})
 	p.add("{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: shop}, spec: {sourceRepos: [%q]}}", login("project"))
 	p.add(`{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: shops}, spec: {generators: [{list: {elements: [{a: %s}]}}],
 		template: {metadata: {}, spec: {project: shop, destination: {}}}}}`, plant("element"))
@@ -71,9 +75,13 @@ func TestTheBundleHasNoSecret(t *testing.T) {
 	note, variable, argument := plant("appnote"), plant("podenv"), plant("podarg4")
 
 	// Every message repeats them all, with some that are stored nowhere.
-	echo := "it said " + strings.Join(planted, " and ") + " " + base64.StdEncoding.EncodeToString([]byte("zzpasswordzz")) + " at " + login("unstored") +
-		" with token=" + plant("assigned") + " and Authorization: Bearer " + plant("authorization") + " in the end"
-	planted = append(planted, "enpwYXNzd29yZHp6")
+	echo := "it said " + strings.Join(slices.DeleteFunc(slices.Clone(planted), func(s string) bool { return s == "zzafteraloginzz" }), " and ") + " " + base64.StdEncoding.EncodeToString([]byte("zzpasswordzz")) + " at " + login("unstored") +
+		" with token=" + plant("assigned") + " and Authorization: Bearer " + plant("authorization") +
+		" or password=" + plant("afterahiddenword") + " https://hooks.test/a?sig=" + plant("afterahiddenhost") + " https://ann@example.test:" + plant("afteranaddress") + "@git.test" +
+		" map[Authorization:[Bearer " + plant("headermap") + `]] {"Authorization":["Basic ` + plant("headerlist") + `"]} Authorization: token ` + plant("scheme") +
+		" AWS_SECRET_ACCESS_KEY=" + plant("accesskey") + " password = 'two " + plant("words") + "' ghp_" + plant("githubtoken") +
+		" " + base64.StdEncoding.EncodeToString([]byte("ann:zzpasswordzz")) + " in the end"
+	planted = append(planted, "enpwYXNzd29yZHp6", base64.StdEncoding.EncodeToString([]byte("ann:zzpasswordzz")))
 	p.add(`{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop, annotations: {note: %s}}, spec: {%s},
 		status: {conditions: [{type: SyncError, message: %[3]q}], operationState: {operation: {}, phase: Failed, startedAt: "2026-01-01T00:00:00Z", message: %[3]q}}}`, note, spec, echo)
 	// The API server asks this stand-in for the node's kubelet.
@@ -116,7 +124,7 @@ func TestTheBundleHasNoSecret(t *testing.T) {
 			}
 		}
 	}
-	for _, secret := range []string{"zzpasswordzz", "zzsecreturlzz", "zzqueryzz", "zzbearerzz", "zzproxyzz", "zzunstoredzz"} {
+	for _, secret := range []string{"zzpasswordzz", "zzsecreturlzz", "zzqueryzz", "zzbearerzz", "zzproxyzz", "zzunstoredzz", "zzbareproxyzz", "zzafteranaddresszz", "zzassignedzz"} {
 		if strings.Contains(report.Text()+inJSON(report), secret) {
 			t.Errorf("the report has %s", secret)
 		}

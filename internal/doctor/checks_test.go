@@ -40,6 +40,16 @@ func TestCRDs(t *testing.T) {
 	}
 	p.kubectl("delete", "crd", "rules.moorcd.io")
 	p.recovers()
+
+	p.kubectl("patch", "crd", "applicationsets.argoproj.io", "--type=json", "-p", `[{op: remove, path: /spec/versions/0/subresources}]`)
+	p.cures(p.finds(doctor.Failed, "applicationsets.argoproj.io", "lacks the subresource status"), nil)
+
+	p.add("{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: last, finalizers: [example.test/keep]}, spec: {}}")
+	p.kubectl("delete", "crd", "appprojects.argoproj.io", "--wait=false")
+	going := p.finds(doctor.Failed, "appprojects.argoproj.io", "is being deleted", "Save the objects that are left")
+	p.kubectl("patch", "appprojects.argoproj.io", "last", "--type=merge", "-p", `{"metadata":{"finalizers":null}}`)
+	p.kubectl("wait", "--for=delete", "crd/appprojects.argoproj.io")
+	p.cures(going, nil)
 }
 
 func TestAMissingNamespace(t *testing.T) {
@@ -146,12 +156,6 @@ func TestDisk(t *testing.T) {
 	if left := must(os.ReadDir(p.DataDir)); len(left) != 3 {
 		t.Errorf("only the caches should have gone, and these are left: %v", left)
 	}
-
-	// No mode stops root.
-	if p.must(os.Chmod(p.DataDir, 0o500)); os.Getuid() != 0 {
-		p.finds(doctor.Failed, "may not write to", "fsGroup")
-	}
-	p.must(os.Chmod(p.DataDir, 0o700))
 }
 
 func TestClock(t *testing.T) {

@@ -47,6 +47,13 @@ func (e *Exam) disk(c Check) Check {
 			"Mount a volume there that can, or give Moor another --data-dir. This shows the one that it is on:", shell("df", "-h", nearest),
 		})
 	}
+	if refusal := refusedWithin(dir); refusal != "" {
+		owner := fmt.Sprint(os.Getuid())
+		return c.with(Failed, "the user "+owner+" may not "+refusal, remedy{
+			"Moor may have run as another user. In a pod, set securityContext.fsGroup. Elsewhere, if Moor runs as this user:",
+			shell("sudo", "chown", "-R", owner, dir) + " && " + shell("chmod", "-R", "u+rwX", dir),
+		})
+	}
 	free, err := freeBytes(nearest)
 	if err != nil {
 		return c.with(Skipped, "it can be written to, but its room is not known: "+err.Error(), remedy{})
@@ -68,12 +75,40 @@ func tryWriting(dir string) error {
 	return cmp.Or(err, file.Sync(), file.Close())
 }
 
+// marks are the files that Moor puts in a folder when it claims it.
+var marks = []string{"lock", "identity"}
+
+func claimed(dir string) bool {
+	for _, mark := range marks {
+		if _, err := os.Stat(filepath.Join(dir, mark)); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// refusedWithin says what this user may not do in a folder that Moor has claimed, or "".
+func refusedWithin(dir string) string {
+	if !claimed(dir) {
+		return ""
+	}
+	for _, mark := range marks {
+		if _, err := os.ReadFile(filepath.Join(dir, mark)); errors.Is(err, fs.ErrPermission) {
+			return "read " + filepath.Join(dir, mark)
+		}
+	}
+	for _, folder := range []string{"witness", "git", "charts", "oci"} {
+		if err := tryWriting(filepath.Join(dir, folder)); errors.Is(err, fs.ErrPermission) {
+			return "write to " + filepath.Join(dir, folder)
+		}
+	}
+	return ""
+}
+
 // makeRoom advises a deletion only in a folder that Moor has claimed, and spares the witness.
 func makeRoom(dir, nearest string) remedy {
-	for _, mark := range []string{"identity", "lock"} {
-		if _, err := os.Stat(filepath.Join(dir, mark)); err != nil {
-			return remedy{"Enlarge the volume, or give Moor another --data-dir. This shows the one that it is on:", shell("df", "-h", nearest)}
-		}
+	if !claimed(dir) {
+		return remedy{"Enlarge the volume, or give Moor another --data-dir. This shows the one that it is on:", shell("df", "-h", nearest)}
 	}
 	return remedy{
 		"Enlarge the volume. Meanwhile drop the caches, which Moor fetches again:",

@@ -70,6 +70,10 @@ type Exam struct {
 	// reached says that the API server has answered. Until then there are no facts.
 	reached           bool
 	kubernetesVersion string
+	// scratchErr says why there is no folder for what repositories answer.
+	scratchErr error
+	// unhidden gives the causes of the report as they were. A bundle would not recognise a value of which a part is hidden.
+	unhidden map[string]string
 	facts
 }
 
@@ -116,13 +120,13 @@ func newTask(name, subject string, run func(context.Context, Check) []Check) tas
 
 // Run makes all checks. An error means that there is no report. If ctx ends during the smoke test, the report says so.
 func (e *Exam) Run(ctx context.Context) (*Report, error) {
+	// A full disk is a finding, and no reason to have no report.
 	dir, err := os.MkdirTemp("", "moor-doctor-")
-	if err != nil {
-		return nil, err
+	if e.scratchErr = err; err == nil {
+		defer os.RemoveAll(dir)
+		e.sources = pipeline.NewSources(dir, "")
+		defer e.sources.Close()
 	}
-	defer os.RemoveAll(dir)
-	e.sources = pipeline.NewSources(dir, "")
-	defer e.sources.Close()
 
 	checks := e.perform(ctx, newTask("api-server", e.apiServerName(), e.apiServer))
 	tasks := []task{e.diskTask()}
@@ -138,16 +142,27 @@ func (e *Exam) Run(ctx context.Context) (*Report, error) {
 	if e.options.Smoke {
 		checks = append(checks, e.smoke(ctx, checks)...)
 	}
-	secrets := e.storedSecrets()
-	for i := range checks {
-		checks[i].Cause = secrets.message(checks[i].Cause)
-	}
+	e.hideSecrets(checks)
 	host, _ := os.Hostname()
 	return &Report{
 		Namespace: e.options.Namespace, From: host, Checks: checks,
 		InPod:   slices.ContainsFunc(e.pods, func(pod corev1.Pod) bool { return pod.Name == host }),
 		Healthy: !slices.ContainsFunc(checks, func(c Check) bool { return c.Status == Failed }),
 	}, nil
+}
+
+func (e *Exam) hideSecrets(checks []Check) {
+	secrets := e.storedSecrets()
+	e.unhidden = map[string]string{}
+	for i, c := range checks {
+		hide := secrets.message
+		if c.Name == "pod" || c.Name == "smoke" {
+			// These quote other programs.
+			hide = secrets.foreign
+		}
+		checks[i].Cause = hide(c.Cause)
+		e.unhidden[checks[i].Cause] = c.Cause
+	}
 }
 
 // once drops what was found before: many repositories share a server and its certificate.

@@ -74,7 +74,15 @@ func (e *Exam) repositoryTasks() (tasks []task) {
 		// With half of the facts, logins would seem to be missing.
 		return []task{newTask("repository", "(all)", func(_ context.Context, c Check) []Check { return []Check{e.unread(c, err, Failed)} })}
 	}
-	for _, r := range e.repositories() {
+	repositories := e.repositories()
+	if e.scratchErr != nil && len(repositories) > 0 {
+		return []task{newTask("repository", "(all)", func(_ context.Context, c Check) []Check {
+			return []Check{c.with(Failed, "it could not be checked without a folder for temporary files: "+e.scratchErr.Error(), remedy{
+				"Set DIR to a folder that can be written to, then:", `TMPDIR="${DIR:?}" ` + e.again("--only=repository"),
+			})}
+		})}
+	}
+	for _, r := range repositories {
 		subject := manifest.RedactURL(r.url)
 		if r.secret != nil {
 			subject += " (Secret " + r.secret.Name + ")"

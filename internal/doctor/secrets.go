@@ -20,11 +20,14 @@ const (
 )
 
 var (
-	urlLogin = regexp.MustCompile(`(?i)(ssh)?://([^\s/@:]*(?::\S*)?)@`)
+	// In urlLogin the user may be a mail address.
+	urlLogin = regexp.MustCompile(`(?i)(ssh)?://([^\s/:"]*(?::\S*)?)@`)
 	urlQuery = regexp.MustCompile(`(://[^\s?"]*\?)([^\s"]*=[^\s"]*)`)
-	// secretLike finds what gives itself away: a private key, a JWT, and a value after a telling word.
+	// secretLike finds what gives itself away: a private key, a JWT, a token of GitHub, GitLab or Slack, and a value after a telling word.
 	secretLike = regexp.MustCompile(`(?i)(?s:-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$))|\beyJ[\w-]{8,}\.[\w.-]+|` +
-		`((?:passw\w*|secret|token|api[_-]?key|authorization)\\?["']?(?:=|: ?)(?:bearer |basic )?|\bbearer )(?:\\?"[^"\n]*"|\S+)`)
+		`\b(?:gh[opsur]_|github_pat_|glpat-|xox[abp]-)[\w-]{10,}|` +
+		`((?:passw\w*|secret|token|(?:api|access|secret|private)[_-]?key|authorization)\\?["']?(?:=| = |: ?)|\bbearer )` +
+		`(?:\[?\\?"[^"\n]*"|'[^'\n]*'|(?:\[?(?:bearer|basic|token) )?\S+)`)
 	secretName = regexp.MustCompile(`(?i)pass|secret|token|key$`)
 	// tokenLike finds a word with a digit in it, in a script or a command line.
 	tokenLike = regexp.MustCompile(`[\w+/.~-]*\d[\w+/.~-]*`)
@@ -51,8 +54,14 @@ func (e *Exam) storedSecrets() *hider {
 	h := &hider{known: map[string]bool{"true": true, "false": true, e.options.Namespace: true}}
 	for _, secret := range e.secrets {
 		declares := secret.Labels[settings.SecretTypeLabel] != ""
+		if user, password := string(secret.Data["username"]), string(secret.Data["password"]); user != "" && password != "" {
+			// HTTP sends the pair, in base64.
+			h.add(strings.TrimRight(user, "\r\n") + ":" + strings.TrimRight(password, "\r\n"))
+		}
 		for key, data := range secret.Data {
 			switch value := string(data); {
+			case declares && key == "proxy" && !strings.Contains(value, "://"):
+				h.learnURLs("http://" + strings.TrimSpace(value))
 			case declares && slices.Contains(publicKeys, key), declares && key == "proxy":
 				h.learnURLs(value)
 			case secret.Name == settings.CredentialsSecret:
@@ -167,18 +176,27 @@ func (h *hider) walk(name string, value any, private bool) {
 }
 
 // message hides what is known, and the login and query of any URL.
-func (h *hider) message(text string) string {
-	text = urlLogin.ReplaceAllStringFunc(h.redactor.Text(text), func(login string) string {
-		scheme, rest, _ := strings.Cut(login, "://")
-		if scheme != "" && !strings.Contains(rest, ":") {
-			return login
-		}
-		return scheme + "://" + manifest.Masked + "@"
-	})
-	return urlQuery.ReplaceAllString(text, "${1}"+manifest.Masked)
-}
+func (h *hider) message(text string) string { return h.redactor.TextAnd(text, inURLs(text)) }
 
 // foreign is message for what other programs have written. It also hides what only looks like a secret.
+// All is found before any is hidden: the word that gives a secret away may be a known value itself.
 func (h *hider) foreign(text string) string {
-	return secretLike.ReplaceAllString(h.message(text), "${1}"+manifest.Masked)
+	spans := inURLs(text)
+	for _, at := range secretLike.FindAllStringSubmatchIndex(text, -1) {
+		spans = append(spans, [2]int{max(at[0], at[3]), at[1]})
+	}
+	return h.redactor.TextAnd(text, spans)
+}
+
+// inURLs returns where the logins and queries of URLs are. The user of an SSH address is none.
+func inURLs(text string) (spans [][2]int) {
+	for _, at := range urlLogin.FindAllStringSubmatchIndex(text, -1) {
+		if isSSH := at[2] >= 0; !isSSH || strings.Contains(text[at[4]:at[5]], ":") {
+			spans = append(spans, [2]int{at[4], at[5]})
+		}
+	}
+	for _, at := range urlQuery.FindAllStringSubmatchIndex(text, -1) {
+		spans = append(spans, [2]int{at[4], at[5]})
+	}
+	return spans
 }

@@ -46,6 +46,7 @@ var (
 
 func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "moor" {
+		check(confine())
 		os.Exit(cli.Main(os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 	}
 	// With the name server below, this keeps every test on loopback.

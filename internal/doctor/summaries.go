@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,16 +46,18 @@ func harmless(configMap, key, value string) bool {
 	return quantity.MatchString(value) || slices.Contains(wordSettings, key) && plainWords.MatchString(value)
 }
 
-func checksShown(report *Report, h *hider, text func(string) string) Report {
+func (e *Exam) checksShown(report *Report, h *hider, text func(string) string) Report {
 	shown := *report
 	shown.Checks = slices.Clone(report.Checks)
 	for i := range shown.Checks {
 		c := &shown.Checks[i]
+		hide := h.foreign
 		if slices.Contains([]string{"pod", "settings", "smoke"}, c.Name) && c.Cause != "" {
 			// These quote messages and values.
-			c.Cause = text(c.Cause)
+			hide = text
 		}
-		c.Subject, c.Cause, c.Advice, c.Command = h.message(c.Subject), h.foreign(c.Cause), h.message(c.Advice), h.message(c.Command)
+		c.Cause = hide(cmp.Or(e.unhidden[c.Cause], c.Cause))
+		c.Subject, c.Advice, c.Command = h.message(c.Subject), h.message(c.Advice), h.message(c.Command)
 	}
 	return shown
 }

@@ -137,12 +137,20 @@ func escaped(text string) []string {
 // Text returns text without the values that r has learnt. It does not change r.
 func (r *Redactor) Text(text string) string { return hide(text, r.values) }
 
-func hide(text string, values []string) string {
-	if !slices.ContainsFunc(values, func(value string) bool { return strings.Contains(text, value) }) {
+// TextAnd is Text that also hides some spans, each given as the offsets of its start and its end.
+func (r *Redactor) TextAnd(text string, spans [][2]int) string { return hide(text, r.values, spans...) }
+
+func hide(text string, values []string, spans ...[2]int) string {
+	if len(spans) == 0 && !slices.ContainsFunc(values, func(value string) bool { return strings.Contains(text, value) }) {
 		return text
 	}
 	// All are found before any is replaced, so that no part is left of values that overlap.
 	secret := make([]bool, len(text))
+	for _, span := range spans {
+		for i := span[0]; i < span[1]; i++ {
+			secret[i] = true
+		}
+	}
 	for _, value := range values {
 		for from, marked := 0, 0; ; from++ {
 			i := strings.Index(text[from:], value)

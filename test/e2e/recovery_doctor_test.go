@@ -97,7 +97,7 @@ func TestRecoveryDoctorSmoke(t *testing.T) {
 		s.must(os.RemoveAll(s.ended[0].DataDir))
 	})
 	s.eventually("the doctor warns of the lost witness", func() bool {
-		return strings.Contains(d.moor(0, "doctor -n _control_ --only witness"), "with no witness")
+		return s.holdsAll(d.moor(0, "doctor -n _control_ --only witness"), []string{"with no witness", "outlives the pod", "$ moor run -n _control_", `--data-dir="${DIR:?}"`})
 	})
 }
 
