@@ -147,6 +147,9 @@ func TestAPIMetricsAreScrapedByPrometheus(t *testing.T) {
 	}
 	s.must(json.Unmarshal(data, &dashboard))
 	s.check(len(dashboard.Panels) > 0, "the dashboard has no panels")
+	for _, metric := range []string{"moor_restore_hold", "moor_restore_witness_missing", "moor_credential_failing", "moor_certificate_expiry_timestamp_seconds"} {
+		s.check(strings.Contains(string(data), metric+"{"), "no panel shows %s", metric)
+	}
 	variables := strings.NewReplacer("$job", "moor", "$project", ".*", "$__rate_interval", "5m")
 	for _, panel := range dashboard.Panels {
 		for _, target := range panel.Targets {
