@@ -106,6 +106,8 @@ func TestAPIMetricsAreScrapedByPrometheus(t *testing.T) {
 	paths := prometheusPrograms(t)
 	s := beginAlone(t, "{}")
 	flags := strings.Fields("--metrics-listen 127.0.0.1:0 --metrics-application-labels team --log-format json")
+	// It leaves an anchor, of which the next replica has no witness.
+	s.leaderLeads()
 	s.must(s.replicas[0].Terminate())
 	s.replicas, s.ended = nil, s.replicas
 	leader := s.addReplica(flags...)
@@ -136,7 +138,7 @@ func TestAPIMetricsAreScrapedByPrometheus(t *testing.T) {
 	s.change("syncPolicy: {automated: {selfHeal: false}}")
 	s.settle()
 	s.remove("ConfigMap/a")
-	p.finds(`moor_app_out_of_sync_objects == 1`, `ALERTS{alertname="MoorAppNotSynced", name="_name_"}`, `count(ALERTS) == 1`)
+	p.finds(`moor_app_out_of_sync_objects == 1`, `ALERTS{alertname="MoorAppNotSynced", name="_name_"}`, `ALERTS{alertname="MoorHasNoWitness"}`, `count(ALERTS) == 2`)
 
 	// With that, each panel has something to show.
 	_, _ = rpc.ListApplications.Call(s.Context(), s.as(""), &rpc.ApplicationQuery{})
