@@ -66,8 +66,8 @@ func (p *patient) reportOf(cmd *exec.Cmd) *doctor.Report {
 func TestADataFolderOfAnotherUser(t *testing.T) {
 	t.Parallel()
 	p := admit(t, "disk")
-	// Any user may enter it, unlike t.TempDir. The kubeconfig leads nowhere, so that it needs no login.
-	home := must(os.MkdirTemp("", "doctor-"))
+	// Any user may enter it, unlike t.TempDir and TMPDIR. The kubeconfig leads nowhere, so that it needs no login.
+	home := must(os.MkdirTemp("/tmp", "doctor-"))
 	defer os.RemoveAll(home)
 	p.must(os.Chmod(home, 0o755))
 	p.DataDir, p.Kubeconfig = filepath.Join(home, "data"), filepath.Join(home, "kubeconfig")
