@@ -182,7 +182,13 @@ func (c *race) atRest(restart func()) {
 	c.must(err)
 	c.await(0, c.apps, head)
 	c.usage.settle()
-	own := `resource="applications" resource="applicationstates" resource="appprojects" resource="secrets" ` + managed
+	// The Events of a mass sync are paced, and trail it by minutes.
+	c.until(time.Second, func(context.Context) (bool, error) {
+		events := c.requests(writes, `resource="events"`)
+		time.Sleep(2 * time.Second)
+		return events() == 0, nil
+	})
+	own := `resource="applications" resource="applicationstates" resource="appprojects" resource="secrets" resource="events" ` + managed
 	written, cpu := c.requests(writes, own), c.usage.cpuSeconds()
 	time.Sleep(*restFor)
 	c.report(100*(c.usage.cpuSeconds()-cpu)/restFor.Seconds(), "rest-cpu-%")
