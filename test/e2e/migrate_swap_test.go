@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/crypto/bcrypt"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -22,6 +24,11 @@ func TestMigrateSwap(t *testing.T) {
 	story, argoCD := beginWithArgoCD(t)
 	s := &swap{story: story, all: swapApps()}
 	crds := s.versions("apiextensions.k8s.io/v1/customresourcedefinitions")
+
+	// Argo CD's API server, which does not run here, would have written these. Moor must leave them as they are.
+	hash, err := bcrypt.GenerateFromPassword([]byte("password"), bcrypt.MinCost)
+	s.must(err)
+	s.edit("Secret/_control_/argocd-secret", fmt.Sprintf("stringData: {admin.password: '%s', server.secretkey: %s}", hash, rand.Text()))
 
 	s.Log("Argo CD syncs the apps")
 	s.commitAct(byArgoCD)
@@ -124,7 +131,8 @@ func (s *swap) takeOver(argoCD *argoCD) {
 	}
 	s.unchanged(before)
 	for _, w := range s.storedBy(sandbox.MoorUser)[written:] {
-		own := w.Resource == "leases" || w.Resource == "events" || w.Verb != "create" && w.Verb != "delete" && strings.HasPrefix(w.Resource, "application")
+		own := w.Resource == "leases" || w.Resource == "events" || w.Resource == "secrets" && w.Name == "moor-credentials" ||
+			w.Verb != "create" && w.Verb != "delete" && strings.HasPrefix(w.Resource, "application")
 		s.check(own && w.Namespace == s.control, "Moor wrote at its start: %+v", w)
 	}
 }
