@@ -37,6 +37,7 @@ func (p *Page) public() *Page {
 // The pages. Server.pages gives each its handler.
 var (
 	HealthPage  = page("GET /healthz", "Says whether the server is ready, and if not, why.").public()
+	ReadyPage   = page("GET /readyz", "Says whether the server should be sent requests, and if not, why.").public()
 	BadgePage   = page("GET /api/badge", "Draws the status of an app or a project, if statusbadge.enabled is set.").public()
 	OpenAPIPage = page("GET /api/openapi.json", "Returns this description of the API.")
 	SwaggerPage = page("GET /swagger.json", "Returns this description of the API, where Argo CD has its own.")

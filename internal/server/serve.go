@@ -43,11 +43,15 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, certificates 
 	return nil
 }
 
-// preferTLS lets only the health check through in the clear, since probes often come that way.
+func (s *Server) isProbe(r *http.Request) bool {
+	return s.path(r) == rpc.HealthPage.Path || s.path(r) == rpc.ReadyPage.Path
+}
+
+// preferTLS lets only the health checks through in the clear, since probes often come that way.
 func (s *Server) preferTLS(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case r.TLS != nil || s.settings().Serving.Insecure || s.path(r) == rpc.HealthPage.Path:
+		case r.TLS != nil || s.settings().Serving.Insecure || s.isProbe(r):
 			next.ServeHTTP(w, r)
 		case s.Settings != nil && s.Settings() == nil:
 			refuse(w, r, rpc.Errorf(rpc.Unavailable, "the server is not ready; see its /healthz"))

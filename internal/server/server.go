@@ -69,6 +69,7 @@ type Server struct {
 func (s *Server) pages() map[*rpc.Page]http.HandlerFunc {
 	return map[*rpc.Page]http.HandlerFunc{
 		rpc.HealthPage:  s.health,
+		rpc.ReadyPage:   s.health,
 		rpc.BadgePage:   s.badge,
 		rpc.OpenAPIPage: describeAPI,
 		rpc.SwaggerPage: describeAPI,

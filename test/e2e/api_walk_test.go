@@ -62,7 +62,7 @@ var peculiar = map[*rpc.Method]peculiarity{
 
 // publicCalls are all that may answer without a token.
 var publicCalls = []string{
-	"/api/badge", "/api/dex/{rest=**}", "/api/webhook", "/auth/callback", "/auth/login", "/auth/logout", "/healthz",
+	"/api/badge", "/api/dex/{rest=**}", "/api/webhook", "/auth/callback", "/auth/login", "/auth/logout", "/healthz", "/readyz",
 	"cluster.SettingsService/Get", "session.SessionService/Create", "session.SessionService/Delete", "session.SessionService/GetUserInfo", "version.VersionService/Version",
 }
 

@@ -1,0 +1,50 @@
+{{- /* What the schema cannot say, or could say only by printing a secret. This file makes no object. */ -}}
+{{- $v := .Values -}}
+{{- if and (not $v.agent.enabled) (or $v.agent.attach $v.agent.upgrades $v.agent.token) -}}
+{{- fail "agent.token, agent.attach and agent.upgrades need agent.enabled" -}}
+{{- end -}}
+{{- if and $v.proxy (not (regexMatch "^(https?|socks5)://[^\\s/]+/?$" $v.proxy)) -}}
+{{- fail "proxy must be a URL such as http://proxy.example.com:3128, with the scheme http, https or socks5" -}}
+{{- end -}}
+{{- if contains "PRIVATE KEY" $v.extraCAs -}}
+{{- fail "extraCAs holds a private key; give only certificates" -}}
+{{- end -}}
+{{- if and $v.headless $v.ingress.enabled -}}
+{{- fail "ingress.enabled and headless exclude each other: a headless Moor serves nothing to route to" -}}
+{{- end -}}
+{{- if and $v.ingress.enabled (not $v.ingress.host) -}}
+{{- fail "ingress.enabled needs ingress.host" -}}
+{{- end -}}
+{{- if and $v.server.plaintext $v.server.tlsSecret -}}
+{{- fail "server.plaintext and server.tlsSecret exclude each other" -}}
+{{- end -}}
+{{- if and $v.metrics.serviceMonitor.enabled (not $v.metrics.enabled) -}}
+{{- fail "metrics.serviceMonitor.enabled needs metrics.enabled" -}}
+{{- end -}}
+{{- if and $v.highAvailability (eq (include "moor.replicas" .) "1") -}}
+{{- fail "highAvailability needs replicas to be 2 or more" -}}
+{{- end -}}
+{{- if and (not $v.serviceAccount.create) (not $v.serviceAccount.name) -}}
+{{- fail "without serviceAccount.create, serviceAccount.name is required" -}}
+{{- end -}}
+{{- range $key, $_ := $v.podLabels -}}
+{{- if has $key (list "app.kubernetes.io/name" "app.kubernetes.io/instance") -}}
+{{- fail (printf "podLabels may not set %s, by which the chart selects its pods" $key) -}}
+{{- end -}}
+{{- end -}}
+
+{{- /* Two Moors with one installationID take each other's objects for their own, if two apps have one name. */ -}}
+{{- if $v.rbac.create -}}
+{{- $roles := list -}}
+{{- range $v.namespaces -}}
+{{- $roles = concat $roles ((lookup "rbac.authorization.k8s.io/v1" "Role" . "").items | default list) -}}
+{{- else -}}
+{{- $roles = (lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "").items | default list -}}
+{{- end -}}
+{{- range $roles -}}
+{{- $annotations := .metadata.annotations | default dict -}}
+{{- if and (hasKey $annotations "moorcd.io/installation-id") (eq (get $annotations "moorcd.io/installation-id") $v.installationID) (ne .metadata.name (include "moor.sharedName" $)) -}}
+{{- fail (printf "the Moor in namespace %s has the installationID %q too, so each could prune the other's objects; give this one its own installationID" (trimPrefix "moor:" .metadata.name) $v.installationID) -}}
+{{- end -}}
+{{- end -}}
+{{- end -}}
