@@ -4,17 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"github.com/moorcd/moor/deploy"
+	"github.com/moorcd/moor/internal/install/crd"
 )
 
 // fieldsShown is how many missing fields are named.
@@ -78,9 +77,9 @@ func (e *Exam) crd(ctx context.Context, c Check, file string) Check {
 	return c.passes("")
 }
 
-func unestablished(crd *apiextensions.CustomResourceDefinition) string {
+func unestablished(definition *apiextensions.CustomResourceDefinition) string {
 	why := "the API server has not taken it up"
-	for _, condition := range crd.Status.Conditions {
+	for _, condition := range definition.Status.Conditions {
 		if condition.Type == apiextensions.Established && condition.Status == apiextensions.ConditionTrue {
 			return ""
 		} else if condition.Type == apiextensions.NamesAccepted && condition.Status == apiextensions.ConditionFalse {
@@ -98,13 +97,13 @@ func lacks(have, want *apiextensions.CustomResourceDefinition) string {
 			return "it does not serve the version " + version.Name
 		}
 		served := have.Spec.Versions[i]
-		if hasStatus(version) && !hasStatus(served) {
+		if crd.HasStatus(&version) && !crd.HasStatus(&served) {
 			return "it lacks the subresource status, so Moor cannot store a status"
 		}
 		if served.Schema == nil {
 			continue
 		}
-		if fields := droppedFields("", served.Schema.OpenAPIV3Schema, version.Schema.OpenAPIV3Schema); len(fields) > 0 {
+		if fields := crd.MissingFields(served.Schema.OpenAPIV3Schema, version.Schema.OpenAPIV3Schema); len(fields) > 0 {
 			names := strings.Join(fields[:min(len(fields), fieldsShown)], ", ")
 			if more := len(fields) - fieldsShown; more > 0 {
 				names += fmt.Sprintf(" and %d more", more)
@@ -113,33 +112,4 @@ func lacks(have, want *apiextensions.CustomResourceDefinition) string {
 		}
 	}
 	return ""
-}
-
-func hasStatus(version apiextensions.CustomResourceDefinitionVersion) bool {
-	return version.Subresources != nil && version.Subresources.Status != nil
-}
-
-// droppedFields returns the paths of the fields of one schema that another would prune.
-func droppedFields(at string, have, want *apiextensions.JSONSchemaProps) (fields []string) {
-	if have == nil || want == nil {
-		return nil
-	}
-	for _, name := range slices.Sorted(maps.Keys(want.Properties)) {
-		if at == "" && slices.Contains([]string{"apiVersion", "kind", "metadata"}, name) {
-			continue
-		}
-		field := strings.TrimPrefix(at+"."+name, ".")
-		if present, known := have.Properties[name]; known {
-			fields = append(fields, droppedFields(field, &present, new(want.Properties[name]))...)
-		} else if !ptr.Deref(have.XPreserveUnknownFields, false) && have.AdditionalProperties == nil {
-			fields = append(fields, field)
-		}
-	}
-	if have.Items != nil && want.Items != nil {
-		fields = append(fields, droppedFields(at+"[]", have.Items.Schema, want.Items.Schema)...)
-	}
-	if have.AdditionalProperties != nil && want.AdditionalProperties != nil {
-		fields = append(fields, droppedFields(at+".*", have.AdditionalProperties.Schema, want.AdditionalProperties.Schema)...)
-	}
-	return fields
 }
