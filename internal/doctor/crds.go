@@ -21,6 +21,7 @@ const fieldsShown = 5
 
 // optionalCRDs says what does not work without each kind that Moor can run without.
 var optionalCRDs = map[string]string{
+	"agents":            "agents",
 	"applicationsets":   "ApplicationSets",
 	"applicationstates": "pauses, pins and approvals",
 	"policies":          "policies",

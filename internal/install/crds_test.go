@@ -50,6 +50,7 @@ func TestCRDs(t *testing.T) {
 		"Application":      {"applications.argoproj.io", []string{"app", "apps"}, false},
 		"AppProject":       {"appprojects.argoproj.io", []string{"appproj", "appprojs"}, false},
 		"ApplicationSet":   {"applicationsets.argoproj.io", []string{"appset", "appsets"}, true},
+		"Agent":            {"agents.moorcd.io", nil, true},
 		"Policy":           {"policies.moorcd.io", nil, true},
 		"ApplicationState": {"applicationstates.moorcd.io", nil, false},
 	}

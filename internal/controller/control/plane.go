@@ -39,6 +39,7 @@ type Plane struct {
 	Argo, Moor, Core *rest.RESTClient
 	Apps             *Watched[*argo.Application]
 	States           *Watched[*moor.ApplicationState]
+	Agents           *Watched[*moor.Agent]
 	Events           *Recorder
 	Metrics          *metrics.Metrics
 	Stores           Stores
@@ -73,6 +74,7 @@ func New(config *rest.Config, namespace string, log *slog.Logger) (*Plane, error
 	ofApps := func(s *settings.Settings) settings.Namespaces { return s.ApplicationNamespaces }
 	p.Apps = NewWatched(p, p.Argo, "applications", &argo.Application{}, WatchOptions{Namespaces: ofApps})
 	p.States = NewWatched(p, p.Moor, "applicationstates", &moor.ApplicationState{}, WatchOptions{Namespaces: ofApps, Optional: true})
+	p.Agents = NewWatched(p, p.Moor, "agents", &moor.Agent{}, WatchOptions{Optional: true, Excusable: true})
 	p.projects, p.policies = newProjects(p), newPolicies(p)
 	p.releaser, p.Stores = newReleaser(p), newStores(p)
 	return p, nil

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 )
 
 // echoPatience is how long a write waits for the plane's view to show it.
@@ -27,6 +28,8 @@ type Stores struct {
 	Apps       Store[*argo.Application]
 	Projects   Store[*argo.AppProject]
 	Sets       Store[*argo.ApplicationSet]
+	Agents     Store[*moor.Agent]
+	Policies   Store[*moor.Policy]
 	Secrets    Store[*corev1.Secret]
 	ConfigMaps Store[*corev1.ConfigMap]
 }
@@ -48,6 +51,8 @@ func newStores(p *Plane) Stores {
 		Apps:     Store[*argo.Application]{p, p.Argo, "applications", &argo.Application{}, p.Apps.Stored, nil},
 		Projects: Store[*argo.AppProject]{p, p.Argo, "appprojects", &argo.AppProject{}, p.projects.stored.Stored, nil},
 		Sets:     Store[*argo.ApplicationSet]{p, p.Argo, "applicationsets", &argo.ApplicationSet{}, nil, nil},
+		Agents:   Store[*moor.Agent]{p, p.Moor, "agents", &moor.Agent{}, p.Agents.Stored, nil},
+		Policies: Store[*moor.Policy]{p, p.Moor, "policies", &moor.Policy{}, p.policies.stored.Stored, nil},
 		Secrets: Store[*corev1.Secret]{p, p.Core, "secrets", &corev1.Secret{}, func(key types.NamespacedName) *corev1.Secret {
 			secret, _ := p.setup.stored(p.setup.secrets, key.Name).(*corev1.Secret)
 			return secret
@@ -90,7 +95,16 @@ func (s Store[T]) Create(ctx context.Context, object T) (T, error) {
 }
 
 // Change reads an object, and stores it if change alters it. When someone else has written in between, it starts again.
-func (s Store[T]) Change(ctx context.Context, key types.NamespacedName, change func(T) error) (result T, err error) {
+func (s Store[T]) Change(ctx context.Context, key types.NamespacedName, change func(T) error) (T, error) {
+	return s.change(ctx, key, change)
+}
+
+// ChangeStatus is Change for the status of a kind that has it as a subresource.
+func (s Store[T]) ChangeStatus(ctx context.Context, key types.NamespacedName, change func(T) error) (T, error) {
+	return s.change(ctx, key, change, "status")
+}
+
+func (s Store[T]) change(ctx context.Context, key types.NamespacedName, change func(T) error, subresource ...string) (result T, err error) {
 	patience := wait.Backoff{Steps: 12, Duration: 5 * time.Millisecond, Factor: 1.5, Jitter: 1}
 	err = retry.RetryOnConflict(patience, func() error {
 		before, err := s.Get(ctx, key)
@@ -102,7 +116,7 @@ func (s Store[T]) Change(ctx context.Context, key types.NamespacedName, change f
 			return err
 		}
 		result.SetResourceVersion(before.GetResourceVersion())
-		result, err = s.write(ctx, s.client.Put().Namespace(before.GetNamespace()).Resource(s.resource).Name(before.GetName()).Body(result))
+		result, err = s.write(ctx, s.client.Put().Namespace(before.GetNamespace()).Resource(s.resource).Name(before.GetName()).SubResource(subresource...).Body(result))
 		return err
 	})
 	return result, err

@@ -31,6 +31,8 @@ type WatchOptions struct {
 	Namespaces func(*settings.Settings) settings.Namespaces
 	// Optional makes a kind whose CRD is absent one with no objects. It is found within a minute of its installation.
 	Optional bool
+	// Excusable does the same for a kind that Moor may not list, so that a new kind needs no new right of those who do not use it.
+	Excusable bool
 }
 
 // Watched holds the objects of one kind. Nobody changes those that it returns.
@@ -190,7 +192,7 @@ func (w *Watched[T]) informer(source *cache.ListWatch) *informer {
 }
 
 func (w *Watched[T]) excuses(err error) bool {
-	return (w.options.Optional || w.plane.visiting) && apierrors.IsNotFound(err)
+	return (w.options.Optional || w.plane.visiting) && apierrors.IsNotFound(err) || w.options.Excusable && apierrors.IsForbidden(err)
 }
 
 func (w *Watched[T]) changed(before, after any) {
