@@ -113,6 +113,13 @@ type AgentCheck struct {
 	Remedy string `json:"remedy,omitempty"`
 }
 
+// The results of a check.
+const (
+	CheckPass = "Pass"
+	CheckWarn = "Warn"
+	CheckFail = "Fail"
+)
+
 // AgentUpgrade is the course of one upgrade.
 type AgentUpgrade struct {
 	Image   string       `json:"image"`
