@@ -270,8 +270,7 @@ func lookup(index map[scope][]*declared, kind, address, project string) *declare
 // longest returns the Secret for the longest prefix of an address.
 func longest(index map[scope][]*declared, kind, address, project string) *declared {
 	// With "..", a URL could start with a prefix and still lead out of it.
-	plain, err := url.PathUnescape(address)
-	if err != nil || strings.Contains(strings.ReplaceAll(plain, `\`, "/"), "/..") {
+	if climbs(address) {
 		return nil
 	}
 	for {
@@ -284,4 +283,9 @@ func longest(index map[scope][]*declared, kind, address, project string) *declar
 		}
 		address = address[:end]
 	}
+}
+
+func climbs(address string) bool {
+	plain, err := url.PathUnescape(address)
+	return err != nil || strings.Contains(strings.ReplaceAll(plain, `\`, "/"), "/..")
 }

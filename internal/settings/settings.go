@@ -43,6 +43,7 @@ type Settings struct {
 	Limits               Limits
 	MassDeletion         MassDeletion
 	Serving              Serving
+	Agent                Agent
 	// ExpiryWarning is how long before a certificate's end Moor warns of it. Zero turns that off.
 	ExpiryWarning time.Duration
 	// KustomizeBuildOptions are flags, as for kustomize build.
@@ -115,6 +116,7 @@ func Defaults() *Settings {
 		ValuesFileSchemes: []string{"https", "http"},
 		ApplicationSets:   defaultApplicationSets(),
 		InClusterEnabled:  true,
+		Agent:             defaultAgent(),
 		exclusions:        defaultExclusions(),
 	}
 }
@@ -188,6 +190,7 @@ func (s *Settings) readMoor(r *reader) {
 	read(r, "git.allowedSigners", &s.AllowedSigners, signature.ParseAllowedSigners)
 	read(r, "massDeletion.objects", &s.MassDeletion.Objects, between(0, maxCount))
 	read(r, "massDeletion.percent", &s.MassDeletion.Percent, percent)
+	s.Agent.read(r)
 	for _, key := range r.unread() {
 		r.fail(key, fmt.Errorf("unknown key; the keys are %s", strings.Join(r.known, ", ")))
 	}

@@ -26,7 +26,7 @@ func mustParse(t *testing.T, argocd, moor data) *Settings {
 
 func TestParse(t *testing.T) {
 	exported := cmp.Options{cmpopts.IgnoreUnexported(Settings{}), cmpopts.IgnoreFields(Settings{}, "Customizations", "Unread")}
-	if diff := cmp.Diff(Defaults(), mustParse(t, nil, data{"limits.objects": " "}), exported); diff != "" {
+	if diff := cmp.Diff(Defaults(), mustParse(t, nil, data{"limits.objects": " "}), exported, cmp.AllowUnexported(Agent{})); diff != "" {
 		t.Error(diff)
 	}
 	got := mustParse(t, data{

@@ -85,10 +85,17 @@ func (p *Plane) Policies(project string) (*policy.Set, string) {
 	stored := p.policies.stored.List()
 	slices.SortFunc(stored, func(a, b *moor.Policy) int { return strings.Compare(a.Name, b.Name) })
 	var sets []*policy.Set
-	version := sha256.New()
+	version, given := sha256.New(), project
+	if own := p.projects.own(project); own != nil {
+		given = moor.GivenName(own)
+	}
 	for _, s := range stored {
 		c := p.policies.compile(s)
-		if len(c.projects) == 0 || slices.ContainsFunc(c.projects, func(pattern *glob.Pattern) bool { return pattern.Match(project) }) {
+		// An agent's own policy binds a project of the hub by either of its names.
+		binds := func(pattern *glob.Pattern) bool {
+			return pattern.Match(project) || !moor.Assigned(s) && pattern.Match(given)
+		}
+		if len(c.projects) == 0 || slices.ContainsFunc(c.projects, binds) {
 			sets = append(sets, c.set)
 			_, _ = fmt.Fprintln(version, s.UID, s.Generation)
 		}
@@ -98,6 +105,12 @@ func (p *Plane) Policies(project string) (*policy.Set, string) {
 	}
 	return policy.Join(sets...), hex.EncodeToString(version.Sum(nil)[:12])
 }
+
+// StoredPolicies returns all, in no order.
+func (p *Plane) StoredPolicies() []*moor.Policy { return p.policies.stored.List() }
+
+// PoliciesAbsent reports whether the cluster had no CRD for them at the last look.
+func (p *Plane) PoliciesAbsent() bool { return p.policies.stored.Absent() }
 
 // OnPolicyChange has a function told when a policy comes, goes or gets another spec. It is called before the plane runs.
 func (p *Plane) OnPolicyChange(listener func()) {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/settings"
 )
 
@@ -97,6 +98,11 @@ func merge(own *argo.AppProject, globals []*argo.AppProject, snapshot *Snapshot)
 		spec.Destinations = append(spec.Destinations, more.Destinations...)
 		spec.DestinationServiceAccounts = append(spec.DestinationServiceAccounts, more.DestinationServiceAccounts...)
 	}
+	if moor.Assigned(own) {
+		// The agent stores it narrowed too. This holds from the first moment of a new allow-list, and for what was added above.
+		local, _ := snapshot.Clusters.Find(argo.KubernetesInternalAPIServerAddr, "", own.Name)
+		*spec = snapshot.Settings.Agent.Bounds(own.Namespace).Narrow(*spec, local.Name)
+	}
 	return project
 }
 
@@ -116,6 +122,9 @@ func (p *Plane) Project(name string) *argo.AppProject {
 	}
 	return nil
 }
+
+// StoredProjects returns the AppProjects as they are stored, in no order.
+func (p *Plane) StoredProjects() []*argo.AppProject { return p.projects.stored.List() }
 
 // ProjectFor is Project for an app in a namespace. It says why the app may not have it.
 func (p *Plane) ProjectFor(name, namespace string) (*argo.AppProject, error) {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/render"
 )
@@ -108,7 +109,7 @@ func (r *Sources) readOutputs(ctx context.Context, reads *reader, ref reference)
 	case other == nil:
 		return render.Outputs{}, errors.New("there is no such app, or it is being deleted")
 	}
-	if err := mayReadOutputs(reads.Project.Name, other, ref.revision); err != nil {
+	if err := mayReadOutputs(reads.Project, other, ref.revision); err != nil {
 		return render.Outputs{}, err
 	}
 	if found, known := refs.found.Load(ref); known {
@@ -143,12 +144,14 @@ func (r *Sources) renderOutputs(ctx context.Context, s *Subject, ask Ask, refs r
 }
 
 // mayReadOutputs says why the apps of a project may not read the outputs of s, or nil.
-func mayReadOutputs(project string, s *Subject, revision string) error {
-	shared := manifest.Marks(s.Project.Annotations).List(ShareOutputs)
+func mayReadOutputs(reader *argo.AppProject, s *Subject, revision string) error {
+	project, shared := reader.Name, manifest.Marks(s.Project.Annotations).List(ShareOutputs)
+	// An agent's own project shares with one of the hub only by name.
+	all := slices.Contains(shared, "*") && (!moor.Assigned(reader) || moor.Assigned(s.Project))
 	switch {
 	case project == s.Project.Name:
 		return nil
-	case !slices.Contains(shared, project) && !slices.Contains(shared, "*"):
+	case !slices.Contains(shared, project) && !all:
 		return fmt.Errorf("its project does not share them with project %s; it can with the annotation %s", project, ShareOutputs)
 	case revision != "" && !slices.ContainsFunc(s.App.Status.History, func(h argo.RevisionHistory) bool { return slices.Contains(RevisionsOf(h), revision) }):
 		// Any other commit, such as a fork's pull request, would run with the app's keys and could give them away.

@@ -5,12 +5,14 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
@@ -28,6 +30,9 @@ func (p *Pass) consult(ctx context.Context, pl *plan.Plan, items []*plan.Item, o
 		App: p.App, Project: p.Project, Operation: operation, Plan: pl,
 		Destination: policy.Destination{Server: p.Destination.Server, Name: p.Destination.Name, Namespace: p.App.Spec.Destination.Namespace, Labels: p.ClusterLabels},
 	}
+	if view, assigned := moor.ViewOf(p.Project); assigned {
+		input = asTheHubSees(input, view)
+	}
 	secrets := p.redactor(items)
 	p.wait(func() {
 		secrets.with(func(known *manifest.Redactor) {
@@ -39,6 +44,18 @@ func (p *Pass) consult(ctx context.Context, pl *plan.Plan, items []*plan.Item, o
 		findings[i].Message = secrets.text(findings[i].Message)
 	}
 	return findings
+}
+
+// asTheHubSees gives an assigned app the project and the destination that policies were written for. The cluster's own labels win.
+func asTheHubSees(input policy.Input, view moor.View) policy.Input {
+	app, project, labels := *input.App, *input.Project, map[string]string{}
+	project.Name, project.Labels = moor.GivenName(input.Project), view.ProjectLabels
+	app.Spec.Project, app.Spec.Destination.Server, app.Spec.Destination.Name = project.Name, view.Server, view.Name
+	maps.Copy(labels, view.Labels)
+	maps.Copy(labels, input.Destination.Labels)
+	input.App, input.Project = &app, &project
+	input.Destination.Server, input.Destination.Name, input.Destination.Labels = view.Server, view.Name, labels
+	return input
 }
 
 // findings is consult for an attempt. Within one call of Advance, what is only the rest of a plan that passed is not asked about again.

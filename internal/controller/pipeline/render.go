@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/render"
 )
@@ -18,7 +19,7 @@ func (r *Sources) render(ctx context.Context, reads *reader, sources argo.Applic
 		limits.RenderMemory = min(limits.RenderMemory, r.MemoryLimit/2)
 	}
 	input := render.Input{
-		App:     render.App{Name: s.App.Name, InstanceName: s.Instance, Namespace: s.App.Spec.Destination.Namespace, Project: s.Project.Name},
+		App:     render.App{Name: s.App.Name, InstanceName: s.Instance, Namespace: s.App.Spec.Destination.Namespace, Project: moor.GivenName(s.Project)},
 		Cluster: render.Capabilities{KubeVersion: catalog.Version, APIVersions: catalog.APIVersions},
 		Limits: render.Limits{
 			FileBytes: limits.FileBytes, OutputBytes: limits.OutputBytes, Objects: limits.Objects,
