@@ -1,0 +1,316 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"net/url"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/net/http/httpproxy"
+	"golang.org/x/sync/semaphore"
+)
+
+// Client is the agent's end. It enrols when it is first used.
+type Client struct {
+	// Keeper must be set.
+	Keeper Keeper
+	// Memory may outlive the client, and may be nil.
+	Memory *Memory
+	// Proxy picks the proxy for the hub's URL. If it is nil, HTTPS_PROXY, HTTP_PROXY and NO_PROXY do.
+	Proxy func(*url.URL) (*url.URL, error)
+	// Log may be nil.
+	Log      *slog.Logger
+	Versions Versions
+	Timing   Timing
+
+	setUp sync.Once
+	calls *caller
+	// settling is held while the identity is loaded or changed.
+	settling *semaphore.Weighted
+	// reload tells Run that the token has changed.
+	reload chan struct{}
+
+	mu     sync.Mutex
+	id     *identity
+	born   int64
+	state  ClientState
+	topics map[string]chan struct{}
+	// line ends when a poll has met silence, so that no call goes on waiting on a dead connection.
+	line   context.Context
+	hangUp context.CancelFunc
+}
+
+// Memory has the newest key that a process has had, so that a restore of the agent's etcd does not take a rotation back.
+type Memory struct{ latest atomic.Pointer[identity] }
+
+// ClientState says how an agent's link is doing.
+type ClientState struct {
+	// Name and Hub, which is a URL, are empty until a token has been read.
+	Name, Hub string
+	// Connected says that the last poll was answered, and Since when that last changed.
+	Connected bool
+	Since     time.Time
+	// Fault says why it is not connected. It is nil while it is, and before the first attempt.
+	Fault *Fault
+	// TokenFault says why a new token has not been redeemed. The key from before may still work.
+	TokenFault *Fault
+	// HubVersion and Protocol are from the last answer.
+	HubVersion string
+	Protocol   int
+	// KeySince is when the key was made, and KeyDue when it is to be replaced.
+	KeySince, KeyDue time.Time
+}
+
+func (c *Client) caller() *caller {
+	c.setUp.Do(func() {
+		proxy := c.Proxy
+		if proxy == nil {
+			proxy = httpproxy.FromEnvironment().ProxyFunc()
+		}
+		c.calls, c.settling, c.reload = newCaller(newTransport(proxy), c.Versions), semaphore.NewWeighted(1), make(chan struct{}, 1)
+		c.Memory = cmp.Or(c.Memory, &Memory{})
+		c.line, c.hangUp = context.WithCancel(context.Background())
+	})
+	return c.calls
+}
+
+func (c *Client) log() *slog.Logger { return cmp.Or(c.Log, noLog) }
+
+// State returns how the link is doing.
+func (c *Client) State() ClientState {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.state
+}
+
+// Nudged returns the one channel of a topic. It fires after a Nudge, on each new connection, and when the hub's term changes.
+// Nudges that nobody has taken yet count as one.
+func (c *Client) Nudged(topic string) <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.topics[topic] == nil {
+		if c.topics == nil {
+			c.topics = map[string]chan struct{}{}
+		}
+		if c.topics[topic] = make(chan struct{}, 1); c.state.Connected {
+			signal(c.topics[topic])
+		}
+	}
+	return c.topics[topic]
+}
+
+// Ping proves that this process can reach the hub, and is admitted. Any replica may call it. It does not count as presence.
+func (c *Client) Ping(ctx context.Context) error { return c.call(ctx, pingOp, nil, nil) }
+
+// Reload has Run look at the token again now. It never blocks.
+func (c *Client) Reload() {
+	c.caller()
+	signal(c.reload)
+}
+
+func (c *Client) adopt(h holdings, tokenFault *Fault) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if known := c.state.TokenFault; tokenFault != nil && h.Current != nil && (known == nil || *known != *tokenFault) {
+		c.log().Warn("cannot redeem the new token; going on with the key from before", "cause", tokenFault.Cause, "remedy", tokenFault.Remedy)
+	}
+	c.id, c.born, c.state.TokenFault = h.Current, h.born, tokenFault
+	if id := cmp.Or(h.Current, h.Pending); id != nil {
+		c.state.Name, c.state.Hub = id.Agent, id.Hub
+		c.state.KeySince, c.state.KeyDue = id.Since, id.Since.Add(c.Timing.settled().Rotation)
+	}
+	if h.Current != nil {
+		c.Memory.latest.Store(h.Current)
+	}
+}
+
+func (c *Client) identity() *identity {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.id
+}
+
+func (c *Client) call(ctx context.Context, op string, request, response any) error {
+	c.caller()
+	body, err := encode("the request "+op, request)
+	if err != nil {
+		return err
+	}
+	id := c.identity()
+	if id == nil {
+		if id, err = c.settle(ctx, nil); err != nil {
+			return err
+		}
+	}
+	if err = c.send(ctx, id, op, body, response); !FaultOf(err).shutOut() {
+		return err
+	}
+	if id, err = c.settle(ctx, id); err != nil {
+		return err
+	}
+	return c.send(ctx, id, op, body, response)
+}
+
+func (c *Client) send(ctx context.Context, id *identity, op string, body []byte, response any) error {
+	c.mu.Lock()
+	born, line := c.born, c.line
+	c.mu.Unlock()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(line, func() { cancel(errSilent) })()
+	v, err := c.calls.call(ctx, id.addressee(), head{Agent: id.Agent, Op: op, Born: born}, body, response)
+	if v.Protocol != 0 {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.state.Protocol, c.state.HubVersion = v.Protocol, v.Version
+	}
+	return err
+}
+
+const (
+	firstPause = 200 * time.Millisecond
+	// rotationPause is how long an agent that cannot store a new key waits before it tries again.
+	rotationPause = 10 * time.Minute
+)
+
+// Run keeps a poll open until ctx ends, and rotates the key. Only the agent's leader runs it.
+func (c *Client) Run(ctx context.Context) {
+	defer c.caller().transport.CloseIdleConnections()
+	defer c.note(false, nil)
+	timing := c.Timing.settled()
+	pace := pace{wait: timing.Poll, longest: timing.Poll}
+	var last news
+	var rotateAfter time.Time
+	// A token may have come while this replica stood by.
+	c.Reload()
+	for pause := firstPause; ctx.Err() == nil; {
+		began := time.Now()
+		answer, reload, err := c.poll(ctx, poll{last.Epoch, last.Count, pace.wait})
+		if last.Epoch != "" && !reload {
+			pace.learn(time.Since(began), err)
+		}
+		switch {
+		case ctx.Err() != nil:
+		case reload:
+			c.reconsider(ctx)
+		case err != nil:
+			last = news{}
+			c.lose(err)
+			select {
+			case <-ctx.Done():
+			case <-c.reload:
+				c.reconsider(ctx)
+			case <-time.After(pause/2 + rand.N(pause/2)):
+			}
+			pause = min(2*pause, timing.Backoff)
+		default:
+			c.note(true, nil)
+			c.spread(answer, answer.Epoch != last.Epoch)
+			// An answer to the first poll does not show that polls are held.
+			if last.Epoch != "" {
+				pause = firstPause
+			}
+			last = answer
+			if id := c.identity(); id != nil && time.Since(id.Since) > timing.Rotation && time.Now().After(rotateAfter) {
+				if err := c.rotate(ctx, id); err != nil && ctx.Err() == nil {
+					c.log().Warn("cannot replace the agent's key", "error", err)
+					rotateAfter = time.Now().Add(rotationPause)
+				}
+			}
+			if fault := c.State().TokenFault; fault != nil && !fault.shutOut() && fault.Reason != BadToken {
+				go c.reconsider(ctx)
+			}
+		}
+	}
+}
+
+// reconsider takes up a new token. What fails shows in the state, or in the next poll.
+func (c *Client) reconsider(ctx context.Context) {
+	if _, err := c.settle(ctx, nil); err != nil {
+		c.log().Debug("cannot take up the agent's token", "error", err)
+	}
+}
+
+// poll makes one, which Reload cuts short.
+func (c *Client) poll(ctx context.Context, p poll) (answer news, reload bool, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, p.Wait+c.Timing.settled().Patience, errSilent)
+	defer cancel()
+	select {
+	case <-c.reload:
+		return answer, true, nil
+	default:
+	}
+	done := make(chan error, 1)
+	go func() { done <- c.call(ctx, pollOp, p, &answer) }()
+	select {
+	case err = <-done:
+	case <-c.reload:
+		cancel()
+		err, reload = <-done, true
+	}
+	return answer, reload, err
+}
+
+func (c *Client) lose(err error) {
+	fault := cmp.Or(FaultOf(err), &Fault{HubFailed, "the poll has failed: " + err.Error(), brief})
+	c.note(false, fault)
+	if fault.Reason == NoAnswer {
+		c.mu.Lock()
+		c.hangUp()
+		c.line, c.hangUp = context.WithCancel(context.Background())
+		c.mu.Unlock()
+		c.calls.transport.CloseIdleConnections()
+	}
+}
+
+// note logs only what has changed.
+func (c *Client) note(connected bool, fault *Fault) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := &c.state
+	if connected && !s.Connected {
+		c.log().Info("connected to the hub", "agent", s.Name, "hub", s.Hub, "version", s.HubVersion, "protocol", s.Protocol)
+	} else if fault != nil && (s.Fault == nil || s.Fault.Reason != fault.Reason) {
+		c.log().Warn("not connected to the hub", "reason", fault.Reason, "cause", fault.Cause, "remedy", fault.Remedy)
+	}
+	if connected != s.Connected || s.Since.IsZero() {
+		s.Since = time.Now()
+	}
+	s.Connected, s.Fault = connected, fault
+}
+
+func (c *Client) spread(answer news, all bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for topic, nudged := range c.topics {
+		if all || slices.Contains(answer.Topics, topic) {
+			signal(nudged)
+		}
+	}
+}
+
+// pace shortens polls that something on the way keeps cutting off, such as an ingress with a timeout of 15 s.
+type pace struct {
+	wait, longest time.Duration
+	// cuts counts the polls cut off since one has run its time, and whole those that have since.
+	cuts, whole int
+}
+
+func (p *pace) learn(took time.Duration, err error) {
+	fault, shortest := FaultOf(err), p.longest/8
+	switch {
+	case err == nil && took >= p.wait:
+		if p.cuts, p.whole = 0, p.whole+1; p.whole == 1000 {
+			p.wait, p.whole = p.longest, 0
+		}
+	case fault != nil && took > shortest && (fault.Reason == Gateway || fault.Reason == Unreachable || fault.Reason == NoAnswer):
+		if p.cuts++; p.cuts == 2 {
+			p.wait, p.cuts, p.whole = max(shortest, min(took, p.wait)*2/3), 0, 0
+		}
+	}
+}
