@@ -25,8 +25,8 @@ func mustParse(t *testing.T, argocd, moor data) *Settings {
 }
 
 func TestParse(t *testing.T) {
-	exported := cmp.Options{cmpopts.IgnoreUnexported(Settings{}), cmpopts.IgnoreFields(Settings{}, "Customizations", "Unread")}
-	if diff := cmp.Diff(Defaults(), mustParse(t, nil, data{"limits.objects": " "}), exported, cmp.AllowUnexported(Agent{})); diff != "" {
+	exported := cmp.Options{cmpopts.IgnoreUnexported(Settings{}), cmp.AllowUnexported(Agent{}), cmpopts.IgnoreFields(Settings{}, "Customizations", "Unread")}
+	if diff := cmp.Diff(Defaults(), mustParse(t, nil, data{"limits.objects": " "}), exported); diff != "" {
 		t.Error(diff)
 	}
 	got := mustParse(t, data{
@@ -46,7 +46,7 @@ func TestParse(t *testing.T) {
 			RenderTime: 10 * time.Second, RenderMemory: 4096, WebhookBytes: 2 << 20, RequestBytes: 16 << 20,
 		},
 		ApplicationSets: defaultApplicationSets(), InClusterEnabled: true, ExpiryWarning: 48 * time.Hour,
-		MassDeletion: MassDeletion{Percent: 25}, KustomizeBuildOptions: "--enable-helm", ValuesFileSchemes: []string{"https", "secrets"},
+		Agent: defaultAgent(), MassDeletion: MassDeletion{Percent: 25}, KustomizeBuildOptions: "--enable-helm", ValuesFileSchemes: []string{"https", "secrets"},
 	}
 	if diff := cmp.Diff(want, got, exported); diff != "" {
 		t.Error(diff)
