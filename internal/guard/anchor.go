@@ -45,6 +45,8 @@ type Leader struct {
 	Name string `json:"name,omitempty"`
 	// BlindUntil is set if it found an anchor and had no witness. A restore before that time could not be proved.
 	BlindUntil time.Time `json:"blindUntil,omitzero"`
+	// Borrowed is the time of a witness that another Moor has kept for it, if that came only after it had begun to work.
+	Borrowed time.Time `json:"borrowed,omitzero"`
 	// Fault is why it cannot keep its witness.
 	Fault string `json:"fault,omitempty"`
 }
@@ -55,6 +57,9 @@ func (l Leader) Warning() string {
 	switch {
 	case l.Fault != "":
 		return fmt.Sprintf("Replica %s cannot keep its witness, so after a restart it could not prove a restore of etcd: %s. %s", l.Name, l.Fault, advice)
+	case !l.Borrowed.IsZero():
+		return fmt.Sprintf("Replica %s started at %s with no witness, and went on until its hub gave it the one of %s. A restore of etcd that undid only later changes cannot be proved",
+			l.Name, l.BlindUntil.UTC().Format(time.RFC3339), l.Borrowed.UTC().Format(time.RFC3339))
 	case !l.BlindUntil.IsZero():
 		return fmt.Sprintf("Replica %s started at %s with no witness, so a restore of etcd before then cannot be proved. %s", l.Name, l.BlindUntil.UTC().Format(time.RFC3339), advice)
 	}

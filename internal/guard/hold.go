@@ -68,6 +68,8 @@ type Hold struct {
 	Announced bool `json:"announced,omitempty"`
 	// Findings are in the order of their keys. An app or a set that has none was made later, and is not held.
 	Findings []Finding `json:"findings,omitempty"`
+	// Agents are those that were put right.
+	Agents []Readmission `json:"agents,omitempty"`
 }
 
 // Finding is what a restore has done to one app or set.
@@ -79,6 +81,8 @@ type Finding struct {
 	// Witnessed is nil if the witness does not have it, and Present if the cluster did not when the restore was found.
 	Witnessed *Intent `json:"witnessed,omitempty"`
 	Present   *Intent `json:"present,omitempty"`
+	// Heard is the counter of the partial testimony that it rests on, or 0 if it rests on the hold's witness.
+	Heard uint64 `json:"heard,omitempty"`
 	// Voided lists what was waiting to be done, and will not be.
 	Voided []string `json:"voided,omitempty"`
 	// Operation is the UID of the app until the controller has voided its operation, which it does also after a release.
@@ -155,7 +159,7 @@ func (k Key) argument() string {
 // Alters reports whether an app or a set fares otherwise under a hold than under the one before. Either may be nil.
 func (h *Hold) Alters(before *Hold, key Key) bool {
 	is, was := h.Finding(key), before.Finding(key)
-	return h.Reason(key) != before.Reason(key) || is != nil && (was == nil || h.ID != before.ID || h.Witnessed.Counter != before.Witnessed.Counter)
+	return h.Reason(key) != before.Reason(key) || is != nil && (was == nil || h.ID != before.ID || h.Witnessed.Counter != before.Witnessed.Counter || is.Heard != was.Heard)
 }
 
 // Count returns how many apps and sets a hold, which may be nil, has in each state and still holds.
@@ -183,8 +187,9 @@ func (h *Hold) after(proved Hold) *Hold {
 		h.Pending, h.Epoch = proved.Pending, max(h.Epoch, proved.Epoch)
 		return h
 	}
-	// The witness has all else that is held.
-	proved.Findings = slices.DeleteFunc(h.Findings, func(f Finding) bool { return f.State != Restored || f.Released != nil })
+	// The witness has all else that is held. A backup that was restored after all that a partial one knows need not be accepted twice.
+	accepted := h.Cause == BackupRestored && !proved.Witnessed.At.IsZero() && !h.At.Before(proved.Witnessed.At)
+	proved.Findings = slices.DeleteFunc(h.Findings, func(f Finding) bool { return f.State != Restored || f.Released != nil && !accepted })
 	return &proved
 }
 

@@ -58,6 +58,8 @@ type Intent struct {
 	Revisions []string `json:"revisions,omitempty"`
 	// Sync is the last full sync, or nil.
 	Sync *Sync `json:"sync,omitempty"`
+	// Admission is set for an Agent.
+	Admission *Admission `json:"admission,omitempty"`
 }
 
 // Sync is a full sync that has begun.

@@ -19,8 +19,8 @@ const (
 // remark is what a controller has found of something that a hold has a finding on.
 type remark struct {
 	// hold and witnessed name the findings that it is about. A later witness may better those of a hold.
-	hold      string
-	witnessed uint64
+	hold             string
+	witnessed, heard uint64
 	// why, if set, is why it stays held.
 	why            string
 	resume, voided bool
@@ -39,19 +39,20 @@ func (s *Sentry) Voided(hold *Hold, key Key) {
 func (s *Sentry) remark(hold *Hold, key Key, change func(*remark)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r := s.remarks[key]
-	if !r.about(hold) {
-		r = remark{hold: hold.ID, witnessed: hold.Witnessed.Counter}
+	r, f := s.remarks[key], hold.Finding(key)
+	if f != nil && !r.about(hold, f) {
+		r = remark{hold: hold.ID, witnessed: hold.Witnessed.Counter, heard: f.Heard}
 	}
-	change(&r)
-	if f := hold.Finding(key); f == nil || !r.changes(*f) {
+	if change(&r); f == nil || !r.changes(*f) {
 		delete(s.remarks, key)
 	} else {
 		s.remarks[key] = r
 	}
 }
 
-func (r remark) about(h *Hold) bool { return r.hold == h.ID && r.witnessed == h.Witnessed.Counter }
+func (r remark) about(h *Hold, f *Finding) bool {
+	return r.hold == h.ID && r.witnessed == h.Witnessed.Counter && r.heard == f.Heard
+}
 
 func (r remark) changes(f Finding) bool { return r.apply(&f, time.Time{}) }
 
@@ -78,7 +79,7 @@ func (h *Hold) take(remarks map[Key]remark, now time.Time) (done []Key, resumed 
 	batch := max(resumedPerSecond, len(h.keys())/maxBatches)
 	for _, key := range slices.SortedFunc(maps.Keys(remarks), Key.compare) {
 		r, f := remarks[key], h.Finding(key)
-		if f != nil && r.about(h) {
+		if f != nil && r.about(h, f) {
 			if r.resume && resumed == batch {
 				continue
 			} else if r.resume {

@@ -41,6 +41,8 @@ type rounds struct {
 	// unsaved is where the view differs from the witness. news says that some of that is worth an advance.
 	unsaved map[Key]*Intent
 	news    bool
+	// attesting says that someone waits for an advance.
+	attesting bool
 }
 
 func (r *rounds) pending() bool { return r.published != nil && r.published.Pending != "" }
@@ -117,7 +119,7 @@ func (s *Sentry) round(life, term context.Context) (err error) {
 	}()
 	ctx, cancel := context.WithTimeout(life, roundTime)
 	defer cancel()
-	advancing := term != nil && s.whole && (s.news || s.due(term, time.Now()))
+	advancing := term != nil && s.whole && (s.news || s.attesting || s.due(term, time.Now()))
 	if advancing && s.wroteIn == term && !reload && !s.pending() {
 		if err := s.advance(term); !raced(err) {
 			return err
@@ -128,14 +130,21 @@ func (s *Sentry) round(life, term context.Context) (err error) {
 	}
 	m, anchor := s.memory, s.stored.anchor
 	if cause, detail := Judge(m.witness.Mark, anchor); cause != "" {
-		return s.recover(life, m.witness, cause, detail)
+		return s.recover(life, Testimony{Witness: m.witness}, cause, detail)
+	}
+	if t := m.testimony.Load(); t != nil {
+		if cause, detail := t.proof(anchor); cause != "" {
+			return s.recover(life, *t, cause, detail)
+		}
+		m.heard(t)
+		m.testimony.Store(nil)
 	}
 	if hold := s.hold; hold == nil || hold.Pending == "" || hold.ID == "" {
 		m.pendingSince = time.Time{}
 	} else if m.pendingSince.IsZero() {
 		m.pendingSince = time.Now()
 	} else if (term != nil || !s.watching) && time.Since(m.pendingSince) > orphanedAfter {
-		return s.recover(life, Witness{Mark: Mark{Anchor: anchor.Mark().Anchor, Epoch: anchor.Mark().Epoch}}, hold.Cause, hold.Detail)
+		return s.recover(life, Testimony{Witness: Witness{Mark: Mark{Anchor: anchor.Mark().Anchor, Epoch: anchor.Mark().Epoch}}}, hold.Cause, hold.Detail)
 	}
 	if epoch := anchor.Mark().Epoch; !s.watching {
 		s.epoch = epoch
@@ -153,7 +162,7 @@ func (s *Sentry) round(life, term context.Context) (err error) {
 	case term == nil && anchor != nil:
 		if last := m.witness.Mark; last.Anchor != "" && last.Counter < anchor.Mark().Counter && anchor.Leader.Warning() == "" {
 			// A leader with a witness has gone on since this replica began.
-			m.self.BlindUntil = time.Time{}
+			m.see()
 		}
 		s.keep()
 	case term == nil:
@@ -210,6 +219,12 @@ func (s *Sentry) keep() {
 	if err := s.memory.keep(s.stored.anchor.Mark(), s.unsaved); err != nil && !failing {
 		s.log.Warn("cannot keep the witness", "error", err)
 	}
+	if s.news {
+		select {
+		case s.kept <- struct{}{}:
+		default:
+		}
+	}
 	s.unsaved, s.news = map[Key]*Intent{}, false
 }
 
@@ -228,7 +243,7 @@ func (s *Sentry) publish(hold *Hold) (matters bool) {
 		return true
 	}
 	for _, key := range hold.keys() {
-		if hold.Holds(key) != last.Holds(key) {
+		if was := last.Finding(key); hold.Holds(key) != last.Holds(key) || was != nil && was.Heard != hold.Finding(key).Heard {
 			s.dirty[key], matters = true, true
 		}
 	}
@@ -237,7 +252,7 @@ func (s *Sentry) publish(hold *Hold) (matters bool) {
 
 // recover puts a restore on record, in an order that a crash or a second restore can interrupt anywhere: the hold, new
 // watches, the findings, the anchor. Only then does the witness contradict the anchor no more, and move on.
-func (s *Sentry) recover(life context.Context, w Witness, cause Cause, detail string) error {
+func (s *Sentry) recover(life context.Context, t Testimony, cause Cause, detail string) error {
 	ctx, cancel := context.WithTimeout(life, orphanedAfter)
 	defer cancel()
 	s.wroteIn, s.unsaved, s.news = nil, map[Key]*Intent{}, false
@@ -248,8 +263,13 @@ func (s *Sentry) recover(life context.Context, w Witness, cause Cause, detail st
 		pending, s.freshFor = pendingCache, ""
 	}
 	proved := Hold{
-		Format: format, ID: newID(), Cause: cause, Detail: detail, At: stamp(), By: s.memory.self.Name,
-		Epoch: anchor.epochAfter(w.Mark), Found: anchor.Mark(), Pending: pending,
+		Format: format, ID: newID(), Cause: cause, Detail: detail, At: stamp(), By: s.memory.name(),
+		Epoch: anchor.epochAfter(t.Mark), Found: anchor.Mark(), Pending: pending,
+	}
+	w := t.Witness
+	if t.Partial {
+		w = Witness{Mark: Mark{Anchor: t.Mark.Anchor, Epoch: t.Mark.Epoch, At: t.Mark.At}}
+		proved.Witnessed = w.Mark
 	}
 	hold, err := s.store.changeHold(ctx, func(hold *Hold) (*Hold, error) { return hold.after(proved), nil })
 	if err != nil {
@@ -280,6 +300,12 @@ var errOvertaken = errors.New("the hold has been replaced")
 
 // settle stores the findings, and then an anchor that says so.
 func (s *Sentry) settle(ctx context.Context, w Witness) (err error) {
+	var readmitted []Readmission
+	if s.hold.Pending != "" || s.hold.Witnessed.Counter < w.Mark.Counter {
+		if readmitted, err = s.view.Readmit(ctx, w); err != nil {
+			return err
+		}
+	}
 	present := s.view.Intents(nil)
 	var voided map[Key]Voiding
 	if s.hold.Pending != "" {
@@ -295,6 +321,7 @@ func (s *Sentry) settle(ctx context.Context, w Witness) (err error) {
 			return nil, nil
 		}
 		hold.survey(w, present, voided)
+		hold.readmitted(append(readmitted, w.lostAgents(present)...))
 		return hold, nil
 	})
 	if err != nil {

@@ -34,6 +34,8 @@ type View interface {
 	Intents(keys []Key) map[Key]*Intent
 	// Void removes all approvals, and says which there were and which apps have an operation.
 	Void(ctx context.Context) (map[Key]Voiding, error)
+	// Readmit stores what the witness makes of each agent, and returns once the view has that.
+	Readmit(ctx context.Context, w Witness) ([]Readmission, error)
 	// Publish is given the hold, which may be nil, whenever it has changed. Nobody changes it. It must not block.
 	Publish(*Hold)
 }
@@ -44,6 +46,7 @@ type Sentry struct {
 	view  View
 	log   *slog.Logger
 	woken chan struct{}
+	kept  chan struct{}
 	// rounds belongs to Run.
 	rounds
 
@@ -52,6 +55,12 @@ type Sentry struct {
 	term context.Context
 	// confirmed is when the last good comparison began, and wanted how late one must begin for all who wait.
 	confirmed, wanted, doubted time.Time
+	// advanced is when the last comparison that raised the anchor began, and advanceAfter how late one must begin for all who wait.
+	advanced, advanceAfter time.Time
+	// lastAnchor and lastHold are as the last good comparison left them.
+	lastAnchor *Anchor
+	lastHold   *Hold
+	amendments amendments
 	// answered is closed when confirmed moves.
 	answered chan struct{}
 	// dirty are the keys that may have changed in the view.
@@ -64,7 +73,7 @@ type Sentry struct {
 // NewSentry returns a sentry that has made no request yet.
 func NewSentry(store *Store, memory *Memory, view View, log *slog.Logger) *Sentry {
 	return &Sentry{
-		store: store, view: view, log: log, woken: make(chan struct{}, 1), answered: make(chan struct{}),
+		store: store, view: view, log: log, woken: make(chan struct{}, 1), kept: make(chan struct{}, 1), answered: make(chan struct{}),
 		rounds: rounds{
 			memory: memory, epoch: memory.witness.Mark.Epoch, unsaved: map[Key]*Intent{},
 			pace: flowcontrol.NewTokenBucketRateLimiter(changesPerSecond, changeBurst),
@@ -113,6 +122,7 @@ func (s *Sentry) step(ctx context.Context) (time.Duration, error) {
 	began := time.Now()
 	s.mu.Lock()
 	term, asked := s.term, s.confirmed.Before(s.wanted) || s.confirmed.Before(s.doubted)
+	s.attesting = s.advanced.Before(s.advanceAfter)
 	s.mu.Unlock()
 	if term != nil && term.Err() != nil {
 		term = nil
@@ -129,10 +139,16 @@ func (s *Sentry) step(ctx context.Context) (time.Duration, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	close(s.answered)
-	s.confirmed, s.answered, s.warning = began, make(chan struct{}), s.memory.leader(began).Warning()
+	s.confirmed, s.answered, s.lastAnchor, s.lastHold = began, make(chan struct{}), s.stored.anchor, s.published
+	if s.noteWarning(); !s.wroteAt.Before(began) {
+		s.advanced = began
+	}
 	// The hold may have made keys dirty.
 	return 0, nil
 }
+
+// noteWarning is called with the lock.
+func (s *Sentry) noteWarning() { s.warning = s.memory.leader(time.Now()).Warning() }
 
 func (s *Sentry) change(change func()) {
 	s.mu.Lock()

@@ -39,6 +39,7 @@ func (a *Anchor) follows(m Mark) bool {
 // Compare returns a finding for each app and set that was witnessed or is present, in the order of their keys.
 func Compare(witnessed, present map[Key]*Intent) []Finding {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(witnessed)), maps.Keys(present))
+	keys = slices.DeleteFunc(keys, func(key Key) bool { return key.Kind == Agent })
 	slices.SortFunc(keys, Key.compare)
 	var findings []Finding
 	for _, key := range slices.Compact(keys) {
@@ -83,12 +84,12 @@ func (h *Hold) survey(w Witness, present map[Key]*Intent, voided map[Key]Voiding
 	for i := range findings {
 		f := &findings[i]
 		if w.Mark.Counter == 0 {
-			f.State, f.Why = Unsettled, "the replica that proved the restore is away, and its witness with it"
+			f.State, f.Why = Unsettled, noWitness
 		}
 		f.Voided, f.Operation = voided[f.Key].What, voided[f.Key].Operation
 		switch earlier := h.Finding(f.Key); {
 		case earlier == nil:
-		case earlier.State == Restored || earlier.Released != nil && (earlier.Released.By != "" || f.State == Matched):
+		case earlier.State == Restored || earlier.Heard > w.Mark.Counter || earlier.Released != nil && (earlier.Released.By != "" || f.State == Matched):
 			*f = *earlier
 		default:
 			f.Voided, f.Operation = earlier.Voided, earlier.Operation

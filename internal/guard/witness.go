@@ -4,6 +4,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -28,8 +30,12 @@ type Keeper interface {
 type Memory struct {
 	keepers  []Keeper
 	recalled bool
-	witness  Witness
-	self     Leader
+	// testimony, if set, may prove a restore that is not on record yet.
+	testimony atomic.Pointer[Testimony]
+	// mu is for self, and for witness. Only the sentry's Run changes that, and so reads it freely.
+	mu      sync.RWMutex
+	witness Witness
+	self    Leader
 	// pendingSince is when this replica first saw a hold wait for findings that it cannot make.
 	pendingSince time.Time
 }
@@ -41,6 +47,8 @@ func NewMemory(replica string, keepers ...Keeper) *Memory {
 
 // recall takes the furthest of the keepers' witnesses. One that cannot be read counts as none.
 func (m *Memory) recall(a *Anchor, now time.Time) (err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	for _, keeper := range m.keepers {
 		w, failure := keeper.Recall(a.Mark().Anchor)
 		mark, best := w.Mark, m.witness.Mark
@@ -59,12 +67,16 @@ func (m *Memory) keep(mark Mark, changes map[Key]*Intent) (err error) {
 	if mark == m.witness.Mark && len(changes) == 0 && m.self.Fault == "" {
 		return nil
 	}
+	m.mu.Lock()
 	m.witness.Mark = mark
 	m.witness.take(changes)
+	m.mu.Unlock()
 	changed := slices.Collect(maps.Keys(changes))
 	for _, keeper := range m.keepers {
 		err = errors.Join(err, keeper.Keep(m.witness, changed))
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	if m.self.Fault = ""; err != nil {
 		m.self.Fault = err.Error()
 	}
@@ -81,8 +93,35 @@ func (w Witness) take(changes map[Key]*Intent) {
 
 // leader returns what the replica writes of itself into the anchor.
 func (m *Memory) leader(now time.Time) Leader {
-	if now.Sub(m.self.BlindUntil) > blindFor {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	self := m.self
+	if now.Sub(self.BlindUntil) > blindFor {
+		self.BlindUntil, self.Borrowed = time.Time{}, time.Time{}
+	}
+	return self
+}
+
+func (m *Memory) name() string { return m.self.Name }
+
+// see ends the warning that the replica began with no witness.
+func (m *Memory) see() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.self.BlindUntil, m.self.Borrowed = time.Time{}, time.Time{}
+}
+
+// heard notes a testimony that has no more to prove. A whole one from before the replica began makes up for the witness that it lacked.
+func (m *Memory) heard(t *Testimony) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case t.Partial, m.self.BlindUntil.IsZero(), !m.self.Borrowed.IsZero():
+	case t.Mark.Term == m.witness.Mark.Term, t.Mark.At.After(m.self.BlindUntil):
+		// It may be this replica's own.
+	case t.Late:
+		m.self.Borrowed = t.Mark.At
+	default:
 		m.self.BlindUntil = time.Time{}
 	}
-	return m.self
 }

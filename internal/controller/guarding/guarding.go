@@ -4,11 +4,15 @@ package guarding
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"maps"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
@@ -34,6 +38,7 @@ func Watch(plane *control.Plane, sets *control.Watched[*argo.ApplicationSet], me
 			sentry.Changed(guard.KeyOf(guard.Set, cmp.Or(after, before)))
 		}
 	})
+	plane.Agents.OnChange(func(before, after *moor.Agent) { sentry.Changed(guard.KeyOf(guard.Agent, cmp.Or(after, before))) })
 	plane.OnProjectChange(func(func(string) bool) { sentry.ChangedAll() })
 	plane.OnPolicyChange(sentry.ChangedAll)
 	plane.OnChange(func(*control.Snapshot) { sentry.ChangedAll() })
@@ -53,8 +58,9 @@ func (v view) Publish(hold *guard.Hold) { v.ShowRestoreHold(hold) }
 func (v view) Intents(keys []guard.Key) map[guard.Key]*guard.Intent {
 	var apps []*argo.Application
 	var sets []*argo.ApplicationSet
+	var agents []*moor.Agent
 	if keys == nil {
-		apps, sets = v.Apps.List(), v.sets.List()
+		apps, sets, agents = v.Apps.List(), v.sets.List(), v.Agents.List()
 	}
 	for _, key := range keys {
 		name := types.NamespacedName{Namespace: key.Namespace, Name: key.Name}
@@ -62,6 +68,8 @@ func (v view) Intents(keys []guard.Key) map[guard.Key]*guard.Intent {
 			apps = append(apps, app)
 		} else if set := v.sets.Get(name); set != nil && key.Kind == guard.Set {
 			sets = append(sets, set)
+		} else if agent := v.Agents.Get(name); agent != nil && key.Kind == guard.Agent {
+			agents = append(agents, agent)
 		}
 	}
 	intents, intentOf := make(map[guard.Key]*guard.Intent, len(apps)+len(sets)), application.Intents(v.Plane)
@@ -71,7 +79,31 @@ func (v view) Intents(keys []guard.Key) map[guard.Key]*guard.Intent {
 	for _, set := range sets {
 		intents[guard.KeyOf(guard.Set, set)] = guard.OfSet(set)
 	}
+	for _, agent := range agents {
+		intents[guard.KeyOf(guard.Agent, agent)] = guard.OfAgent(agent)
+	}
 	return intents
+}
+
+// Readmit implements guard.View.
+func (v view) Readmit(ctx context.Context, w guard.Witness) (all []guard.Readmission, err error) {
+	agents := v.Agents.List()
+	slices.SortFunc(agents, func(a, b *moor.Agent) int { return cmp.Compare(a.Name, b.Name) })
+	for _, agent := range agents {
+		tried := agent.DeepCopy()
+		done := w.Readmit(tried, time.Now())
+		if !equality.Semantic.DeepEqual(tried.Status, agent.Status) {
+			_, err := v.Stores.Agents.ChangeStatus(ctx, types.NamespacedName{Name: agent.Name}, func(stored *moor.Agent) error {
+				done = w.Readmit(stored, time.Now())
+				return nil
+			})
+			if err != nil && !apierrors.IsNotFound(err) {
+				return nil, fmt.Errorf("put agent %s right: %w", agent.Name, err)
+			}
+		}
+		all = append(all, done...)
+	}
+	return all, nil
 }
 
 // Void implements guard.View.
