@@ -31,6 +31,7 @@ func (w *scratch) git(ctx context.Context, from endpoint, input []string, args .
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(lines(input)), &stderr
 	killChildrenToo(cmd)
 	output, err := cmd.Output()
+	collectOrphans(cmd)
 	said := string(stderr)
 	if from != nil {
 		said = from.scrub(strings.ReplaceAll(said, via.pass, ""))
