@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -36,6 +37,7 @@ func Main(args []string, streams Streams) int {
 	client := &command.Client{Streams: streams}
 	defer func() { _ = client.Close() }()
 	root := newRoot(client)
+	refuseServers(root, runtime.GOOS)
 	root.SetArgs(command.Reorder(args))
 	var exit command.Exit
 	switch err := root.ExecuteContext(ctx); {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"time"
 
@@ -40,6 +41,10 @@ type process struct {
 }
 
 func startProcess(command []string) (*process, error) {
+	if runtime.GOOS == "windows" {
+		// A child there cannot be handed its pipes.
+		return nil, errors.New("on Windows, moor renders only through a server; log in to one, or use WSL")
+	}
 	if len(command) == 0 {
 		if len(os.Args) > 1 && os.Args[1] == ChildCommand {
 			// Such as a test binary, which would otherwise start itself without end.
