@@ -8,6 +8,7 @@ RACE = $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
 TYPESCRIPT := examples/typescript internal/render/typescript/sdk
 
 .PHONY: help build demo demo-check test test-packages test-race test-e2e bench lint lint-go lint-typescript generate programs
+.PHONY: image image-fips archives scan
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -16,6 +17,17 @@ help: ## List the targets
 # Moor loads no Go plugin. Without the tag, the linker keeps all that one might call: a quarter of the program.
 build: ## Build bin/moor
 	go build -tags kustomize_disable_go_plugin_support -o bin/moor ./cmd/moor
+
+image: ## Build the OCI image into bin/release; IMAGE=REGISTRY/PATH pushes it, KEY=FILE signs it, VERSION=v1.2.3 stamps it
+image-fips: ## Build the FIPS 140 variant of the image
+image image-fips:
+	@go run ./release image -version='$(VERSION)' -key='$(KEY)' -push='$(IMAGE)' -arch='$(ARCH)' -debs='$(DEBS)' $(if $(filter image-fips,$@),-fips)
+
+archives: ## Build the archives for Linux, macOS and Windows into bin/release; PLATFORMS=linux/amd64 picks some
+	@go run ./release archives -version='$(VERSION)' -key='$(KEY)' -platforms='$(PLATFORMS)'
+
+scan: $(if $(PROGRAM),,build) ## Look for known vulnerabilities in bin/moor, or in PROGRAM; VULNDB names a copy of the database
+	@scanner=$$($(GET) govulncheck) && go run ./release scan -govulncheck="$$scanner" -program='$(or $(PROGRAM),bin/moor)' -db='$(VULNDB)'
 
 demo: ## Run Moor on a local cluster with example apps, until Ctrl-C
 demo-check: ## Run the demo, try what it suggests, check the outcome and exit

@@ -16,9 +16,15 @@ var build = sync.OnceValue(func() *debug.BuildInfo {
 	return cmp.Or(info, &debug.BuildInfo{})
 })
 
-// Moor returns the version that the Go toolchain took from the tag or commit, or v0.0.0-dev if it knew none.
-func Moor() string {
-	if v := build().Main.Version; strings.HasPrefix(v, "v") {
+// stamp is set by the linker, when a release is given a version.
+var stamp string
+
+// Moor returns the version that the program was stamped with, or else that of its build.
+func Moor() string { return cmp.Or(stamp, OfBuild(build())) }
+
+// OfBuild returns the version that the Go toolchain took from the tag or commit, or v0.0.0-dev if it knew none.
+func OfBuild(info *debug.BuildInfo) string {
+	if v := info.Main.Version; strings.HasPrefix(v, "v") {
 		return v
 	}
 	return "v0.0.0-dev"

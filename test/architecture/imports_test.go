@@ -31,7 +31,7 @@ func layerOf(pkg string) int {
 
 func standard(pkg string) bool {
 	first, _, _ := strings.Cut(pkg, "/")
-	return !strings.Contains(first, ".") && !under(pkg, "api", "cmd", "deploy", "internal", "test", "web")
+	return !strings.Contains(first, ".") && !under(pkg, "api", "cmd", "deploy", "internal", "release", "test", "web")
 }
 
 func TestImportsPointDown(t *testing.T) {
@@ -44,7 +44,7 @@ func TestImportsPointDown(t *testing.T) {
 			object("is in no layer; give its package a place in the list")
 		}
 		for pkg := range f.imports {
-			if layer := layerOf(pkg); layer >= 0 && layer < own || under(pkg, "test") {
+			if layer := layerOf(pkg); layer >= 0 && layer < own || under(pkg, "test", "release") {
 				object("imports %s, which is above it", pkg)
 			}
 		}
@@ -53,6 +53,7 @@ func TestImportsPointDown(t *testing.T) {
 		`internal/source/git/a.go: import "~/internal/controller/pipeline"`,
 		`internal/settings/a.go: import "~/internal/source/git"`,
 		`internal/cli/a.go: import "~/test/sandbox"`,
+		`internal/cli/a.go: import "~/release/tree"`,
 		`internal/novel/a.go: `)
 }
 

@@ -31,7 +31,7 @@ type file struct {
 
 // shipped reports whether the file may end up in the binary.
 func (f *file) shipped() bool {
-	return f.name != "go.mod" && !strings.HasSuffix(f.name, "_test.go") && !under(f.dir, "test", "examples")
+	return f.name != "go.mod" && !strings.HasSuffix(f.name, "_test.go") && !under(f.dir, "test", "examples", "release")
 }
 
 // under reports whether a path is one of roots or lies below one.

@@ -78,6 +78,11 @@ func Linter() Set {
 	}
 }
 
+// Govulncheck finds known vulnerabilities in a Go program.
+func Govulncheck() Set {
+	return Set{Name: "govulncheck", module: "golang.org/x/vuln", programs: map[string][]string{"govulncheck": {"-h"}}, cost: "half a minute"}
+}
+
 // Prometheus is prometheus and promtool. conda-forge's package lacks the second, and a build would link every cloud's SDK.
 func Prometheus() Set {
 	return Set{
