@@ -30,6 +30,8 @@ type ApplicationStateSpec struct {
 	Pause *Pause `json:"pause,omitempty"`
 	// Pin is set while a rollback keeps automatic syncs and self-heal off.
 	Pin *Pin `json:"pin,omitempty"`
+	// Unpin, for the app of an agent, is the For of a pin that a person has lifted, until the agent has done so too.
+	Unpin string `json:"unpin,omitempty"`
 	// DeletionHold is set while deletions wait for approval.
 	DeletionHold *DeletionHold `json:"deletionHold,omitempty"`
 	// PlanHold is set while an operation or a deletion has a plan that needs approval.

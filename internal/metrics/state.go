@@ -50,6 +50,8 @@ type Cluster struct {
 	// Kinds is how many are watched, and Objects how many of theirs there are.
 	Kinds, Objects int
 	Connected      time.Time
+	// Agent says that an agent runs its apps, so that there is no cache of it here.
+	Agent bool
 }
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
@@ -170,6 +172,9 @@ func (c stateCollector) Collect(out chan<- prometheus.Metric) {
 	for _, cluster := range s.Clusters {
 		g.set(clusterInfo, 1, cluster.Server, cluster.Version, cluster.Name)
 		g.set(clusterUp, one(cluster.Reachable), cluster.Server, cluster.Version)
+		if cluster.Agent {
+			continue
+		}
 		g.set(clusterKinds, cluster.Kinds, cluster.Server)
 		g.set(clusterObjects, cluster.Objects, cluster.Server)
 		g.set(clusterAge, int(time.Since(cluster.Connected).Seconds()), cluster.Server)

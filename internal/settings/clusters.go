@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/manifest"
 )
 
@@ -24,8 +25,10 @@ const ClusterSecret = "cluster"
 
 // Cluster is a destination of apps. Printing or logging it shows no login.
 type Cluster struct {
-	// Secret is empty for the local cluster when no Secret declares it.
+	// Secret is empty for an agent, and for the local cluster when no Secret declares it.
 	Secret string
+	// Agent says that an agent runs the apps, and that Moor has no way into the cluster.
+	Agent bool
 	// Name may be empty. Server has no trailing slash.
 	Name, Server string
 	// Project gains the cluster as a destination. Other projects may still list it among theirs.
@@ -67,7 +70,7 @@ func (c Cluster) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, c.String
 // LogValue gives String to slog.
 func (c Cluster) LogValue() slog.Value { return slog.StringValue(c.String()) }
 
-// Clusters are those that Secrets declare, in the order of the Secrets' names.
+// Clusters are the agents in the order of their names, and then those that Secrets declare, in the order of the Secrets' names.
 type Clusters []Cluster
 
 // ParseClusters reads the cluster Secrets among secrets. A bad one gives a Cluster with Err set.
@@ -119,6 +122,8 @@ func serverAddress(value string) (string, error) {
 	switch address, err := url.Parse(full); {
 	case value == "":
 		return "", errors.New("is missing")
+	case strings.HasPrefix(strings.ToLower(value), moor.AgentScheme):
+		return "", errors.New("is that of an agent, which has no Secret; see: moor agent create")
 	case err != nil || address.Hostname() == "" || address.Scheme != "https" && address.Scheme != "http":
 		return "", errors.New("is not an address such as https://example.com:6443")
 	case address.User != nil:
@@ -168,6 +173,12 @@ func (c Clusters) Find(server, name, project string) (Cluster, error) {
 	case name != "":
 		return c.named(name, project)
 	}
+	if name := AgentAt(server); name != "" {
+		if agent, found := c.Agent(name); found {
+			return agent, nil
+		}
+		return Cluster{}, ErrNoAgent(manifest.RedactURL(name))
+	}
 	server = strings.TrimRight(server, "/")
 	if found := c.where(func(c Cluster) bool { return c.Server == server && server != "" }); len(found) > 0 {
 		return found.best(project)
@@ -191,7 +202,11 @@ func (c Clusters) SecretsFor(server, name, project string) (names []string) {
 
 func (c Clusters) named(name, project string) (Cluster, error) {
 	found := c.where(func(c Cluster) bool { return c.Name == name })
-	switch {
+	switch agent, isAgent := c.Agent(name); {
+	case isAgent && len(found) > 0:
+		return Cluster{}, ErrClash(found[0])
+	case isAgent:
+		return agent, nil
 	case len(found) == 0 && name == argo.KubernetesInClusterName:
 		return c.Find(argo.KubernetesInternalAPIServerAddr, "", project)
 	case len(found) == 0:
@@ -208,8 +223,9 @@ func (c Clusters) named(name, project string) (Cluster, error) {
 	return found.best(project)
 }
 
+// where passes over the agents.
 func (c Clusters) where(matches func(Cluster) bool) (found Clusters) {
-	for _, cluster := range c {
+	for _, cluster := range c[len(c.Agents()):] {
 		if matches(cluster) {
 			found = append(found, cluster)
 		}

@@ -217,7 +217,7 @@ func (ds *destinations) closeIdle(conn *connection) {
 // only replaced lingers, so that a new login makes no app Unknown.
 func (ds *destinations) retire(current *control.Snapshot) {
 	clusters := slices.DeleteFunc(slices.Clone(current.Clusters.WithLocal()), func(cluster settings.Cluster) bool {
-		return cluster.Err != nil || cluster.Local() && !current.Settings.InClusterEnabled
+		return cluster.Err != nil || cluster.Agent || cluster.Local() && !current.Settings.InClusterEnabled
 	})
 	ids, servers := map[connectionID]bool{}, map[string]bool{}
 	for _, cluster := range clusters {

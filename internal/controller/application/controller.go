@@ -44,6 +44,8 @@ type Controller struct {
 	readers      readers
 	// credentials is nil in a controller that never leads.
 	credentials *credentials.Watcher
+	// refreshElsewhere is nil in a process that is no hub.
+	refreshElsewhere func(*argo.Application)
 
 	// queue is nil in a controller that never leads.
 	queue   *fair.Queue[types.NamespacedName]
@@ -117,7 +119,11 @@ func (c *Controller) Lead(ctx context.Context) {
 
 // Reconciles reports whether an app is this process's to reconcile, while it leads.
 func (c *Controller) Reconciles(app *argo.Application) bool {
-	return c.plane.Apps.Covers(app.Namespace) && !isTrue(app.Annotations[skipReconcile]) && !clusterSkipped(app, c.plane.Current())
+	return !c.elsewhere(app) && !c.ignores(app)
+}
+
+func (c *Controller) ignores(app *argo.Application) bool {
+	return !c.plane.Apps.Covers(app.Namespace) || Skipped(app) || clusterSkipped(app, c.plane.Current())
 }
 
 func (c *Controller) work(ctx context.Context, turn *fair.Turn[types.NamespacedName]) {

@@ -78,6 +78,7 @@ func (r *run) finalize() error {
 		func() (*waiting, error) { return r.deleteHooks(argo.HookTypePreDelete) },
 		r.cascade,
 		func() (*waiting, error) { return r.deleteHooks(argo.HookTypePostDelete) },
+		r.awaitAgents,
 	} {
 		if stop, err = stage(); stop != nil || err != nil {
 			break

@@ -16,6 +16,9 @@ func (ds *destinations) of(s *pipeline.Subject, current *control.Snapshot) (*pip
 	if err != nil {
 		return nil, pipeline.InvalidSpec("spec.destination: %w", destinationError{err})
 	}
+	if cluster.Agent {
+		return nil, errElsewhere(s.App, cluster.Name)
+	}
 	account, err := accountFor(s.App, s.Project, cluster.Server, current.Settings)
 	if err != nil {
 		return nil, pipeline.InvalidSpec("project %s: %w", s.Project.Name, err)

@@ -39,6 +39,9 @@ func (c *Controller) Inspect(ctx context.Context, found func(*Inspection)) {
 	c.destinations.begin(ctx)
 	apps, queue := map[types.NamespacedName]*argo.Application{}, c.newQueue()
 	for _, app := range c.plane.Apps.List() {
+		if c.elsewhere(app) {
+			continue
+		}
 		apps[keyOf(app)] = app
 		queue.Add(fair.Bulk, keyOf(app))
 		// A state asks for a fetch that is newer than itself. Made now, all can share one.

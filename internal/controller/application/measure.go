@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
@@ -23,6 +24,11 @@ func (c *Controller) Measure() metrics.State {
 		return state
 	}
 	state.Queue, state.Clusters = c.queue.Waiting(fair.Urgent, fair.Prompt, fair.Bulk, fair.Routine), c.destinations.measure()
+	for _, agent := range c.plane.Agents.List() {
+		state.Clusters = append(state.Clusters, metrics.Cluster{
+			Server: agent.Server(), Name: agent.Name, Version: agent.Status.Kubernetes, Reachable: agent.Status.State == moor.AgentConnected, Agent: true,
+		})
+	}
 	for _, app := range c.plane.Apps.List() {
 		own := c.plane.States.Get(keyOf(app))
 		held := own != nil && own.Spec.PlanHold != nil && own.Spec.Approval.In(projectName(app)) == nil ||

@@ -59,6 +59,10 @@ func (c *Controller) wakeReadersOfProjects(affected func(project string) bool) {
 // Producer implements pipeline.Peers. The reader is noted first, so that it misses no change.
 func (p peers) Producer(instance, reader string) (*pipeline.Subject, error) {
 	p.c.readers.add(p.c.keyOfInstance(instance), p.c.keyOfInstance(reader))
+	if app := p.c.app(p.c.keyOfInstance(instance)); app != nil && p.c.elsewhere(app) {
+		// It has no subject, and this says why.
+		return p.c.subjectWith(app, nil)
+	}
 	return p.Subject(instance)
 }
 

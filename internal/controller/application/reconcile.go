@@ -62,10 +62,11 @@ func (c *Controller) reconcile(ctx context.Context, key types.NamespacedName, st
 		return c.resume(ctx, st)
 	}
 	watched := c.app(key)
-	if st.latest != nil && (watched == nil || watched.UID != st.latest.UID) {
+	gone := watched == nil || c.elsewhere(watched)
+	if st.latest != nil && (gone || watched.UID != st.latest.UID) {
 		c.forget(ctx, st)
 	}
-	if watched == nil {
+	if gone {
 		c.drop(key)
 		return 0, nil
 	}
@@ -246,7 +247,7 @@ func (r *run) tidy() error {
 	return err
 }
 
-// forget lets go of an app that is gone. A hook that it left running would be held by its finalizer for ever.
+// forget lets go of an app that is gone, or has gone to an agent. A hook that it left running would be held by its finalizer for ever.
 func (c *Controller) forget(ctx context.Context, st *state) {
 	app := st.latest
 	if running(app) {
@@ -271,11 +272,11 @@ func (c *Controller) forget(ctx context.Context, st *state) {
 	st.memo.Reset()
 }
 
-// drop frees the state of an app that does not exist, unless it has just appeared again.
+// drop frees the state of an app that does not exist or is an agent's, unless it has just appeared again.
 func (c *Controller) drop(key types.NamespacedName) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.app(key) == nil {
+	if app := c.app(key); app == nil || c.elsewhere(app) {
 		delete(c.states, key)
 	}
 }

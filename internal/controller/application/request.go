@@ -45,7 +45,7 @@ func Automated(app *argo.Application) bool { return automated(app) != nil }
 func Running(app *argo.Application) bool { return running(app) }
 
 // Ignored reports whether the controller has been told to leave an app alone.
-func (v *Visitor) Ignored(app *argo.Application) bool { return !v.c.Reconciles(app) }
+func (v *Visitor) Ignored(app *argo.Application) bool { return v.c.ignores(app) }
 
 // IsCascadeFinalizer reports whether a finalizer has an app's objects deleted with it.
 func IsCascadeFinalizer(finalizer string) bool { return slices.Contains(cascadeFinalizers, finalizer) }

@@ -163,12 +163,14 @@ func (r *run) awaitDependency(key types.NamespacedName) string {
 		return "does not exist"
 	case app.DeletionTimestamp != nil:
 		return "is being deleted"
-	case !r.c.Reconciles(app):
+	case r.c.ignores(app):
 		return "is left alone for the annotation " + skipReconcile
 	case instance != r.c.instance(r.app) && r.c.parentOf(app) == instance && aboutToChange(parent, app):
 		// Nothing wakes this app if the parent's sync ends without that.
 		r.again(2 * time.Second)
 		return "is about to be changed by app " + depend.NameFor(keyOf(r.app), keyOf(parent))
+	case r.c.elsewhere(app):
+		return r.awaitElsewhere(app)
 	}
 	st := r.c.stateOf(key)
 	found := st.standing.Load()

@@ -33,6 +33,9 @@ func (c *Controller) subjectUnder(current *control.Snapshot, app *argo.Applicati
 		App: app, Instance: c.instance(app), Settings: current.Settings, Repositories: current.Repositories,
 		Memo: memo,
 	}
+	if agent, _ := c.plane.AgentUnder(current, app); agent != "" {
+		return nil, errElsewhere(app, agent)
+	}
 	var err error
 	if s.Project, err = c.plane.ProjectFor(projectName(app), app.Namespace); err != nil {
 		return nil, pipeline.InvalidSpec("spec.project: %w", err)
@@ -53,7 +56,7 @@ func (p peers) Subject(instance string) (*pipeline.Subject, error) {
 	if app == nil && !p.c.plane.Apps.Current() {
 		return nil, errors.New("the Applications of other namespaces have not been listed yet")
 	}
-	if app == nil || app.DeletionTimestamp != nil {
+	if app == nil || app.DeletionTimestamp != nil || p.c.elsewhere(app) {
 		return nil, nil
 	}
 	return p.c.subject(app)
@@ -63,7 +66,9 @@ func (p peers) Subject(instance string) (*pipeline.Subject, error) {
 func (p peers) Others(s *pipeline.Subject, written []*manifest.Live) []*pipeline.Subject {
 	apps := map[types.NamespacedName]*argo.Application{}
 	for _, app := range p.c.plane.Apps.List() {
-		apps[keyOf(app)] = app
+		if !p.c.elsewhere(app) {
+			apps[keyOf(app)] = app
+		}
 	}
 	for _, object := range written {
 		known := apps[types.NamespacedName{Namespace: object.Namespace, Name: object.Name}]

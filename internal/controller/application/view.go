@@ -300,14 +300,7 @@ func (r *run) compare() {
 // report writes the view into the app's status.
 func (r *run) report() {
 	v, status, spec, now := &r.view, &r.app.Status, &r.app.Spec, time.Now()
-	status.Sync = argo.SyncStatus{
-		Status: argo.SyncStatusCodeUnknown, ComparedTo: argo.ComparedTo{Destination: spec.Destination, IgnoreDifferences: spec.IgnoreDifferences},
-	}
-	if spec.HasMultipleSources() {
-		status.Sync.ComparedTo.Sources = spec.Sources
-	} else if spec.Source != nil {
-		status.Sync.ComparedTo.Source = *spec.Source
-	}
+	status.Sync = argo.SyncStatus{Status: argo.SyncStatusCodeUnknown, ComparedTo: ComparedTo(spec)}
 	status.ControllerNamespace, status.ResourceHealthSource = r.c.plane.Namespace, argo.ResourceHealthLocationInline
 	conditions := r.conditions()
 	if r.pass != nil {

@@ -55,11 +55,21 @@ func (c *Controller) app(key types.NamespacedName) *argo.Application { return c.
 func (c *Controller) wakeAll(class fair.Class, which func(*argo.Application) bool) {
 	var keys []types.NamespacedName
 	for _, app := range c.plane.Apps.List() {
-		if which == nil || which(app) {
+		if (which == nil || which(app)) && c.minds(app) {
 			keys = append(keys, keyOf(app))
 		}
 	}
 	c.wake(class, keys...)
+}
+
+// minds reports whether an app is no agent's, or has gone to one and is not forgotten yet.
+func (c *Controller) minds(app *argo.Application) bool {
+	if !c.elsewhere(app) {
+		return true
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.states[keyOf(app)] != nil
 }
 
 // objectChanged is told by the live cache. Objects may name apps that are not this controller's.
@@ -107,6 +117,13 @@ func (c *Controller) listen() {
 func (c *Controller) appChanged(old, app *argo.Application) {
 	if app == nil {
 		c.wake(fair.Prompt, keyOf(old))
+		return
+	}
+	if c.elsewhere(app) {
+		if c.minds(app) {
+			c.wake(fair.Prompt, keyOf(app))
+		}
+		c.wake(fair.Prompt, c.dependents.of(keyOf(app), true)...)
 		return
 	}
 	st := c.stateOf(keyOf(app))
@@ -169,10 +186,15 @@ func (c *Controller) Pushed(_ context.Context, push source.Push) error {
 			return !push.Concerns(s.RepoURL, s.TargetRevision)
 		})
 		switch {
-		case len(sources) == 0 || !c.Reconciles(app):
+		case len(sources) == 0 || c.ignores(app):
 			continue
 		case !c.leading.Load():
 			return control.ErrStandby
+		case c.elsewhere(app):
+			if c.refreshElsewhere != nil {
+				c.refreshElsewhere(app)
+			}
+			continue
 		case slices.ContainsFunc(sources, func(s argo.ApplicationSource) bool { return touches(push.Changed, s.Path) }):
 			touched = append(touched, keyOf(app))
 		default:

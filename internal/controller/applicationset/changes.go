@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/settings"
 )
@@ -225,6 +226,8 @@ func (d *decision) retire(app *argo.Application) {
 	case cascades && d.destination(app) != nil:
 		// Its deletion would wait, and then empty the cluster on the day that its Secret is back.
 		d.Keep = append(d.Keep, Remark{app.Name, "is not deleted, since its cluster is gone and its objects cannot be; to leave them, remove its finalizers"})
+	case slices.ContainsFunc(app.Finalizers, moor.IsAgentFinalizer) && d.destination(app) != nil:
+		d.Keep = append(d.Keep, Remark{app.Name, "is not deleted, since its Agent is gone; to let it go, run: moor app delete --cascade=false"})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 )
@@ -16,7 +17,7 @@ const setKind = "ApplicationSet"
 
 // othersAnnotations are set on any app by people and by other controllers.
 var othersAnnotations = []string{
-	argo.AnnotationKeyRefresh, manifest.DeletionApproved, "argocd.argoproj.io/hydrate", "notified.notifications.argoproj.io",
+	argo.AnnotationKeyRefresh, manifest.DeletionApproved, "argocd.argoproj.io/hydrate", "notified.notifications.argoproj.io", moor.RefreshCommand,
 }
 
 // governed is the part of an Application that its set decides.
@@ -88,7 +89,7 @@ func (e editor) revise(live *argo.Application, want governed) (*argo.Application
 	}
 	for _, finalizer := range live.Finalizers {
 		forHooks := strings.HasPrefix(finalizer, argo.PreDeleteFinalizerName) || strings.HasPrefix(finalizer, argo.PostDeleteFinalizerName)
-		if forHooks && !slices.Contains(m.Finalizers, finalizer) {
+		if (forHooks || moor.IsAgentFinalizer(finalizer)) && !slices.Contains(m.Finalizers, finalizer) {
 			m.Finalizers = append(slices.Clip(m.Finalizers), finalizer)
 		}
 	}

@@ -50,6 +50,9 @@ func (p *Plane) SavePin(ctx context.Context, app *argo.Application, pin *moor.Pi
 func (p *Plane) Resume(ctx context.Context, app *argo.Application) (pause *moor.Pause, pin *moor.Pin, err error) {
 	err = p.ChangeState(ctx, app, func(spec *moor.ApplicationStateSpec) {
 		pause, pin = unexpired(*spec).Pause, spec.Pin
+		if agent, _ := p.AgentOf(app); agent != "" && pin != nil {
+			spec.Unpin = pin.For
+		}
 		spec.Pause, spec.Pin = nil, nil
 	})
 	return pause, pin, err

@@ -52,6 +52,7 @@ type Plane struct {
 	projects *projects
 	policies *policies
 	releaser *releaser
+	agents   *agentClusters
 	restores restores
 	watches  []watch
 	// visiting makes every kind optional.
@@ -75,7 +76,7 @@ func New(config *rest.Config, namespace string, log *slog.Logger) (*Plane, error
 	p.Apps = NewWatched(p, p.Argo, "applications", &argo.Application{}, WatchOptions{Namespaces: ofApps})
 	p.States = NewWatched(p, p.Moor, "applicationstates", &moor.ApplicationState{}, WatchOptions{Namespaces: ofApps, Optional: true})
 	p.Agents = NewWatched(p, p.Moor, "agents", &moor.Agent{}, WatchOptions{Optional: true, Excusable: true})
-	p.projects, p.policies = newProjects(p), newPolicies(p)
+	p.projects, p.policies, p.agents = newProjects(p), newPolicies(p), newAgentClusters(p)
 	p.releaser, p.Stores = newReleaser(p), newStores(p)
 	return p, nil
 }

@@ -82,23 +82,11 @@ func (p *policies) compile(stored *moor.Policy) *compiledPolicy {
 
 // Policies returns those that bind a project, or nil, and a text that changes when they do.
 func (p *Plane) Policies(project string) (*policy.Set, string) {
-	stored := p.policies.stored.List()
-	slices.SortFunc(stored, func(a, b *moor.Policy) int { return strings.Compare(a.Name, b.Name) })
 	var sets []*policy.Set
-	version, given := sha256.New(), project
-	if own := p.projects.own(project); own != nil {
-		given = moor.GivenName(own)
-	}
-	for _, s := range stored {
-		c := p.policies.compile(s)
-		// An agent's own policy binds a project of the hub by either of its names.
-		binds := func(pattern *glob.Pattern) bool {
-			return pattern.Match(project) || !moor.Assigned(s) && pattern.Match(given)
-		}
-		if len(c.projects) == 0 || slices.ContainsFunc(c.projects, binds) {
-			sets = append(sets, c.set)
-			_, _ = fmt.Fprintln(version, s.UID, s.Generation)
-		}
+	version := sha256.New()
+	for _, s := range p.PoliciesOf(project) {
+		sets = append(sets, p.policies.compile(s).set)
+		_, _ = fmt.Fprintln(version, s.UID, s.Generation)
 	}
 	if len(sets) == 0 {
 		return nil, ""
@@ -111,6 +99,24 @@ func (p *Plane) StoredPolicies() []*moor.Policy { return p.policies.stored.List(
 
 // PoliciesAbsent reports whether the cluster had no CRD for them at the last look.
 func (p *Plane) PoliciesAbsent() bool { return p.policies.stored.Absent() }
+
+// PoliciesOf returns those that bind a project as they are stored, in the order of their names.
+func (p *Plane) PoliciesOf(project string) []*moor.Policy {
+	given := project
+	if own := p.projects.own(project); own != nil {
+		given = moor.GivenName(own)
+	}
+	binding := slices.DeleteFunc(p.policies.stored.List(), func(s *moor.Policy) bool {
+		// An agent's own policy binds a project of the hub by either of its names.
+		binds := func(pattern *glob.Pattern) bool {
+			return pattern.Match(project) || !moor.Assigned(s) && pattern.Match(given)
+		}
+		patterns := p.policies.compile(s).projects
+		return len(patterns) > 0 && !slices.ContainsFunc(patterns, binds)
+	})
+	slices.SortFunc(binding, func(a, b *moor.Policy) int { return strings.Compare(a.Name, b.Name) })
+	return binding
+}
 
 // OnPolicyChange has a function told when a policy comes, goes or gets another spec. It is called before the plane runs.
 func (p *Plane) OnPolicyChange(listener func()) {

@@ -31,7 +31,7 @@ type Snapshot struct {
 	Problem      error
 	Repositories settings.Repositories
 	Clusters     settings.Clusters
-	// Origins are the objects that Repositories and Clusters were read from. Edition rises whenever those change.
+	// Origins are the objects that Repositories and Clusters were read from. Edition rises whenever those change, and not with Agents.
 	Origins []credential.Object
 	Edition uint64
 }
@@ -59,6 +59,9 @@ type setup struct {
 	// data and access are what current was parsed from.
 	data   [3]map[string]string
 	access accessData
+	// agents are among the clusters of current. unannounced says that they have changed, and nobody has been told.
+	agents      settings.Clusters
+	unannounced bool
 }
 
 // accessData is all that says how repositories and clusters are reached, and who is trusted.
@@ -178,7 +181,7 @@ func (s *setup) reload() (*Snapshot, []func(*Snapshot)) {
 	}
 	sameAccess, sameData := s.current != nil && reflect.DeepEqual(reached, s.access), s.current != nil && reflect.DeepEqual(data, s.data)
 	if !sameAccess {
-		next.Repositories, next.Clusters = reached.parse(), settings.ParseClusters(reached.secrets)
+		next.Repositories, next.Clusters = reached.parse(), settings.ParseClusters(reached.secrets).WithAgents(s.agents)
 		next.Origins, next.Edition = origins, next.Edition+1
 	}
 	if !sameData {

@@ -51,7 +51,7 @@ func newStores(p *Plane) Stores {
 		Apps:     Store[*argo.Application]{p, p.Argo, "applications", &argo.Application{}, p.Apps.Stored, nil},
 		Projects: Store[*argo.AppProject]{p, p.Argo, "appprojects", &argo.AppProject{}, p.projects.stored.Stored, nil},
 		Sets:     Store[*argo.ApplicationSet]{p, p.Argo, "applicationsets", &argo.ApplicationSet{}, nil, nil},
-		Agents:   Store[*moor.Agent]{p, p.Moor, "agents", &moor.Agent{}, p.Agents.Stored, nil},
+		Agents:   Store[*moor.Agent]{p, p.Moor, "agents", &moor.Agent{}, p.Agents.Stored, p.agents.settle},
 		Policies: Store[*moor.Policy]{p, p.Moor, "policies", &moor.Policy{}, p.policies.stored.Stored, nil},
 		Secrets: Store[*corev1.Secret]{p, p.Core, "secrets", &corev1.Secret{}, func(key types.NamespacedName) *corev1.Secret {
 			secret, _ := p.setup.stored(p.setup.secrets, key.Name).(*corev1.Secret)

@@ -109,6 +109,9 @@ func (w *Watcher) observe(current *control.Snapshot) {
 func (w *Watcher) targets() map[credential.Target]bool {
 	targets := map[credential.Target]bool{}
 	for _, app := range w.plane.Apps.List() {
+		if agent, _ := w.plane.AgentOf(app); agent != "" {
+			continue
+		}
 		compared := app.Status.Sync.Status == argo.SyncStatusCodeSynced || app.Status.Sync.Status == argo.SyncStatusCodeOutOfSync
 		for _, target := range pipeline.Targets(app) {
 			targets[target] = targets[target] || compared

@@ -41,7 +41,13 @@ func Watch(plane *control.Plane, sets *control.Watched[*argo.ApplicationSet], me
 	plane.Agents.OnChange(func(before, after *moor.Agent) { sentry.Changed(guard.KeyOf(guard.Agent, cmp.Or(after, before))) })
 	plane.OnProjectChange(func(func(string) bool) { sentry.ChangedAll() })
 	plane.OnPolicyChange(sentry.ChangedAll)
-	plane.OnChange(func(*control.Snapshot) { sentry.ChangedAll() })
+	var last *control.Snapshot
+	plane.OnChange(func(current *control.Snapshot) {
+		if !current.OnlyAgentsDiffer(last) {
+			sentry.ChangedAll()
+		}
+		last = current
+	})
 	plane.OnConfigMap(guard.HoldName, func(_, _ *corev1.ConfigMap) { sentry.HoldChanged() })
 }
 
@@ -74,7 +80,9 @@ func (v view) Intents(keys []guard.Key) map[guard.Key]*guard.Intent {
 	}
 	intents, intentOf := make(map[guard.Key]*guard.Intent, len(apps)+len(sets)), application.Intents(v.Plane)
 	for _, app := range apps {
-		intents[guard.KeyOf(guard.App, app)] = intentOf(app)
+		if witnessed(app) {
+			intents[guard.KeyOf(guard.App, app)] = intentOf(app)
+		}
 	}
 	for _, set := range sets {
 		intents[guard.KeyOf(guard.Set, set)] = guard.OfSet(set)
@@ -106,6 +114,12 @@ func (v view) Readmit(ctx context.Context, w guard.Witness) (all []guard.Readmis
 	return all, nil
 }
 
+// witnessed is false for an app that only shows one of an agent's cluster: whatever a restore does to it, the next report mends.
+func witnessed(app *argo.Application) bool {
+	agent, _ := moor.LocalApp(app)
+	return agent == ""
+}
+
 // Void implements guard.View.
 func (v view) Void(ctx context.Context) (map[guard.Key]guard.Voiding, error) {
 	voided := map[guard.Key]guard.Voiding{}
@@ -117,6 +131,9 @@ func (v view) Void(ctx context.Context) (map[guard.Key]guard.Voiding, error) {
 	}
 	for _, app := range v.Apps.List() {
 		key, state := guard.KeyOf(guard.App, app), v.State(app)
+		if !witnessed(app) {
+			continue
+		}
 		if app.Operation != nil || application.Running(app) {
 			voided[key] = guard.Voiding{What: []string{guard.VoidedOperation}, Operation: string(app.UID)}
 		}

@@ -59,7 +59,8 @@ type Cluster struct {
 type App struct {
 	Name string    `json:"name"`
 	UID  types.UID `json:"uid"`
-	// Frozen has the agent leave the app as it has it, with its project, policies and credentials. All that follows is then empty.
+	// Frozen has the agent leave the app as it has it, with its project, policies and credentials. All that follows is then empty,
+	// but for Pause: a new one is still taken over, so that a frozen app can be stopped. Its absence then ends none.
 	Frozen bool `json:"frozen,omitempty"`
 	// Edition changes whenever Spec does. Only the hub works it out, since an older agent may not know all fields.
 	Edition     string               `json:"edition,omitempty"`
@@ -107,7 +108,8 @@ type Command struct {
 	Terminate bool             `json:"terminate,omitempty"`
 }
 
-// Tombstone is the only thing that makes an agent delete an app.
+// Tombstone is the only thing that makes an agent delete an app. The app is Frozen in the Assignment meanwhile, or absent.
+// The hub sends one that cascades only once the agent has reported no pause and has taken the app's last Edition.
 type Tombstone struct {
 	App string    `json:"app"`
 	UID types.UID `json:"uid"`

@@ -35,6 +35,9 @@ func (m machine) config(cluster settings.Cluster, local *rest.Config) (config *r
 	if cluster.Err != nil {
 		return nil, cluster.Err
 	}
+	if cluster.Agent {
+		return nil, errors.New("it is an agent's, and Moor has no login for it")
+	}
 	if cluster.Local() {
 		config, err = localConfig(cluster.Config, local)
 	} else {

@@ -192,6 +192,6 @@ func (r reach) seesClusters(written metav1.LabelSelector) bool {
 		if cluster.Project != "" {
 			object = cluster.Project + "/" + object
 		}
-		return cluster.Secret != "" && selector.Matches(labels.Set(cluster.Labels)) && !r.caller.May(access.Clusters, access.Get, object)
+		return (cluster.Secret != "" || cluster.Agent) && selector.Matches(labels.Set(cluster.Labels)) && !r.caller.May(access.Clusters, access.Get, object)
 	})
 }

@@ -86,6 +86,10 @@ func (s *service) find(c *api.Caller, action string, q *rpc.ClusterQuery) (setti
 		return settings.Cluster{}, rpc.Errorf(rpc.NotFound, "there is no cluster %s", asked)
 	case len(found) == 0:
 		return settings.Cluster{}, api.ErrDenied
+	case action != access.Get && found[0].Agent && len(found) == 1:
+		return settings.Cluster{}, errAgent(found[0].Name)
+	case action != access.Get && found[0].Agent:
+		return settings.Cluster{}, rpc.Errorf(rpc.FailedPrecondition, "%s stands for an Agent and for the Secret %s; use the server", asked, found[1].Secret)
 	case len(found) > 1 && action != access.Get:
 		var secrets []string
 		for _, cluster := range found {

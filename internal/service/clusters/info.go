@@ -36,18 +36,20 @@ func untried(c *api.Caller, cluster settings.Cluster) bool {
 func (s *service) describe(ctx context.Context, c *api.Caller, fresh bool, clusters ...settings.Cluster) []rpc.Cluster {
 	var probes []remotes.Probe
 	for _, cluster := range clusters {
-		if !untried(c, cluster) {
+		if !cluster.Agent && !untried(c, cluster) {
 			probes = append(probes, s.probe(cluster))
 		}
 	}
 	outcomes, counts, items := s.probes.Ask(ctx, fresh, probes...), s.appCounts(), make([]rpc.Cluster, len(clusters))
 	for i, cluster := range clusters {
 		outcome := remotes.Outcome{State: rpc.ConnectionState{Status: rpc.ConnectionUnknown, Message: "only a Moor server tries this kind of login"}}
-		if !untried(c, cluster) {
+		if cluster.Agent {
+			outcome = s.agentOutcome(cluster.Name)
+		} else if !untried(c, cluster) {
 			outcome, outcomes = outcomes[0], outcomes[1:]
 		}
 		items[i] = *reply(cluster, s.env.Plane.Secret(cluster.Secret))
-		items[i].Info = rpc.ClusterInfo{ConnectionState: outcome.State, ServerVersion: outcome.Version, ApplicationsCount: counts[cluster.Secret]}
+		items[i].Info = rpc.ClusterInfo{ConnectionState: outcome.State, ServerVersion: outcome.Version, ApplicationsCount: counts[identityOf(cluster)]}
 		items[i].ConnectionState, items[i].ServerVersion = outcome.State, outcome.Version
 	}
 	return items
@@ -65,13 +67,16 @@ func (s *service) destinations() map[destination]int64 {
 	return counts
 }
 
-// appCounts are by the name of a cluster's Secret.
+// identityOf tells clusters apart: several Secrets may have one server, and an agent has no Secret.
+func identityOf(cluster settings.Cluster) string { return cluster.Secret + " " + cluster.Server }
+
+// appCounts are by identityOf.
 func (s *service) appCounts() map[string]int64 {
 	counts, clusters := map[string]int64{}, s.env.Plane.Current().Clusters
 	for d, apps := range s.destinations() {
 		// A Secret that is not valid is still returned.
 		if cluster, _ := clusters.Find(d.server, d.name, d.project); cluster.Server != "" {
-			counts[cluster.Secret] += apps
+			counts[identityOf(cluster)] += apps
 		}
 	}
 	return counts

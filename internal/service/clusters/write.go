@@ -31,6 +31,9 @@ func (s *service) create(ctx context.Context, c *api.Caller, q *rpc.ClusterCreat
 	if err := remotes.Require(c, access.Clusters, access.Create, wanted.Project, strings.TrimRight(wanted.Server, "/")); err != nil {
 		return nil, err
 	}
+	if name := settings.AgentAt(wanted.Server); name != "" {
+		return nil, errAgent(name)
+	}
 	secret, err := newSecret(wanted.Server)
 	if err == nil {
 		err = overlay(secret, wanted)

@@ -43,9 +43,11 @@ func selectClusters(all settings.Clusters, written metav1.LabelSelector) (settin
 	byName := map[string]settings.Cluster{}
 	for _, cluster := range all {
 		switch other, taken := byName[cluster.Name]; {
-		case cluster.Secret == "" || !selector.Matches(labels.Set(cluster.Labels)):
+		case cluster.Secret == "" && !cluster.Agent || !selector.Matches(labels.Set(cluster.Labels)):
 		case cluster.Server == "" && cluster.Err != nil:
 			return nil, cluster.Err
+		case taken && other.Agent:
+			return nil, settings.ErrClash(cluster)
 		case taken && other.Server != cluster.Server:
 			return nil, fmt.Errorf("the Secrets %s and %s give the name %q to different servers; rename one", other.Secret, cluster.Secret, cluster.Name)
 		default:
@@ -62,7 +64,7 @@ func selectClusters(all settings.Clusters, written metav1.LabelSelector) (settin
 func (r *run) clusterRow(cluster settings.Cluster) row {
 	params := row{"name": cluster.Name, "nameNormalized": template.Normalize(cluster.Name), "server": cluster.Server, "project": cluster.Project}
 	metadata := map[string]any{}
-	if r.set.Spec.GoTemplate && cluster.Secret != "" {
+	if r.set.Spec.GoTemplate && (cluster.Secret != "" || cluster.Agent) {
 		params["metadata"] = metadata
 	}
 	for kind, entries := range map[string]map[string]string{"labels": cluster.Labels, "annotations": cluster.Annotations} {
