@@ -46,6 +46,8 @@ type Assignment struct {
 	Projects    []Project    `json:"projects,omitempty"`
 	Policies    []Policy     `json:"policies,omitempty"`
 	Credentials []Credential `json:"credentials,omitempty"`
+	// Withheld says that the hub shares no credentials with this agent, which then also drops those of frozen and former apps.
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 // Cluster is a destination.
@@ -77,7 +79,9 @@ type App struct {
 // Project is an AppProject with all that adds to it on the hub. It has no roles, and of its destinations,
 // windows and service accounts only those for this agent, as they would be written for the local cluster.
 type Project struct {
-	Name        string              `json:"name"`
+	Name string `json:"name"`
+	// Labels are only for policies to read.
+	Labels      map[string]string   `json:"labels,omitempty"`
 	Annotations map[string]string   `json:"annotations,omitempty"`
 	Spec        argo.AppProjectSpec `json:"spec"`
 }
@@ -135,7 +139,7 @@ type AppReport struct {
 	// Labels and Spec are set for an app that is not in the Assignment. Spec has no inline values, parameters or logins.
 	Labels map[string]string     `json:"labels,omitempty"`
 	Spec   *argo.ApplicationSpec `json:"spec,omitempty"`
-	// Status has no manifest.
+	// Status has no manifest. Its history has no inline values either, so the agent takes the sources of a rollback from its own.
 	Status argo.ApplicationStatus    `json:"status,omitzero"`
 	State  moor.ApplicationStateSpec `json:"state,omitzero"`
 	// Spent is the last approval of the hub that the agent has taken over and has no more.
