@@ -105,7 +105,7 @@ func TestWhatABorrowedWitnessMakesUpFor(t *testing.T) {
 		want string
 	}{
 		"in time": {Testimony{Witness: earlier}, ""},
-		"late":    {Testimony{Witness: earlier, Late: true}, "only later changes cannot be proved"},
+		"late":    {Testimony{Witness: earlier, late: true}, "only later changes cannot be proved"},
 		"partial": {Testimony{Witness: earlier, Partial: true}, "before then cannot be proved"},
 		"its own": {Testimony{Witness: Witness{Mark: led(anchor, "b").Mark()}}, "before then cannot be proved"},
 	} {

@@ -134,7 +134,10 @@ func (s *Sentry) round(life, term context.Context) (err error) {
 	}
 	if t := m.testimony.Load(); t != nil {
 		if cause, detail := t.proof(anchor); cause != "" {
-			return s.recover(life, *t, cause, detail)
+			if err = s.recover(life, *t, cause, detail); err == nil && !s.pending() {
+				m.heard(t)
+			}
+			return err
 		}
 		m.heard(t)
 		m.testimony.Store(nil)
@@ -334,6 +337,7 @@ func (s *Sentry) settle(ctx context.Context, w Witness) (err error) {
 	}
 	s.stored, s.hold, s.epoch, s.freshFor, s.news = stored, hold, next.Epoch, "", true
 	s.publish(hold)
+	s.memory.working.Store(true)
 	// A leader in the same epoch learns of bettered findings by this.
 	return s.store.ring(ctx)
 }

@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 )
+
+const testimonyPoll = 100 * time.Millisecond
 
 // ErrPending says that a restore is proved, and is not on record yet.
 var ErrPending = errors.New("etcd has been restored, and Moor holds everything until it has compared it with a witness")
@@ -18,8 +22,8 @@ type Testimony struct {
 	From string
 	// Partial says that the absence of an app or a set from it means nothing. It can prove a restore, and the findings then vouch for nothing.
 	Partial bool
-	// Late says that Moor has been at work with no witness.
-	Late bool
+	// late says that Moor has been at work with no witness.
+	late bool
 }
 
 // proof is Judge for a testimony.
@@ -30,7 +34,7 @@ func (t *Testimony) proof(a *Anchor) (cause Cause, detail string) {
 	if cause, detail = Judge(t.Mark, a); cause == "" {
 		return "", ""
 	}
-	if detail += ". That witness is from " + t.From; t.Late {
+	if detail += ". That witness is from " + t.From; t.late {
 		detail += ", and came after Moor had gone on without one. What it has synced or deleted since the restore was not held"
 	}
 	return cause, detail
@@ -44,14 +48,17 @@ func (a *Anchor) hasOnRecord(m Mark) bool {
 // Hear compares the anchor with a testimony, and returns once any restore that this proves is on record. That takes a rebuild,
 // which ends ctx. The memory then has the testimony, so it need not be heard again, and does no harm if it is.
 func (s *Sentry) Hear(ctx context.Context, t Testimony) error {
+	t.late = s.memory.blind() && s.memory.working.Load()
 	for since := (time.Time{}); ; since = time.Now() {
 		anchor, _, err := s.standing(ctx, since)
 		if err != nil {
 			return err
 		}
 		if cause, _ := t.proof(anchor); cause == "" {
-			s.memory.heard(&t)
-			s.change(s.noteWarning)
+			if !t.Partial {
+				s.memory.heard(&t)
+				s.change(s.noteWarning)
+			}
 			return nil
 		}
 		// Only a fresh read counts, and only one testimony is heard at a time.
@@ -114,11 +121,26 @@ func (s *Sentry) Witnessed(keys []Key) Witness {
 // Kept fires, for one receiver, when the witness has changed in more than its mark and the revisions that were compared.
 func (s *Sentry) Kept() <-chan struct{} { return s.kept }
 
-// Blind reports whether this replica began with no witness, and nothing has made up for that.
-func (s *Sentry) Blind() bool {
-	self := s.memory.leader(time.Now())
-	return !self.BlindUntil.IsZero() && self.Borrowed.IsZero()
+// AwaitTestimony delays the first work of a replica that has begun with no witness: until one has proved a restore, none
+// is awaited any more, or patience has run out. It reports whether the term goes on.
+func (s *Sentry) AwaitTestimony(term context.Context, patience time.Duration, awaited func() bool) bool {
+	if s.Waiting() && awaited() {
+		s.log.Info("waiting for another Moor to give a witness", "limit", patience)
+		err := wait.PollUntilContextTimeout(term, testimonyPoll, patience, false, func(context.Context) (bool, error) {
+			return !s.Waiting() || !awaited(), nil
+		})
+		if err != nil && term.Err() == nil {
+			s.log.Warn("going on with no witness, so a restore of etcd before now is not held until one comes")
+		}
+	}
+	if term.Err() == nil {
+		s.memory.working.Store(true)
+	}
+	return term.Err() == nil
 }
+
+// Waiting reports whether this replica has no witness, and has not gone on without one.
+func (s *Sentry) Waiting() bool { return s.memory.blind() && !s.memory.working.Load() }
 
 func pick(intents map[Key]*Intent, keys []Key) map[Key]*Intent {
 	picked := make(map[Key]*Intent, len(keys))

@@ -32,6 +32,8 @@ type Memory struct {
 	recalled bool
 	// testimony, if set, may prove a restore that is not on record yet.
 	testimony atomic.Pointer[Testimony]
+	// working says that nothing waits for a testimony any more.
+	working atomic.Bool
 	// mu is for self, and for witness. Only the sentry's Run changes that, and so reads it freely.
 	mu      sync.RWMutex
 	witness Witness
@@ -104,6 +106,8 @@ func (m *Memory) leader(now time.Time) Leader {
 
 func (m *Memory) name() string { return m.self.Name }
 
+func (m *Memory) blind() bool { return !m.leader(time.Now()).BlindUntil.IsZero() }
+
 // see ends the warning that the replica began with no witness.
 func (m *Memory) see() {
 	m.mu.Lock()
@@ -119,7 +123,7 @@ func (m *Memory) heard(t *Testimony) {
 	case t.Partial, m.self.BlindUntil.IsZero(), !m.self.Borrowed.IsZero():
 	case t.Mark.Term == m.witness.Mark.Term, t.Mark.At.After(m.self.BlindUntil):
 		// It may be this replica's own.
-	case t.Late:
+	case t.late:
 		m.self.Borrowed = t.Mark.At
 	default:
 		m.self.BlindUntil = time.Time{}

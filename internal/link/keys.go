@@ -65,6 +65,12 @@ func ParseHubKey(text []byte) (*HubKey, error) {
 // Public returns what tokens pin.
 func (k *HubKey) Public() []byte { return k.private.PublicKey().Bytes() }
 
+// Derive returns a secret for one purpose, which is the same in each replica and after a restore.
+func (k *HubKey) Derive(purpose string) []byte {
+	secret, _ := hkdf.Key(sha256.New, k.private.Bytes(), nil, purpose, sha256.Size) // It fails only for other lengths.
+	return secret
+}
+
 func (k *HubKey) String() string { return Fingerprint(k.Public()) }
 
 // Fingerprint names a public key, as ssh does.

@@ -24,6 +24,8 @@ type Report struct {
 	Gone []string    `json:"gone,omitempty"`
 	// More says that the next report has apps which did not fit. Until one comes without it, an app's absence means nothing.
 	More bool `json:"more,omitempty"`
+	// Voucher is the one that the agent keeps, if it has one.
+	Voucher *Voucher `json:"voucher,omitempty"`
 }
 
 // Orders are what the hub wants of an agent now. No part of them depends on an earlier answer having arrived.
@@ -36,6 +38,8 @@ type Orders struct {
 	// Commands and Tombstones are repeated until a report shows their outcome.
 	Commands   []Command   `json:"commands,omitempty"`
 	Tombstones []Tombstone `json:"tombstones,omitempty"`
+	// Voucher shows that the hub is not behind the one in the report.
+	Voucher *Voucher `json:"voucher,omitempty"`
 }
 
 // Assignment is all that an agent needs to run its apps without the hub. Names are the hub's.
