@@ -46,9 +46,6 @@ type AgentSpec struct {
 	ShareCredentials bool `json:"shareCredentials,omitempty"`
 	// LocalProject is the hub's project in which the apps that were made in the agent's cluster are shown. The default is default.
 	LocalProject string `json:"localProject,omitempty"`
-	// Image is the one that the agent is asked to upgrade to, by digest.
-	// +kubebuilder:validation:Pattern=`^(\S+@sha256:[0-9a-f]{64})?$`
-	Image string `json:"image,omitempty"`
 }
 
 // AgentState says whether an agent is in touch with its hub.
@@ -75,7 +72,9 @@ type AgentStatus struct {
 	Protocol int32 `json:"protocol,omitempty"`
 	// AgentProfile is what the agent has last said of itself.
 	AgentProfile `json:",inline"`
-	// Upgrade says how the upgrade to spec.image goes.
+	// ImageDigest is that of the image which the agent runs, if it is installed by digest and may read its Deployment.
+	ImageDigest string `json:"imageDigest,omitempty"`
+	// Upgrade is the last one that was asked for.
 	Upgrade *AgentUpgrade `json:"upgrade,omitempty"`
 }
 
@@ -122,8 +121,15 @@ const (
 
 // AgentUpgrade is the course of one upgrade.
 type AgentUpgrade struct {
-	Image   string       `json:"image"`
+	ID string `json:"id"`
+	// Digest names the image. The agent takes it from the repository that it is installed from.
+	Digest string `json:"digest"`
+	// By is who asked for it. It is empty for an automatic one.
+	By string `json:"by,omitempty"`
+	// Until is the last moment at which it may begin.
+	Until   metav1.Time  `json:"until"`
 	Phase   UpgradePhase `json:"phase"`
+	Since   metav1.Time  `json:"since"`
 	Message string       `json:"message,omitempty"`
 }
 
@@ -132,6 +138,9 @@ type UpgradePhase string
 
 // The phases.
 const (
+	UpgradeAsked UpgradePhase = "Asked"
+	// UpgradeLapsed means that it had not begun in time.
+	UpgradeLapsed UpgradePhase = "Lapsed"
 	// UpgradeRolling means that the new pod has not reached the hub yet, and the old one still works.
 	UpgradeRolling UpgradePhase = "Rolling"
 	UpgradeDone    UpgradePhase = "Done"

@@ -58,11 +58,6 @@ spec:
                 description: Environment groups agents, for instance dev or prod.
                 pattern: ^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$
                 type: string
-              image:
-                description: Image is the one that the agent is asked to upgrade to,
-                  by digest.
-                pattern: ^(\S+@sha256:[0-9a-f]{64})?$
-                type: string
               localProject:
                 description: LocalProject is the hub's project in which the apps that
                   were made in the agent's cluster are shown. The default is default.
@@ -113,6 +108,10 @@ spec:
                 - digest
                 - expires
                 type: object
+              imageDigest:
+                description: ImageDigest is that of the image which the agent runs,
+                  if it is installed by digest and may read its Deployment.
+                type: string
               key:
                 description: Key is set while the agent may connect.
                 properties:
@@ -151,18 +150,36 @@ spec:
                   hub.
                 type: string
               upgrade:
-                description: Upgrade says how the upgrade to spec.image goes.
+                description: Upgrade is the last one that was asked for.
                 properties:
-                  image:
+                  by:
+                    description: By is who asked for it. It is empty for an automatic
+                      one.
+                    type: string
+                  digest:
+                    description: Digest names the image. The agent takes it from the
+                      repository that it is installed from.
+                    type: string
+                  id:
                     type: string
                   message:
                     type: string
                   phase:
                     description: UpgradePhase says how far an upgrade has got.
                     type: string
+                  since:
+                    format: date-time
+                    type: string
+                  until:
+                    description: Until is the last moment at which it may begin.
+                    format: date-time
+                    type: string
                 required:
-                - image
+                - digest
+                - id
                 - phase
+                - since
+                - until
                 type: object
               version:
                 description: Version is Moor's.

@@ -206,6 +206,10 @@ spec:
                 - for
                 - listedAt
                 type: object
+              unpin:
+                description: Unpin, for the app of an agent, is the For of a pin that
+                  a person has lifted, until the agent has done so too.
+                type: string
             type: object
         type: object
     served: true

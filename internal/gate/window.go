@@ -2,16 +2,12 @@ package gate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-	// A small image has no list of time zones.
-	_ "time/tzdata"
 
 	"github.com/gobwas/glob"
-	"github.com/robfig/cron/v3"
 
 	"github.com/moorcd/moor/api/argo"
 )
@@ -26,10 +22,8 @@ type Windows struct {
 
 type window struct {
 	*argo.SyncWindow
-	index    int
-	schedule cron.Schedule
-	length   time.Duration
-	zone     *time.Location
+	Period
+	index int
 }
 
 // Windows returns the sync windows for an app of a name that deploys to a namespace of the cluster.
@@ -80,29 +74,8 @@ func (w *window) parse() (err error) {
 	if w.Kind != "allow" && w.Kind != "deny" {
 		return fmt.Errorf("kind %q is not allow or deny", w.Kind)
 	}
-	if w.length, err = time.ParseDuration(w.Duration); err != nil || w.length <= 0 {
-		return fmt.Errorf("duration %q is not a length of time such as 30m or 8h", w.Duration)
-	}
-	if w.zone, err = time.LoadLocation(w.TimeZone); err != nil {
-		return fmt.Errorf("timeZone %q is not a name such as Europe/Berlin", w.TimeZone)
-	}
-	// The parser panics on a time zone that nothing follows.
-	if err = errors.New("it needs five fields"); strings.Contains(w.Schedule, " ") {
-		w.schedule, err = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow).Parse(w.Schedule)
-	}
-	if err != nil {
-		return fmt.Errorf("schedule %q: %w", w.Schedule, err)
-	}
-	return nil
-}
-
-// at reports whether a window is active at a time, and when that may next change. A schedule may have no next time.
-func (w *window) at(t time.Time) (active bool, change time.Time) {
-	start := w.schedule.Next(t.Add(-w.length).In(w.zone))
-	if start.IsZero() || start.After(t) {
-		return false, start
-	}
-	return true, start.Add(w.length)
+	w.Period, err = ParsePeriod(w.Schedule, w.Duration, w.TimeZone)
+	return err
 }
 
 func (w *window) String() string {
@@ -118,7 +91,7 @@ func (ws Windows) blocking(t time.Time, manual bool) []window {
 	var denying, inactive []window
 	allowed := false
 	for _, w := range ws.list {
-		switch active, _ := w.at(t); {
+		switch active, _ := w.At(t); {
 		case w.Kind == "deny" && active:
 			denying = append(denying, w)
 		case w.Kind == "allow" && active:
@@ -160,7 +133,7 @@ func (ws Windows) Closed(now, started time.Time, manual bool) string {
 // Change returns the first time after now at which Closed may answer differently, or zero.
 func (ws Windows) Change(now time.Time) (first time.Time) {
 	for _, w := range ws.list {
-		if _, change := w.at(now); !change.IsZero() && (first.IsZero() || change.Before(first)) {
+		if _, change := w.At(now); !change.IsZero() && (first.IsZero() || change.Before(first)) {
 			first = change
 		}
 	}

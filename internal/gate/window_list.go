@@ -10,7 +10,7 @@ import (
 func (ws Windows) List(now time.Time) (assigned, active []*argo.SyncWindow) {
 	for _, w := range ws.list {
 		assigned = append(assigned, w.SyncWindow)
-		if is, _ := w.at(now); is {
+		if is, _ := w.At(now); is {
 			active = append(active, w.SyncWindow)
 		}
 	}

@@ -13,7 +13,7 @@ func WindowActive(spec *argo.SyncWindow, now time.Time) (bool, error) {
 	if err := w.parse(); err != nil {
 		return false, err
 	}
-	active, _ := w.at(now)
+	active, _ := w.At(now)
 	return active, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/rollout"
 	"github.com/moorcd/moor/internal/signature"
 )
 
@@ -43,6 +44,7 @@ type Settings struct {
 	Limits               Limits
 	MassDeletion         MassDeletion
 	Serving              Serving
+	Upgrades             Upgrades
 	Agent                Agent
 	// ExpiryWarning is how long before a certificate's end Moor warns of it. Zero turns that off.
 	ExpiryWarning time.Duration
@@ -112,6 +114,7 @@ func Defaults() *Settings {
 			RenderTime: 90 * time.Second, RenderMemory: 1 << 30, WebhookBytes: 50 << 20, RequestBytes: 16 << 20,
 		},
 		MassDeletion:      MassDeletion{Objects: 10, Percent: 50},
+		Upgrades:          Upgrades{Plan: rollout.Plan{Pause: time.Hour, AtOnce: 10}},
 		ExpiryWarning:     28 * 24 * time.Hour,
 		ValuesFileSchemes: []string{"https", "http"},
 		ApplicationSets:   defaultApplicationSets(),
@@ -188,6 +191,7 @@ func (s *Settings) readMoor(r *reader) {
 	read(r, "limits.requestSize", &s.Limits.RequestBytes, size)
 	read(r, "certificates.warnBefore", &s.ExpiryWarning, duration)
 	read(r, "git.allowedSigners", &s.AllowedSigners, signature.ParseAllowedSigners)
+	s.Upgrades.read(r)
 	read(r, "massDeletion.objects", &s.MassDeletion.Objects, between(0, maxCount))
 	read(r, "massDeletion.percent", &s.MassDeletion.Percent, percent)
 	s.Agent.read(r)

@@ -25,7 +25,7 @@ func mustParse(t *testing.T, argocd, moor data) *Settings {
 }
 
 func TestParse(t *testing.T) {
-	exported := cmp.Options{cmpopts.IgnoreUnexported(Settings{}), cmp.AllowUnexported(Agent{}), cmpopts.IgnoreFields(Settings{}, "Customizations", "Unread")}
+	exported := cmp.Options{cmpopts.IgnoreUnexported(Settings{}), cmp.AllowUnexported(Agent{}), cmpopts.IgnoreFields(Settings{}, "Customizations", "Unread", "Upgrades")}
 	if diff := cmp.Diff(Defaults(), mustParse(t, nil, data{"limits.objects": " "}), exported); diff != "" {
 		t.Error(diff)
 	}

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"api", "deploy", "web"},
 }
 
-var pure = []string{"internal/plan", "internal/gate", "internal/policy", "internal/diff", "internal/health", "internal/declare", "internal/lint"}
+var pure = []string{"internal/plan", "internal/gate", "internal/policy", "internal/diff", "internal/health", "internal/declare", "internal/lint", "internal/rollout"}
 
 func layerOf(pkg string) int {
 	return slices.IndexFunc(layers, func(layer []string) bool { return under(pkg, layer...) })

@@ -47,6 +47,8 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 		"internal/guard/store.go": {"k8s.io/client-go/kubernetes/typed/coordination", "k8s.io/client-go/kubernetes/typed/core"},
 		// It reads and restores Moor's own kinds, Secrets and ConfigMaps, under the login of its user.
 		"internal/backup/store.go": {rest},
+		// An agent changes the image of its own Deployment.
+		"internal/fleet/upgrade/deployment.go": {rest},
 		// It reads for the checks.
 		"internal/doctor/facts.go": {rest},
 		// It asks who the user is.
