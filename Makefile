@@ -46,8 +46,8 @@ test-race: programs ## Test the concurrent packages, under the race detector
 		test -z "$$CI" || { echo "That is not enough when CI is set."; exit 1; }; }
 	go test -timeout=20m $(RACE) $$(go list ./... | grep -E '$(CONCURRENT)')
 
-test-e2e: programs build ## Test bin/moor from end to end; RUN=TestSource picks tests
-	MOOR="$(CURDIR)/bin/moor" go test -count=1 -timeout=40m -run='$(RUN)' ./test/e2e
+test-e2e: programs build ## Test bin/moor from end to end; RUN=TestSource picks tests, PROFILE=namespaced the chart's profile
+	MOOR="$(CURDIR)/bin/moor" go test -count=1 -timeout=40m -run='$(RUN)' ./test/e2e -profile='$(PROFILE)'
 
 bench: programs build ## Measure bin/moor, and Argo CD if ARGOCD is set; BENCH=List picks another, FLAGS='-apps 1000' sizes it
 	MOOR="$(CURDIR)/bin/moor" go test ./test/benchmark -v -timeout=0 -run='^$$' -benchtime=1x -bench='$(or $(BENCH),Sync)' $(FLAGS)
@@ -66,4 +66,4 @@ generate: ## Write the generated code, the CRDs and the examples' types
 	go generate ./...
 
 programs: ## Get the sandbox's programs into the user's cache folder
-	@$(GET) kubernetes etcd kwok >/dev/null
+	@$(GET) kubernetes etcd kwok helm >/dev/null

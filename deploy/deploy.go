@@ -20,6 +20,11 @@ var CRDs embed.FS
 // Chart is the Helm chart, with Chart.yaml at its root. It has the files that Helm finds in the folder chart.
 var Chart fs.FS = lazy(sync.OnceValues(joinChart))
 
+// ControlRules is the chart's list of what Moor does in its control namespace.
+//
+//go:embed chart/control-rules.yaml
+var ControlRules []byte
+
 //go:embed chart/*.yaml chart/*.json all:chart/templates
 var chart embed.FS
 

@@ -108,7 +108,7 @@ func (r *Restore) survey(ctx context.Context) ([]*manifest.Object, error) {
 		if !after.leavesHome(k) {
 			continue
 		}
-		more, err := r.store.list(ctx, k, metav1.NamespaceAll, func(u *unstructured.Unstructured) bool {
+		more, err := r.store.listWithin(ctx, k, after, func(u *unstructured.Unstructured) bool {
 			return after.covers(k, u.GetNamespace()) && !before.covers(k, u.GetNamespace())
 		})
 		if err != nil {

@@ -53,11 +53,7 @@ func (s store) collect(ctx context.Context) (objects []*manifest.Object, warning
 	}
 	// What is owned is read before its owner, which then cannot be newer than the list.
 	for _, k := range []*kind{states, apps, sets, projects, policies, secrets} {
-		namespace := home
-		if reach.leavesHome(k) {
-			namespace = metav1.NamespaceAll
-		}
-		more, err := s.list(ctx, k, namespace, func(u *unstructured.Unstructured) bool {
+		more, err := s.listWithin(ctx, k, reach, func(u *unstructured.Unstructured) bool {
 			return reach.covers(k, u.GetNamespace()) && (k != secrets || isOwnSecret(u))
 		})
 		if err != nil {
@@ -69,6 +65,33 @@ func (s store) collect(ctx context.Context) (objects []*manifest.Object, warning
 	objects = slices.DeleteFunc(objects, func(o *manifest.Object) bool { return ofThisCluster(o.Key, home) })
 	slices.SortFunc(objects, func(a, b *manifest.Object) int { return inOrder(a.Key, b.Key) })
 	return objects, append(warnings, missing...), err
+}
+
+// listWithin lists a kind in the control namespace and in the others that the settings give it.
+// For a Moor that is installed for some namespaces, that takes no right across the cluster.
+func (s store) listWithin(ctx context.Context, k *kind, r reach, keep func(*unstructured.Unstructured) bool) (objects []*manifest.Object, err error) {
+	if !r.leavesHome(k) {
+		return s.list(ctx, k, r.home, keep)
+	}
+	installation, err := s.get(ctx, configMaps.key(r.home, settings.InstallationConfigMap))
+	if err != nil {
+		return nil, err
+	}
+	places := []string{metav1.NamespaceAll}
+	if installation != nil {
+		data, _, _ := unstructured.NestedStringMap(installation.Object, "data")
+		if parsed, err := settings.ParseInstalled(nil, nil, nil, data); err == nil && len(parsed.OnlyNamespaces) > 0 {
+			places = append(parsed.Places(r.abroad(k), r.home), r.home)
+		}
+	}
+	for _, namespace := range places {
+		more, err := s.list(ctx, k, namespace, keep)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, more...)
+	}
+	return objects, nil
 }
 
 // ofThisCluster reports whether an object is Moor's record of what happened in one cluster: the hold, or how its credentials have fared.

@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -18,6 +20,8 @@ type pluginServerOptions struct {
 	configDir, config, socketDir, workDir string
 	maxSize                               string
 	logLevel, logFormat                   string
+	copyTo                                string
+	probe                                 bool
 }
 
 func newPluginServerCommand(streams Streams) *cobra.Command {
@@ -44,11 +48,17 @@ The defaults are those of argocd-cmp-server, so a sidecar only changes its comma
 	flags.StringVar(&o.maxSize, "max-size", resource.NewQuantity(plugin.DefaultMaxBytes, resource.BinarySI).String(), "limit for the files of one commit")
 	flags.StringVar(&o.logLevel, "loglevel", "info", "debug, info, warn or error")
 	flags.StringVar(&o.logFormat, "logformat", "text", "text or json")
+	flags.StringVar(&o.copyTo, "copy-to", "", "only copy this program into a `folder`, for a sidecar whose image lacks it")
+	flags.BoolVar(&o.probe, "probe", false, "only check that the plugin is being served, for a startup probe")
+	cmd.MarkFlagsMutuallyExclusive("copy-to", "probe")
 	cmd.MarkFlagsMutuallyExclusive("config", "config-dir-path")
 	return cmd
 }
 
 func (o pluginServerOptions) run(ctx context.Context, streams Streams) error {
+	if o.copyTo != "" {
+		return copyProgram(o.copyTo)
+	}
 	log, err := o.logger(streams)
 	if err != nil {
 		return err
@@ -66,14 +76,37 @@ func (o pluginServerOptions) run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	return plugin.Server{
+	server := plugin.Server{
 		Config:    config,
 		SocketDir: cmp.Or(o.socketDir, os.Getenv(plugin.SocketDirVariable), plugin.DefaultSocketDir),
 		WorkDir:   cmp.Or(o.workDir, os.Getenv("ARGOCD_CMP_WORKDIR")),
 		Environ:   os.Environ(),
 		MaxBytes:  maxSize.Value(),
 		Log:       log,
-	}.Run(ctx)
+	}
+	if o.probe {
+		return server.Probe(ctx)
+	}
+	return server.Run(ctx)
+}
+
+// copyProgram does the work of cp, which Moor's image does not have.
+func copyProgram(folder string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	from, err := os.Open(self)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.OpenFile(filepath.Join(folder, "moor"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
+	if err != nil {
+		return fmt.Errorf("--copy-to: %w", err)
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Close())
 }
 
 // logger also takes the level trace, which an existing sidecar may pass.

@@ -21,6 +21,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/footprint"
 	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/permission"
 	"github.com/moorcd/moor/internal/render/plugin"
 	"github.com/moorcd/moor/internal/server"
 	"github.com/moorcd/moor/internal/service"
@@ -30,7 +31,7 @@ import (
 type runOptions struct {
 	kubeconfig, namespace, listen, dataDir string
 	certFile, keyFile                      string
-	plaintext                              bool
+	plaintext, headless                    bool
 	dexServer                              string
 	pluginDir                              string
 	monitoring                             monitoring
@@ -55,6 +56,7 @@ serves the API, webhooks and /healthz, with TLS unless --plaintext is given.`,
 	flags.StringVarP(&o.namespace, "namespace", "n", "argocd", "control namespace, which holds the Applications and settings")
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "address to serve on")
 	flags.BoolVar(&o.plaintext, "plaintext", false, "serve HTTP, not HTTPS")
+	flags.BoolVar(&o.headless, "headless", false, "serve only /healthz and /readyz, over HTTP: no API, sign-in or webhooks")
 	flags.StringVar(&o.certFile, "tls-cert", "", "serving certificate, in PEM (default: that of the Secret argocd-server-tls or argocd-secret, else a self-signed one)")
 	flags.StringVar(&o.keyFile, "tls-key", "", "private key of --tls-cert")
 	flags.StringVar(&o.dataDir, "data-dir", "", "folder for caches and the witness that proves a restore of etcd; losing it loses no data (default: moor/data in the user's cache folder)")
@@ -66,6 +68,7 @@ serves the API, webhooks and /healthz, with TLS unless --plaintext is given.`,
 	o.monitoring.bind(flags)
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.MarkFlagsMutuallyExclusive("plaintext", "tls-cert")
+	cmd.MarkFlagsMutuallyExclusive("headless", "tls-cert")
 	return cmd
 }
 
@@ -78,6 +81,8 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return err
 	}
+	config.Wrap(permission.Advising)
+	o.plaintext = o.plaintext || o.headless
 	if o.dataDir == "" {
 		cache, err := os.UserCacheDir()
 		if err != nil {
@@ -149,13 +154,18 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
 	handler := &server.Server{
 		API: calls, Observe: plane.Metrics.Call, Refresher: relay, Sets: relay.Reviews(), WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes,
-		Ready: plane.Ready, Settings: plane.Settings, Apps: plane.Apps.List, Namespace: o.namespace, Log: log,
+		Ready: plane.Ready, Settings: plane.Settings, Apps: plane.Apps.List, Namespace: o.namespace, Log: log, Headless: o.headless,
 	}
 
+	signIn := calls.Accounts.Lead
+	if o.headless {
+		// Nobody can sign in, so no password is made.
+		signIn = func(context.Context) {}
+	}
 	alarm := guarding.Alarm{Plane: plane, Raise: notifications.Raise, Log: log}
 	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) {
 		plane.Sentry.Lead(term, func() {
-			plane.Lead(term, alarm.Lead, calls.Accounts.Lead, apps.Lead, sets.Lead, notifications.Lead)
+			plane.Lead(term, alarm.Lead, signIn, apps.Lead, sets.Lead, notifications.Lead)
 		})
 	})
 	// A standby needs a child for its first diff, and as soon as it takes over.

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -43,11 +44,20 @@ func (e *Exam) gather(ctx context.Context) {
 		e.pods, e.podsErr = list[corev1.Pod](ctx, e.core("pods").Param("labelSelector", e.options.Selector))
 	})
 	e.configMaps, e.configMapsErr = list[corev1.ConfigMap](ctx, e.core("configmaps"))
-	if parsed, err := settings.Parse(e.configMap(settings.ArgoCDConfigMap), e.configMap(settings.ParamsConfigMap), e.configMap(settings.MoorConfigMap)); err == nil {
+	parsed, err := settings.ParseInstalled(
+		e.configMap(settings.ArgoCDConfigMap), e.configMap(settings.ParamsConfigMap), e.configMap(settings.MoorConfigMap), e.configMap(settings.InstallationConfigMap))
+	if err == nil {
 		e.settings = parsed
 	}
 	home, others := e.options.Namespace, e.settings.ApplicationNamespaces
-	e.apps, e.appsErr = list[argo.Application](ctx, e.plane.Argo.Get().NamespaceIfScoped(home, len(others) == 0).Resource("applications"))
+	places := e.settings.Places(others, home)
+	if !slices.Contains(places, "") {
+		places = append(places, home)
+	}
+	for _, namespace := range places {
+		apps, err := list[argo.Application](ctx, e.plane.Argo.Get().NamespaceIfScoped(namespace, namespace != "").Resource("applications"))
+		e.apps, e.appsErr = append(e.apps, apps...), cmp.Or(e.appsErr, err)
+	}
 	e.apps = slices.DeleteFunc(e.apps, func(app argo.Application) bool { return app.Namespace != home && !others.Match(app.Namespace) })
 	if apierrors.IsNotFound(e.appsErr) {
 		// Without the CRD there are none.

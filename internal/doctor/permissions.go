@@ -11,73 +11,49 @@ import (
 	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
 
+	"github.com/moorcd/moor/internal/permission"
 	"github.com/moorcd/moor/internal/service"
 )
 
-// need is what Moor does with one resource.
-type need struct {
-	group, resource string
-	// verbs are the controllers', and served those that only sign-in and calls of the API use.
-	verbs, served string
-}
-
-// homeNeeds hold in the control namespace.
-var homeNeeds = []need{
-	{"argoproj.io", "applications", "get list watch create patch delete", "update"},
-	{"argoproj.io", "appprojects", "list watch create patch", "get update delete"},
-	{"argoproj.io", "applicationsets", "get list watch patch", "create update delete"},
-	{"argoproj.io", "applicationsets/status", "patch", ""},
-	{"moorcd.io", "applicationstates", "get list watch create update patch", ""},
-	{"moorcd.io", "agents", "", "get list watch create update delete"},
-	{"moorcd.io", "agents/status", "", "update"},
-	{"moorcd.io", "policies", "list watch", "get create update delete"},
-	{"moorcd.io", "policies/status", "update", ""},
-	{"", "configmaps", "get list watch create update delete", ""},
-	{"", "secrets", "get list watch create update", "delete"},
-	{"", "events", "create", "list"},
-	{"coordination.k8s.io", "leases", "get list watch create update patch", ""},
-	{"apps", "deployments", "list watch", ""},
-	{"apps", "statefulsets", "list watch", ""},
-}
-
-// Once the settings name other namespaces, their apps and sets are watched across the cluster, and written where they are.
+// Once the settings name other namespaces, their apps and sets are watched, and written where they are.
 var (
-	appWatches = []need{{"argoproj.io", "applications", "list watch", ""}, {"moorcd.io", "applicationstates", "list watch", ""}}
-	setWatches = []need{{"argoproj.io", "applicationsets", "list watch", ""}}
-	appNeeds   = []need{
-		{"argoproj.io", "applications", "get patch", "create update delete"},
-		{"moorcd.io", "applicationstates", "get create update patch", ""},
-		{"", "events", "create", "list"},
+	watching   = []string{"list", "watch"}
+	appWatches = []permission.Need{{Group: "argoproj.io", Resource: "applications", Verbs: watching}, {Group: "moorcd.io", Resource: "applicationstates", Verbs: watching}}
+	setWatches = []permission.Need{{Group: "argoproj.io", Resource: "applicationsets", Verbs: watching}}
+	appNeeds   = []permission.Need{
+		{Group: "argoproj.io", Resource: "applications", Verbs: []string{"get", "patch"}, Served: []string{"create", "update", "delete"}},
+		{Group: "moorcd.io", Resource: "applicationstates", Verbs: []string{"get", "create", "update", "patch"}},
+		{Group: "", Resource: "events", Verbs: []string{"create"}, Served: []string{"list"}},
 	}
 )
 
 // demand is a need in a namespace, or in all.
 type demand struct {
-	need
+	permission.Need
 	namespace string
 }
 
-func (e *Exam) demands() (all []demand) {
-	add := func(namespace string, needs []need) {
-		for _, n := range needs {
-			all = append(all, demand{n, namespace})
+func (e *Exam) demands() (all []demand, err error) {
+	add := func(needs []permission.Need, namespaces ...string) {
+		for _, namespace := range namespaces {
+			for _, n := range needs {
+				all = append(all, demand{n, namespace})
+			}
 		}
 	}
-	add(e.options.Namespace, homeNeeds)
-	if len(e.settings.ApplicationNamespaces) > 0 {
-		add("", appWatches)
-	}
-	if len(e.settings.ApplicationSets.Namespaces) > 0 {
-		add("", setWatches)
-	}
-	seen := map[string]bool{e.options.Namespace: true}
+	home := e.options.Namespace
+	control, err := permission.Control()
+	add(control, home)
+	add(appWatches, e.settings.Places(e.settings.ApplicationNamespaces, home)...)
+	add(setWatches, e.settings.Places(e.settings.ApplicationSets.Namespaces, home)...)
+	seen := map[string]bool{home: true}
 	for _, app := range e.apps {
 		if !seen[app.Namespace] {
 			seen[app.Namespace] = true
-			add(app.Namespace, appNeeds)
+			add(appNeeds, app.Namespace)
 		}
 	}
-	return all
+	return all, err
 }
 
 const accountPrefix = "system:serviceaccount:"
@@ -100,7 +76,11 @@ func (e *Exam) identity(ctx context.Context) identity {
 }
 
 func (e *Exam) permissions(ctx context.Context, c Check) (found []Check) {
-	who, demands := e.identity(ctx), e.demands()
+	who := e.identity(ctx)
+	demands, err := e.demands()
+	if err != nil {
+		return []Check{e.unread(c, err, Failed)}
+	}
 	if c.Subject = cmp.Or(who.user, "the user of the kubeconfig"); who.caller {
 		c.Subject += " (the caller)"
 	}
@@ -109,7 +89,7 @@ func (e *Exam) permissions(ctx context.Context, c Check) (found []Check) {
 	group.SetLimit(parallelChecks)
 	for i, d := range demands {
 		group.Go(func() error {
-			for verb := range strings.FieldsSeq(d.verbs + " " + d.served) {
+			for _, verb := range slices.Concat(d.Verbs, d.Served) {
 				if allowed, err := e.may(ctx, who, d, verb); err != nil {
 					return err
 				} else if !allowed {
@@ -135,9 +115,9 @@ func (e *Exam) permissions(ctx context.Context, c Check) (found []Check) {
 
 // may asks the API server. A review is not stored.
 func (e *Exam) may(ctx context.Context, who identity, d demand, verb string) (bool, error) {
-	resource, subresource, _ := strings.Cut(d.resource, "/")
+	resource, subresource, _ := strings.Cut(d.Resource, "/")
 	kind, review := "selfsubjectaccessreviews", authorizationv1.SubjectAccessReview{}
-	review.Spec.ResourceAttributes = &authorizationv1.ResourceAttributes{Namespace: d.namespace, Verb: verb, Group: d.group, Resource: resource, Subresource: subresource}
+	review.Spec.ResourceAttributes = &authorizationv1.ResourceAttributes{Namespace: d.namespace, Verb: verb, Group: d.Group, Resource: resource, Subresource: subresource}
 	if !who.caller {
 		home, _, _ := strings.Cut(strings.TrimPrefix(who.user, accountPrefix), ":")
 		kind, review.Spec.User = "subjectaccessreviews", who.user
@@ -157,13 +137,13 @@ func (e *Exam) refusal(c Check, who identity, d demand, verbs []string) Check {
 	if d.namespace == "" {
 		kind, where = "clusterrole", "across the cluster"
 	}
-	status, cause := Failed, fmt.Sprintf("it may not %s %s %s", strings.Join(verbs, ", "), d.resource, where)
-	if !slices.ContainsFunc(strings.Fields(d.verbs), func(verb string) bool { return slices.Contains(verbs, verb) }) {
+	status, cause := Failed, fmt.Sprintf("it may not %s %s %s", strings.Join(verbs, ", "), d.Resource, where)
+	if !slices.ContainsFunc(d.Verbs, func(verb string) bool { return slices.Contains(verbs, verb) }) {
 		status, cause = Warning, cause+", which sign-in or some calls of the API need"
 	}
-	resource, subresource, _ := strings.Cut(d.resource, "/")
-	qualified := strings.TrimSuffix(strings.TrimSuffix(resource+"."+d.group, ".")+"/"+subresource, "/")
-	role := strings.Join(append([]string{"moor", strings.ReplaceAll(d.resource, "/", "-")}, verbs...), "-")
+	resource, subresource, _ := strings.Cut(d.Resource, "/")
+	qualified := strings.TrimSuffix(strings.TrimSuffix(resource+"."+d.Group, ".")+"/"+subresource, "/")
+	role := strings.Join(append([]string{"moor", strings.ReplaceAll(d.Resource, "/", "-")}, verbs...), "-")
 	if d.namespace != e.options.Namespace {
 		// Another installation may need the same there.
 		role += "-for-" + e.options.Namespace
@@ -173,7 +153,7 @@ func (e *Exam) refusal(c Check, who identity, d demand, verbs []string) Check {
 		holder = "--serviceaccount=" + account
 	}
 	return c.with(status, cause, remedy{
-		fmt.Sprintf("Add the rule {apiGroups: [%q], resources: [%s], verbs: [%s]} to its role, or as an administrator:", d.group, d.resource, strings.Join(verbs, ", ")),
+		"Add the rule " + permission.Rule(d.Group, d.Resource, verbs...) + " to its role, or as an administrator:",
 		e.kubectlIn(d.namespace, "create", kind, role, "--verb="+strings.Join(verbs, ","), "--resource="+qualified) + " && " +
 			e.kubectlIn(d.namespace, "create", kind+"binding", role, "--"+kind+"="+role, holder),
 	})

@@ -14,6 +14,8 @@ type Scope struct {
 	Namespaces []string
 	// ClusterResources allows cluster-scoped objects although Namespaces is set.
 	ClusterResources bool
+	// Installed says that Namespaces are those that Moor was installed for, and not a cluster Secret's.
+	Installed bool
 }
 
 // Has reports whether the objects of a namespace are in scope, or with "" the cluster-scoped ones.
@@ -40,6 +42,10 @@ func (c *Cluster) Admits(key manifest.Key) error {
 	switch scope := c.Scope(); {
 	case scope.Has(key.Namespace):
 		return nil
+	case scope.Installed && key.Namespace == "":
+		return fmt.Errorf("%s is cluster-scoped, and Moor is installed for some namespaces only; take it out of the app, or empty the chart's value namespaces", key)
+	case scope.Installed:
+		return fmt.Errorf("%s is outside the namespaces that Moor is installed for (%s); add %s to the chart's value namespaces", key, strings.Join(scope.Namespaces, ", "), key.Namespace)
 	case key.Namespace == "":
 		return fmt.Errorf(`%s is cluster-scoped, and the Secret of cluster %s lists namespaces; set clusterResources: "true" in it`, key, c.options.Name)
 	default:

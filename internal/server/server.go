@@ -58,6 +58,8 @@ type Server struct {
 	Namespace string
 	// Observe is told of each call of a method when it has ended, admitted or not. It may be nil.
 	Observe func(method string, code rpc.Code, took time.Duration)
+	// Headless refuses all but the health checks.
+	Headless bool
 	// Log is where refused webhooks are reported. If nil, nowhere.
 	Log *slog.Logger
 
@@ -104,9 +106,12 @@ func (s *Server) Handler() http.Handler {
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("X-Frame-Options", "DENY")
-		if isGRPC(r) {
+		switch {
+		case s.Headless && !s.isProbe(r):
+			refuse(w, r, rpc.Errorf(rpc.FailedPrecondition, "this Moor is headless and serves no API; give commands a kubeconfig in place of a server"))
+		case isGRPC(r):
 			procedures.serve(w, r, s.path(r))
-		} else {
+		default:
 			routes.serve(w, r, s.path(r))
 		}
 	})

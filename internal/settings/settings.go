@@ -57,6 +57,8 @@ type Settings struct {
 	// ApplicationNamespaces may hold Applications, beside the control namespace.
 	ApplicationNamespaces Namespaces
 	ApplicationSets       ApplicationSets
+	// OnlyNamespaces, if there are any, are all that Moor has rights in beside the control namespace. They are sorted.
+	OnlyNamespaces []string
 	// Impersonation makes syncs use the service accounts that projects name. Unless
 	// ImpersonationOptional is set too, an app for which none is named cannot sync.
 	Impersonation, ImpersonationOptional bool

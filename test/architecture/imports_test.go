@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"internal/controller"},
 	{"internal/apply", "internal/canary", "internal/notify", "internal/guard", "internal/pulumi"},
 	{"internal/source", "internal/render", "internal/live", "internal/sops"},
-	{"internal/settings", "internal/credential", "internal/auth", "internal/link", "internal/access", "internal/reach", "internal/signature", "internal/rpc", "internal/metrics", "internal/footprint"},
+	{"internal/settings", "internal/credential", "internal/auth", "internal/link", "internal/access", "internal/reach", "internal/signature", "internal/rpc", "internal/metrics", "internal/footprint", "internal/permission"},
 	pure,
 	{"internal/manifest", "internal/version", "internal/fence"},
 	{"api", "deploy", "web"},

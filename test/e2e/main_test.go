@@ -37,9 +37,10 @@ var shared struct {
 	binary  string
 	cluster *cluster
 	git     *gitserver.Server
-	moor    *sandbox.Moor
-	stories atomic.Int64
-	sources sync.Once
+	// replicas are those of the Moor that stories share.
+	replicas []*sandbox.Moor
+	stories  atomic.Int64
+	sources  sync.Once
 }
 
 // cluster is a sandbox with Moor's CRDs.
@@ -75,15 +76,16 @@ func run(m *testing.M) (err error) {
 		return err
 	}
 	defer shared.git.Close()
-	if _, err := shared.cluster.RunKubectl(ctx, nil, "create", "namespace", sharedControlNamespace); err != nil {
+	defer func() {
+		for _, moor := range shared.replicas {
+			moor.Kill()
+		}
+	}()
+	if err := startShared(ctx); err != nil {
 		return err
 	}
-	if shared.moor, err = shared.cluster.StartMoor(ctx, shared.binary, sharedControlNamespace); err != nil {
-		return err
-	}
-	defer shared.moor.Kill()
 	m.Run()
-	log := shared.moor.Log()
+	log := (&story{stage: &stage{replicas: shared.replicas}}).log()
 	if *keepLog != "" {
 		if err := os.WriteFile(*keepLog, []byte(log), 0o600); err != nil {
 			return err

@@ -140,9 +140,7 @@ func TestSourceGitThroughTheEnvironmentsProxy(t *testing.T) {
 	text := fmt.Sprintf("#!/bin/sh\nHTTPS_PROXY='%s' NO_PROXY=other.test exec '%s' \"$@\"\n", through.URLWith("ada", gitPassword), shared.binary)
 	s.must(os.WriteFile(script, []byte(text), 0o700))
 	s.must(s.replicas[0].Terminate())
-	moor, err := s.cluster.StartMoor(s.Context(), script, s.control)
-	s.must(err)
-	s.replicas, s.ended = []*sandbox.Moor{moor}, s.replicas
+	s.replicas, s.ended = []*sandbox.Moor{s.startMoor(script)}, s.replicas
 
 	s.deploy(saying("first"))
 	s.tellsNoOne(gitPassword)

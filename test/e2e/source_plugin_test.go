@@ -39,9 +39,7 @@ func withPlugins(s *story) pluginStory {
 	write := exec.Command("sh", "-c", `cat >"$0" && chmod +x "$0"`, launcher)
 	write.Stdin = strings.NewReader(fmt.Sprintf("#!/bin/sh\nARGOCD_PLUGINSOCKFILEPATH='%s' OF_MOOR=moors-own-variable exec '%s' \"$@\"\n", dir, shared.binary))
 	s.must(write.Run())
-	moor, err := s.cluster.StartMoor(s.Context(), launcher, s.control)
-	s.must(err)
-	s.ended, s.replicas = s.replicas, []*sandbox.Moor{moor}
+	s.ended, s.replicas = s.replicas, []*sandbox.Moor{s.startMoor(launcher)}
 	return pluginStory{s, dir}
 }
 

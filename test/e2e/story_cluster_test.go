@@ -49,11 +49,13 @@ var kinds = map[string]kindInfo{
 	"Lease":                        {"coordination.k8s.io/v1", "leases", "_name_"},
 	"MutatingWebhookConfiguration": {"admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", ""},
 	"Namespace":                    {"v1", "namespaces", ""},
+	"PersistentVolumeClaim":        {"v1", "persistentvolumeclaims", "_name_"},
 	"Pod":                          {"v1", "pods", "_name_"},
 	"RoleBinding":                  {"rbac.authorization.k8s.io/v1", "rolebindings", "_name_"},
 	"Secret":                       {"v1", "secrets", "_name_"},
 	"Service":                      {"v1", "services", "_name_"},
 	"ServiceAccount":               {"v1", "serviceaccounts", "_name_"},
+	"StatefulSet":                  {"apps/v1", "statefulsets", "_name_"},
 	"Widget":                       {"_name_.example.com/v1", "widgets", "_name_"},
 }
 

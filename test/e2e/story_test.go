@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -41,8 +42,11 @@ type stage struct {
 // begin starts a story that uses the shared Moor.
 func begin(t *testing.T) *story {
 	t.Helper()
+	if *profile == namespaced {
+		return beginAlone(t, "{}")
+	}
 	s := newStory(t)
-	s.cluster, s.control, s.replicas = shared.cluster, sharedControlNamespace, []*sandbox.Moor{shared.moor}
+	s.cluster, s.control, s.replicas = shared.cluster, sharedControlNamespace, slices.Clip(shared.replicas)
 	s.open()
 	return s
 }
@@ -105,10 +109,18 @@ func (s *story) newRepo(suffix string) *gitserver.Repo {
 
 func (s *story) install(settings string) {
 	s.Helper()
-	s.control = s.name + "-control"
-	s.add(thing("v1", "Namespace", s.control))
+	s.prepare()
 	s.add(thing("v1", "ConfigMap", "argocd-cm", "data: {installationID: _name_}", "data: "+settings,
 		"metadata: {namespace: _control_, labels: {app.kubernetes.io/part-of: argocd}}"))
+	s.open()
+	s.addReplica()
+}
+
+// prepare gives the story a control namespace of its own.
+func (s *story) prepare(patches ...string) {
+	s.Helper()
+	s.control = s.name + "-control"
+	s.add(thing("v1", "Namespace", s.control, patches...))
 	s.Cleanup(func() {
 		for _, moor := range append(s.ended, s.replicas...) {
 			moor.Kill()
@@ -117,8 +129,6 @@ func (s *story) install(settings string) {
 			}
 		}
 	})
-	s.addReplica()
-	s.open()
 }
 
 func (s *story) open() {
@@ -142,8 +152,7 @@ func (s *story) sibling(suffix string) *story {
 
 func (s *story) addReplica(flags ...string) *sandbox.Moor {
 	s.Helper()
-	moor, err := s.cluster.StartMoor(s.Context(), shared.binary, s.control, flags...)
-	s.must(err)
+	moor := s.startMoor(shared.binary, flags...)
 	s.replicas = append(s.replicas, moor)
 	return moor
 }

@@ -97,13 +97,7 @@ func (c *Cluster) writeCredentials(server string) error {
 	for _, user := range []string{AdminUser, MoorUser, controlPlaneUser} {
 		token := rand.Text()
 		tokens = fmt.Appendf(tokens, "%s,%s,%[2]s,system:masters\n", token, user)
-		err := clientcmd.WriteToFile(clientcmdapi.Config{
-			Clusters:       map[string]*clientcmdapi.Cluster{"sandbox": {Server: server, CertificateAuthorityData: cert}},
-			AuthInfos:      map[string]*clientcmdapi.AuthInfo{user: {Token: token}},
-			Contexts:       map[string]*clientcmdapi.Context{"sandbox": {Cluster: "sandbox", AuthInfo: user}},
-			CurrentContext: "sandbox",
-		}, c.kubeconfigOf(user))
-		if err != nil {
+		if err := writeKubeconfig(c.kubeconfigOf(user), server, cert, user, token); err != nil {
 			return err
 		}
 		if user == MoorUser {
@@ -118,6 +112,15 @@ func (c *Cluster) writeCredentials(server string) error {
 		os.WriteFile(c.file("tls.crt"), cert, 0o600),
 		os.WriteFile(c.file("tls.key"), key, 0o600),
 		os.WriteFile(c.file("tokens.csv"), tokens, 0o600))
+}
+
+func writeKubeconfig(file, server string, authority []byte, user, token string) error {
+	return clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{"sandbox": {Server: server, CertificateAuthorityData: authority}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{user: {Token: token}},
+		Contexts:       map[string]*clientcmdapi.Context{"sandbox": {Cluster: "sandbox", AuthInfo: user}},
+		CurrentContext: "sandbox",
+	}, file)
 }
 
 func (c *Cluster) kubeconfigOf(user string) string { return c.file(user + ".kubeconfig") }

@@ -26,11 +26,17 @@ rules:
   - level: Metadata
     users: [` + AdminUser + `, ` + MoorUser + `]
     verbs: [create, update, patch, deletecollection]
+  - level: Request
+    userGroups: [system:serviceaccounts]
+    verbs: [delete]
+  - level: Metadata
+    userGroups: [system:serviceaccounts]
+    verbs: [create, update, patch, deletecollection]
 `
 
 // Write is a request that changed, or tried to change, an object.
 type Write struct {
-	// User is AdminUser or MoorUser. The control plane's own writes are not recorded.
+	// User is AdminUser or MoorUser, which is also the account of an installed Moor. Others' writes are not recorded.
 	User      string
 	UserAgent string
 	// As is whom the user impersonated, if anyone.
@@ -54,6 +60,8 @@ func (c *Cluster) Writes() ([]Write, error) { return c.audit.read() }
 // auditLog follows the API server's audit file.
 type auditLog struct {
 	file string
+	// moors holds the service accounts that count as MoorUser.
+	moors sync.Map
 
 	mu     sync.Mutex
 	offset int64
@@ -80,7 +88,12 @@ func (a *auditLog) read() ([]Write, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s at byte %d: %w", a.file, a.offset, err)
 		}
-		a.writes = append(a.writes, write)
+		if _, is := a.moors.Load(write.User); is {
+			write.User = MoorUser
+		}
+		if write.User == AdminUser || write.User == MoorUser {
+			a.writes = append(a.writes, write)
+		}
 		a.offset += int64(len(line))
 	}
 	return slices.Clip(a.writes), nil

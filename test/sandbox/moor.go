@@ -54,7 +54,9 @@ type Moor struct {
 	DataDir string
 
 	command []string
-	daemon  *daemon
+	// env, if nil, is that of this process.
+	env    []string
+	daemon *daemon
 }
 
 // StartMoor starts a replica for a control namespace, which must exist, and
@@ -81,7 +83,9 @@ func (c *Cluster) StartMoor(ctx context.Context, binary, namespace string, flags
 
 // Start runs a replica that has ended again, with the same address and data.
 func (m *Moor) Start(ctx context.Context) error {
-	d, err := startDaemon("moor", m.LogFile, exec.Command(m.command[0], m.command[1:]...))
+	cmd := exec.Command(m.command[0], m.command[1:]...)
+	cmd.Env = m.env
+	d, err := startDaemon("moor", m.LogFile, cmd)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,15 @@
 moor:{{ .Release.Namespace }}
 {{- end -}}
 
+{{/* The installationID of an Argo CD in the same namespace, which Moor shares. */}}
+{{- define "moor.sharedID" -}}
+{{- dig "data" "installationID" "" (lookup "v1" "ConfigMap" .Release.Namespace "argocd-cm") | trim -}}
+{{- end -}}
+
+{{- define "moor.installationID" -}}
+{{- .Values.installationID | default (include "moor.sharedID" .) -}}
+{{- end -}}
+
 {{- define "moor.account" -}}
 {{- .Values.serviceAccount.name | default (include "moor.name" .) -}}
 {{- end -}}

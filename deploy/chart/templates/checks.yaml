@@ -8,6 +8,8 @@
 {{- end -}}
 {{- if contains "PRIVATE KEY" $v.extraCAs -}}
 {{- fail "extraCAs holds a private key; give only certificates" -}}
+{{- else if and $v.extraCAs (not (contains "-----BEGIN CERTIFICATE-----" $v.extraCAs)) -}}
+{{- fail "extraCAs must be certificates in PEM; to read them from a file, use --set-file extraCAs=FILE" -}}
 {{- end -}}
 {{- if and $v.headless $v.ingress.enabled -}}
 {{- fail "ingress.enabled and headless exclude each other: a headless Moor serves nothing to route to" -}}
@@ -33,8 +35,18 @@
 {{- end -}}
 {{- end -}}
 
+{{- $had := dig "data" "installationID" "" (lookup "v1" "ConfigMap" .Release.Namespace "moor-installation") -}}
+{{- if and $had (not (include "moor.installationID" .)) -}}
+{{- fail (printf "this Moor marks its objects with the installationID %q, and would lose sight of them. Set that value; to really drop it, first remove it from the ConfigMap moor-installation" $had) -}}
+{{- end -}}
+{{- $shared := include "moor.sharedID" . -}}
+{{- if and $shared $v.installationID (ne $shared $v.installationID) -}}
+{{- fail (printf "installationID is %q, but %q in the ConfigMap argocd-cm; make them the same, or leave the value empty" $v.installationID $shared) -}}
+{{- end -}}
+
 {{- /* Two Moors with one installationID take each other's objects for their own, if two apps have one name. */ -}}
 {{- if $v.rbac.create -}}
+{{- $id := include "moor.installationID" . -}}
 {{- $roles := list -}}
 {{- range $v.namespaces -}}
 {{- $roles = concat $roles ((lookup "rbac.authorization.k8s.io/v1" "Role" . "").items | default list) -}}
@@ -43,8 +55,8 @@
 {{- end -}}
 {{- range $roles -}}
 {{- $annotations := .metadata.annotations | default dict -}}
-{{- if and (hasKey $annotations "moorcd.io/installation-id") (eq (get $annotations "moorcd.io/installation-id") $v.installationID) (ne .metadata.name (include "moor.sharedName" $)) -}}
-{{- fail (printf "the Moor in namespace %s has the installationID %q too, so each could prune the other's objects; give this one its own installationID" (trimPrefix "moor:" .metadata.name) $v.installationID) -}}
+{{- if and (hasKey $annotations "moorcd.io/installation-id") (eq (get $annotations "moorcd.io/installation-id") $id) (ne .metadata.name (include "moor.sharedName" $)) -}}
+{{- fail (printf "the Moor in namespace %s has the installationID %q too, so each could prune the other's objects; give this one its own installationID" (trimPrefix "moor:" .metadata.name) $id) -}}
 {{- end -}}
 {{- end -}}
 {{- end -}}

@@ -26,10 +26,10 @@ metadata:
   {{- include "moor.metadata" (list . $name) | nindent 2 }}
 rules:
   {{- range .Files.Get "control-rules.yaml" | fromYamlArray }}
-  - {apiGroups: [{{ .group | quote }}], resources: [{{ .resource }}], verbs: [{{ concat (.verbs | default list) (.served | default list) | join ", " }}]}
+  - {apiGroups: [{{ .group | quote }}], resources: [{{ .resource }}], verbs: [{{ concat (.verbs | default list) (.served | default list) (.fleet | default list) | join ", " }}]}
   {{- end }}
   {{- if .Values.agent.upgrades }}
-  - {apiGroups: [apps], resources: [deployments], resourceNames: [{{ $name | quote }}], verbs: [get, patch]}
+  - {apiGroups: [apps], resources: [deployments], resourceNames: [{{ $name | quote }}], verbs: [patch]}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -43,6 +43,7 @@ metadata:
 {{- if .Values.agent.attach -}}
 {{- $rules = list (dict "apiGroups" (list "*") "resources" (list "*") "verbs" (list "get" "list" "watch")) -}}
 {{- end -}}
+{{- $id := include "moor.installationID" . -}}
 {{- $shared := include "moor.sharedName" . -}}
 {{- range $namespace := .Values.namespaces | default (list "") }}
 {{- $kind := ternary "ClusterRole" "Role" (empty $namespace) }}
@@ -57,7 +58,7 @@ metadata:
   labels:
     {{- include "moor.labels" $ | nindent 4 }}
   annotations:
-    moorcd.io/installation-id: {{ $.Values.installationID | quote }}
+    moorcd.io/installation-id: {{ $id | quote }}
 rules:
   {{- toYaml $rules | nindent 2 }}
 ---

@@ -17,6 +17,7 @@ import (
 	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/live/login"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/permission"
 	"github.com/moorcd/moor/internal/settings"
 )
 
@@ -53,10 +54,12 @@ type connectionID struct {
 	login       [32]byte
 	tracking    manifest.Tracking
 	respectRBAC bool
+	// confined says that the installation, and no Secret, lists the namespaces.
+	confined bool
 }
 
 func connectionIDOf(cluster settings.Cluster, s *settings.Settings) connectionID {
-	return connectionID{cluster.Name, cluster.Annotations[argo.AnnotationKeyRefresh], cluster.Connection(), s.Tracking, s.RespectRBAC}
+	return connectionID{cluster.Name, cluster.Annotations[argo.AnnotationKeyRefresh], s.Confine(cluster).Connection(), s.Tracking, s.RespectRBAC, s.Confines(cluster)}
 }
 
 // connection is a cluster under one login, with the cache that its apps share.
@@ -94,7 +97,7 @@ func (ds *destinations) open(cluster settings.Cluster, account string, s *settin
 	conn := ds.connections[id]
 	if conn == nil {
 		var err error
-		if conn, err = ds.connect(cluster, id); err != nil {
+		if conn, err = ds.connect(s.Confine(cluster), id); err != nil {
 			return nil, fmt.Errorf("cluster %s: %w", cluster, err)
 		}
 		ds.connections[id] = conn
@@ -121,11 +124,12 @@ func (ds *destinations) connect(cluster settings.Cluster, id connectionID) (*con
 	}
 	server := manifest.RedactURL(cluster.Server)
 	config = rest.CopyConfig(config)
+	config.Wrap(permission.Advising)
 	config.Wrap(plane.Metrics.Requests(server))
 	conn := &connection{id: id, since: time.Now(), server: cluster.Server, config: config, accounts: map[string]*pipeline.Destination{}, users: map[string]bool{}}
 	options := live.Options{
 		Name: cluster.String(), Tracking: id.tracking, RespectRBAC: id.respectRBAC,
-		Scope:    live.Scope{Namespaces: cluster.Namespaces, ClusterResources: cluster.ClusterResources},
+		Scope:    live.Scope{Namespaces: cluster.Namespaces, ClusterResources: cluster.ClusterResources, Installed: id.confined},
 		Excluded: func(kind schema.GroupKind) bool { return plane.Current().Settings.Excluded(kind, conn.server) },
 		Changed:  ds.c.objectChanged, ReachChanged: func() { ds.reachChanged(conn) },
 		Rewound: func(sign string) {

@@ -57,7 +57,7 @@ type setup struct {
 	problem error
 	changed chan struct{}
 	// data and access are what current was parsed from.
-	data   [3]map[string]string
+	data   [4]map[string]string
 	access accessData
 	// agents are among the clusters of current. unannounced says that they have changed, and nobody has been told.
 	agents      settings.Clusters
@@ -90,7 +90,7 @@ func newSetup(core rest.Interface, namespace string, log *slog.Logger) *setup {
 func dropUnusedData(object any) (any, error) {
 	switch o := object.(type) {
 	case *corev1.ConfigMap:
-		if !ReadsConfigMap(o.Name) {
+		if !ReadsConfigMap(o.Name) && o.Name != settings.InstallationConfigMap {
 			return &corev1.ConfigMap{ObjectMeta: identity(o.ObjectMeta)}, nil
 		}
 	case *corev1.Secret:
@@ -102,6 +102,7 @@ func dropUnusedData(object any) (any, error) {
 }
 
 // ReadsConfigMap reports whether a ConfigMap of the control namespace holds settings. A backup takes those that do.
+// The chart's own is not among them: a restore must not change what Moor was installed with.
 func ReadsConfigMap(name string) bool {
 	switch name {
 	case settings.ArgoCDConfigMap, settings.ParamsConfigMap, settings.MoorConfigMap,
@@ -170,7 +171,9 @@ func (s *setup) settle() {
 // keeps the last good settings. Without any, nothing runs: the defaults could
 // name another tracking method, and so other objects as the apps' own.
 func (s *setup) reload() (*Snapshot, []func(*Snapshot)) {
-	data := [3]map[string]string{s.configMap(settings.ArgoCDConfigMap), s.configMap(settings.ParamsConfigMap), s.configMap(settings.MoorConfigMap)}
+	data := [4]map[string]string{
+		s.configMap(settings.ArgoCDConfigMap), s.configMap(settings.ParamsConfigMap), s.configMap(settings.MoorConfigMap), s.configMap(settings.InstallationConfigMap),
+	}
 	reached, origins := s.readAccess()
 
 	s.mu.Lock()
@@ -185,7 +188,7 @@ func (s *setup) reload() (*Snapshot, []func(*Snapshot)) {
 		next.Origins, next.Edition = origins, next.Edition+1
 	}
 	if !sameData {
-		parsed, err := settings.Parse(data[0], data[1], data[2])
+		parsed, err := settings.ParseInstalled(data[0], data[1], data[2], data[3])
 		if s.data, s.problem, next.Problem = data, err, err; err != nil {
 			s.log.Error("the settings are not valid, and are not used", "error", err)
 		} else {

@@ -1,9 +1,11 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -44,7 +46,7 @@ type Watched[T Object] struct {
 	options  WatchOptions
 
 	// home follows the control namespace. Only while the settings name others does abroad
-	// follow all the rest, so that Moor needs no cluster-wide right until then.
+	// follow the rest, so that Moor needs no cluster-wide right until then.
 	home   *informer
 	abroad atomic.Pointer[abroad]
 
@@ -65,15 +67,29 @@ type informer struct {
 func (i *informer) HasSynced() bool { return i.told.HasSynced() }
 
 type abroad struct {
-	informer   *informer
-	stop       context.CancelFunc
+	// places are by namespace. "" stands for all but the control namespace.
+	places     map[string]*place
 	namespaces settings.Namespaces
+}
+
+type place struct {
+	*informer
+	stop context.CancelFunc
+}
+
+// placeOf returns what follows a namespace, or nil if it does not count.
+func (a *abroad) placeOf(namespace string) *place {
+	if !a.namespaces.Match(namespace) {
+		return nil
+	}
+	return cmp.Or(a.places[namespace], a.places[""])
 }
 
 // NewWatched adds a kind to a plane that does not run yet.
 func NewWatched[T Object](plane *Plane, client rest.Interface, resource string, example T, options WatchOptions) *Watched[T] {
 	w := &Watched[T]{plane: plane, client: client, resource: resource, example: example, options: options}
 	w.home = w.informer(listWatch(client, resource, plane.Namespace))
+	w.abroad.Store(&abroad{})
 	plane.watches = append(plane.watches, w)
 	return w
 }
@@ -94,8 +110,8 @@ func (w *Watched[T]) storeOf(namespace string) cache.Store {
 	if namespace == w.plane.Namespace {
 		return w.home.GetStore()
 	}
-	if a := w.abroad.Load(); a != nil && a.namespaces.Match(namespace) {
-		return a.informer.GetStore()
+	if p := w.abroad.Load().placeOf(namespace); p != nil {
+		return p.GetStore()
 	}
 	return nil
 }
@@ -119,9 +135,9 @@ func (w *Watched[T]) Stored(key types.NamespacedName) (found T) {
 
 // List returns all objects, in no order.
 func (w *Watched[T]) List() []T {
-	objects := objectsOf[T](w.home)
-	if a := w.abroad.Load(); a != nil {
-		for _, object := range objectsOf[T](a.informer) {
+	objects, a := objectsOf[T](w.home), w.abroad.Load()
+	for _, p := range a.places {
+		for _, object := range objectsOf[T](p) {
 			if a.namespaces.Match(object.GetNamespace()) {
 				objects = append(objects, object)
 			}
@@ -216,7 +232,7 @@ func (w *Watched[T]) run(ctx context.Context) {
 	for w.options.Namespaces != nil {
 		current, changed := w.plane.Watch()
 		if current != nil {
-			w.cover(ctx, &group, w.options.Namespaces(current.Settings))
+			w.cover(ctx, &group, current.Settings)
 		}
 		select {
 		case <-ctx.Done():
@@ -227,33 +243,42 @@ func (w *Watched[T]) run(ctx context.Context) {
 }
 
 // cover moves to other namespaces. The objects that this brings in or leaves out come and go for the listeners.
-func (w *Watched[T]) cover(ctx context.Context, group *sync.WaitGroup, namespaces settings.Namespaces) {
-	last := w.abroad.Load()
-	switch {
-	case last == nil && len(namespaces) == 0:
-		return
-	case last == nil:
-		others := fields.OneTermNotEqualSelector("metadata.namespace", w.plane.Namespace)
-		informer := w.informer(cache.NewListWatchFromClient(w.client, w.resource, metav1.NamespaceAll, others))
-		watching, stop := context.WithCancel(ctx)
-		w.abroad.Store(&abroad{informer, stop, namespaces})
-		group.Go(func() { informer.RunWithContext(watching) })
-		return
-	case len(namespaces) == 0:
-		w.abroad.Store(nil)
-		last.stop()
-	default:
-		w.abroad.Store(&abroad{last.informer, last.stop, namespaces})
-	}
-	var none T
-	for _, object := range objectsOf[T](last.informer) {
-		switch was, is := last.namespaces.Match(object.GetNamespace()), namespaces.Match(object.GetNamespace()); {
-		case was && !is:
-			w.tell(object, none)
-		case is && !was:
-			w.tell(none, object)
+func (w *Watched[T]) cover(ctx context.Context, group *sync.WaitGroup, s *settings.Settings) {
+	last, next := w.abroad.Load(), &abroad{places: map[string]*place{}, namespaces: w.options.Namespaces(s)}
+	var starts []func()
+	for _, namespace := range w.places(s) {
+		if next.places[namespace] = last.places[namespace]; next.places[namespace] == nil {
+			others := fields.OneTermNotEqualSelector("metadata.namespace", w.plane.Namespace)
+			informer := w.informer(cache.NewListWatchFromClient(w.client, w.resource, namespace, others))
+			watching, stop := context.WithCancel(ctx)
+			next.places[namespace], starts = &place{informer, stop}, append(starts, func() { informer.RunWithContext(watching) })
 		}
 	}
+	w.abroad.Store(next)
+	var none T
+	for namespace, p := range last.places {
+		if next.places[namespace] != p {
+			p.stop()
+		}
+		for _, object := range objectsOf[T](p) {
+			switch was, is := last.placeOf(object.GetNamespace()) == p, next.placeOf(object.GetNamespace()) == p; {
+			case was && !is:
+				w.tell(object, none)
+			case is && !was:
+				w.tell(none, object)
+			}
+		}
+	}
+	for _, start := range starts {
+		group.Go(start)
+	}
+}
+
+func (w *Watched[T]) places(s *settings.Settings) []string {
+	if w.options.Namespaces == nil {
+		return nil
+	}
+	return s.Places(w.options.Namespaces(s), w.plane.Namespace)
 }
 
 // Current reports whether all namespaces that the settings name have been listed.
@@ -263,7 +288,7 @@ func (w *Watched[T]) Current() bool {
 		return false
 	}
 	a := w.abroad.Load()
-	return w.options.Namespaces == nil || len(w.options.Namespaces(current.Settings)) == 0 || a != nil && a.informer.HasSynced()
+	return !slices.ContainsFunc(w.places(current.Settings), func(namespace string) bool { return a.places[namespace] == nil || !a.places[namespace].HasSynced() })
 }
 
 var errNotYet = errors.New("have not been listed yet")

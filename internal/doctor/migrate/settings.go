@@ -70,7 +70,7 @@ func (r *review) judge(rules []rule, in, key, value string) {
 var parsedConfigMaps = []string{settings.ArgoCDConfigMap, settings.ParamsConfigMap, settings.MoorConfigMap}
 
 func parse(data map[string]map[string]string) (*settings.Settings, error) {
-	return settings.Parse(data[settings.ArgoCDConfigMap], data[settings.ParamsConfigMap], data[settings.MoorConfigMap])
+	return settings.ParseInstalled(data[settings.ArgoCDConfigMap], data[settings.ParamsConfigMap], data[settings.MoorConfigMap], data[settings.InstallationConfigMap])
 }
 
 // parsed reviews the ConfigMaps that become settings.Settings, and reports whether they cannot.

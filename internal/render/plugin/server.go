@@ -80,6 +80,15 @@ func (s Server) Run(ctx context.Context) error {
 	return nil
 }
 
+// Probe returns nil if some process serves the plugin.
+func (s Server) Probe(ctx context.Context) error {
+	conn, err := (&net.Dialer{}).DialContext(ctx, "unix", filepath.Join(s.SocketDir, s.Config.Name()+socketSuffix))
+	if err != nil {
+		return fmt.Errorf("the plugin %s is not being served: %w", s.Config.Name(), err)
+	}
+	return conn.Close()
+}
+
 // listen replaces a stale socket by renaming, so that there is never a moment with none.
 func listen(ctx context.Context, socket string) (net.Listener, error) {
 	if other, err := (&net.Dialer{}).DialContext(ctx, "unix", socket); err == nil {

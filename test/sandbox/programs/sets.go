@@ -66,6 +66,19 @@ func Kwok() Set {
 	}
 }
 
+// Helm installs the chart. With Helm 3 on PATH, the tests use that.
+func Helm() Set {
+	return Set{
+		Name:          "helm",
+		module:        "helm.sh/helm/v4",
+		programs:      map[string][]string{"helm": {"version"}},
+		cost:          "a few minutes",
+		fromPath:      true,
+		condaPackages: []string{"kubernetes-helm"},
+		condaVersion:  "4.2.0",
+	}
+}
+
 // Linter is golangci-lint. PATH is not searched, since each version finds other things.
 func Linter() Set {
 	return Set{
