@@ -20,6 +20,13 @@ const (
 	HandToHub = AgentPrefix + "hand-to-hub"
 )
 
+// Entries of the info of an operation that an agent has made of a hub's command.
+const (
+	CommandID = AgentPrefix + "command"
+	// CommandExpires is the time, by the agent's clock, after which the operation must not begin.
+	CommandExpires = AgentPrefix + "expires"
+)
+
 // View is how a hub sees a project and the agent's cluster. Policies are written for that view.
 //
 // +kubebuilder:object:generate=false

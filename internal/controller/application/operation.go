@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/gate"
@@ -24,6 +25,11 @@ func (r *run) operate() (wrote bool, err error) {
 	if r.sparing = r.restored() != ""; !running(r.app) {
 		if err := r.confirmAfresh(); err != nil {
 			return false, err
+		}
+		if expires, err := time.Parse(time.RFC3339Nano, infoOf(r.app.Operation, moor.CommandExpires)); err == nil && time.Now().After(expires) {
+			r.begin()
+			r.finish(argo.OperationError, "the hub's command has expired before it could begin")
+			return false, nil
 		}
 		err := r.settlePin()
 		unpinnable := errors.Is(err, control.ErrNoPins)

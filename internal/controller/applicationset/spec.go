@@ -63,3 +63,6 @@ func convert(from, to any) error {
 func projectName(spec *argo.ApplicationSpec) string {
 	return cmp.Or(spec.Project, argo.DefaultAppProjectName)
 }
+
+// Normalized returns a spec without the empty parts that Argo CD drops. It shares memory with spec.
+func Normalized(spec argo.ApplicationSpec) argo.ApplicationSpec { return normalized(spec) }

@@ -8,7 +8,11 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/link"
 )
+
+// Exchange is the one op about apps.
+var Exchange = link.Op[Report, Orders]{Name: "apps/exchange"}
 
 // AppsTopic is nudged when an agent's Orders have changed.
 const AppsTopic = "apps"

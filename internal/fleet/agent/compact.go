@@ -1,0 +1,116 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/fleet/wire"
+	"github.com/moorcd/moor/internal/manifest"
+)
+
+// summary returns where a source is and which tool renders it, with no inline value, parameter or login.
+func summary(s argo.ApplicationSource) argo.ApplicationSource {
+	out := argo.ApplicationSource{
+		RepoURL: manifest.RedactURL(s.RepoURL), Path: s.Path, TargetRevision: s.TargetRevision, Chart: s.Chart, Ref: s.Ref, Name: s.Name, TagPrefix: s.TagPrefix,
+	}
+	if s.Helm != nil {
+		out.Helm = &argo.ApplicationSourceHelm{ReleaseName: s.Helm.ReleaseName}
+		for _, file := range s.Helm.ValueFiles {
+			if strings.Contains(file, "://") {
+				file = manifest.RedactURL(file)
+			}
+			out.Helm.ValueFiles = append(out.Helm.ValueFiles, file)
+		}
+	}
+	if s.Plugin != nil {
+		out.Plugin = &argo.ApplicationSourcePlugin{Name: s.Plugin.Name}
+	}
+	return out
+}
+
+// compactSpec returns what the hub may know of a spec that is not its own.
+func compactSpec(spec *argo.ApplicationSpec) *argo.ApplicationSpec {
+	whole := spec.DeepCopy()
+	out := &argo.ApplicationSpec{Source: whole.Source, Sources: whole.Sources, Destination: whole.Destination, Project: whole.Project, SyncPolicy: whole.SyncPolicy}
+	for _, source := range pointersTo(out.Source, out.Sources) {
+		*source = summary(*source)
+	}
+	if out.SyncPolicy != nil {
+		out.SyncPolicy.ManagedNamespaceMetadata = nil
+	}
+	out.Destination.Server = manifest.RedactURL(out.Destination.Server)
+	return out
+}
+
+func pointersTo(one *argo.ApplicationSource, more argo.ApplicationSources) (list []*argo.ApplicationSource) {
+	if one != nil {
+		list = append(list, one)
+	}
+	for i := range more {
+		list = append(list, &more[i])
+	}
+	return list
+}
+
+// compactStatus returns an app's status with no manifest, and with no more of its sources than the hub has sent. given may be nil.
+func compactStatus(app *argo.Application, given *wire.App) argo.ApplicationStatus {
+	status := *app.Status.DeepCopy()
+	compared := &status.Sync.ComparedTo
+	present, messages := pointersTo(&compared.Source, compared.Sources), []*string{&status.Health.Message}
+	if state := status.OperationState; state != nil {
+		state.Operation.Info, messages = withoutStamp(state.Operation.Info), append(messages, &state.Message)
+		if sync := state.Operation.Sync; sync != nil {
+			sync.Manifests, present = nil, append(present, pointersTo(sync.Source, sync.Sources)...)
+		}
+		if result := state.SyncResult; result != nil {
+			result.ManagedNamespaceMetadata, present = nil, append(present, pointersTo(&result.Source, result.Sources)...)
+		}
+	}
+	for i := range status.Conditions {
+		messages = append(messages, &status.Conditions[i].Message)
+	}
+	quoted := quotations(slices.Concat(present, pointersTo(app.Spec.Source, app.Spec.Sources)))
+	for _, message := range messages {
+		for _, q := range quoted {
+			*message = strings.ReplaceAll(*message, q[0], q[1])
+		}
+	}
+	var sent []string
+	for i := 0; given != nil && i < len(given.Spec.AllSources()); i++ {
+		sent = append(sent, fingerprint(argo.ApplicationSpec{Source: &given.Spec.AllSources()[i]}))
+	}
+	for _, source := range present {
+		if len(sent) == 0 || !slices.Contains(sent, fingerprint(argo.ApplicationSpec{Source: source})) {
+			*source = summary(*source)
+		}
+	}
+	for i := range status.History {
+		for _, source := range pointersTo(&status.History[i].Source, status.History[i].Sources) {
+			*source = summary(*source)
+		}
+	}
+	status.SourceHydrator, compared.Destination.Server = argo.SourceHydratorStatus{}, manifest.RedactURL(compared.Destination.Server)
+	if given != nil && !given.Frozen {
+		compared.Destination.Server, compared.Destination.Name = given.Spec.Destination.Server, given.Spec.Destination.Name
+	} else if given == nil {
+		compared.IgnoreDifferences = nil
+	}
+	return status
+}
+
+// quotations returns what a message may quote of some sources, each with its mask. Argo CD's have Helm's whole command line.
+func quotations(sources []*argo.ApplicationSource) (pairs [][2]string) {
+	for _, s := range sources {
+		if plain := manifest.RedactURL(s.RepoURL); plain != s.RepoURL {
+			pairs = append(pairs, [2]string{s.RepoURL, plain})
+		}
+		for i := 0; s.Helm != nil && i < len(s.Helm.Parameters); i++ {
+			if p := s.Helm.Parameters[i]; p.Value != "" {
+				escaped := strings.ReplaceAll(p.Value, ",", `\,`)
+				pairs = append(pairs, [2]string{p.Name + "=" + p.Value, p.Name + "=***"}, [2]string{p.Name + "=" + escaped, p.Name + "=***"})
+			}
+		}
+	}
+	return pairs
+}
