@@ -20,6 +20,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/fleet/checkup"
 	"github.com/moorcd/moor/internal/fleet/wire"
+	"github.com/moorcd/moor/internal/fleet/witness"
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/link"
 )
@@ -34,9 +35,10 @@ const (
 
 // Options are what an agent's apps need. All must be set.
 type Options struct {
-	Plane  *control.Plane
-	Client *link.Client
-	Checks *checkup.List
+	Plane   *control.Plane
+	Client  *link.Client
+	Witness *witness.Agent
+	Checks  *checkup.List
 	// Attached says that Argo CD syncs the apps.
 	Attached bool
 	Log      *slog.Logger
@@ -198,7 +200,10 @@ func (s *session) exchange(ctx context.Context) (heard, settled bool) {
 	})
 	report.Assigned = s.assignment.digest
 	sent := time.Now()
-	orders, err := wire.Exchange.Call(ctx, s.Client, &report)
+	orders, err := s.Witness.Exchange(ctx, func(voucher *wire.Voucher) (*wire.Orders, error) {
+		report.Voucher = voucher
+		return wire.Exchange.Call(ctx, s.Client, &report)
+	})
 	if err != nil {
 		// The link's own check says why it is down.
 		if ctx.Err() == nil && s.Client.State().Connected {

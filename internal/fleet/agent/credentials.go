@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/fleet/wire"
 	"github.com/moorcd/moor/internal/settings"
+	"github.com/moorcd/moor/internal/source/helm"
 )
 
 // credentialName stands for a credential's project and repository, and for nothing that is secret.
@@ -20,21 +23,39 @@ func credentialName(c wire.Credential) string {
 }
 
 // credentialData returns what is stored of a credential.
-func credentialData(c wire.Credential) map[string][]byte {
+func (w *world) credentialData(c wire.Credential) map[string][]byte {
 	data := map[string][]byte{}
 	maps.Copy(data, c.Data)
 	// It would present the cluster's own identity to an address of the hub's choice.
 	delete(data, "useAzureWorkloadIdentity")
 	data["project"] = []byte(localName(c.Project))
+	for i := 0; w.attached && i < len(w.assignment.Apps); i++ {
+		spec := w.assignment.Apps[i].Spec
+		// Argo CD looks for the login of a chart in a registry under the source's URL, and Moor under the chart's.
+		if source := sourceFor(spec, string(c.Data["url"])); source != nil && !settings.SameRepository(source.RepoURL, string(c.Data["url"])) {
+			data["url"], data["enableOCI"] = []byte(source.RepoURL), []byte("true")
+		}
+	}
 	return data
 }
 
-func setCredential(secret *corev1.Secret, c wire.Credential) error {
+// sourceFor returns the source of a spec that a credential with some URL is for, or nil.
+func sourceFor(spec argo.ApplicationSpec, url string) *argo.ApplicationSource {
+	sources := spec.AllSources()
+	for i, target := range pipeline.Targets(&argo.Application{Spec: spec})[1:] {
+		if settings.SameRepository(target.Address, url) || settings.SameRepository(sources[i].RepoURL, url) {
+			return &sources[i]
+		}
+	}
+	return nil
+}
+
+func (w *world) setCredential(secret *corev1.Secret, c wire.Credential) error {
 	if err := claim("Secret", &secret.ObjectMeta, credentialName(c)); err != nil {
 		return err
 	}
 	metav1.SetMetaDataLabel(&secret.ObjectMeta, settings.SecretTypeLabel, settings.RepositorySecret)
-	secret.Data = credentialData(c)
+	secret.Data = w.credentialData(c)
 	return nil
 }
 
@@ -42,11 +63,15 @@ func setCredential(secret *corev1.Secret, c wire.Credential) error {
 func (w *world) mayKeep(data map[string][]byte) bool {
 	repository, hasLogin := settings.Secret{Data: data}.Repository()
 	project := w.projects[string(data["project"])]
-	// A Secret adds its repository to its project, so it must add nothing.
-	if !w.allowed().Credentials || w.allowed().MayFetch(repository.URL) != nil || project == nil || !made(project) {
+	if !w.allowed().Credentials || project == nil || !made(project) {
 		return false
 	}
-	if w.allowed().LimitsRepositories() && limitsOf(w.narrowed(noted[wire.Project](project, assignedNote).Spec)).Source(repository.URL) != nil {
+	// A Secret adds its repository to its project, so it must add nothing. That of a chart in a registry is below the source's.
+	urls, limits := []string{repository.URL}, limitsOf(w.narrowed(noted[wire.Project](project, assignedNote).Spec))
+	if end := strings.LastIndex(repository.URL, "/"); end > 0 && string(data["type"]) == "helm" && helm.IsRegistry(repository.URL) {
+		urls = append(urls, repository.URL[:end])
+	}
+	if w.allowed().LimitsRepositories() && !slices.ContainsFunc(urls, func(url string) bool { return w.allowed().MayFetch(url) == nil && limits.Source(url) == nil }) {
 		return false
 	}
 	// One with no login would send this cluster's own through the hub's proxy, or hide it.
@@ -68,9 +93,7 @@ func (w *world) stillShared(secret *corev1.Secret) bool {
 			given != nil && !given.Frozen && fingerprint(localSpec(given)) == fingerprint(app.Spec) {
 			continue
 		}
-		if slices.ContainsFunc(app.Spec.AllSources(), func(s argo.ApplicationSource) bool {
-			return settings.SameRepository(s.RepoURL, string(secret.Data["url"]))
-		}) {
+		if sourceFor(app.Spec, string(secret.Data["url"])) != nil {
 			return true
 		}
 	}

@@ -159,7 +159,7 @@ func (p *pass) prepare(ctx context.Context, jobs map[string]*job) map[string]err
 	}
 	for _, c := range p.assignment.Credentials {
 		project, name := localName(c.Project), localName(credentialName(c))
-		if err, needed := prepared[project]; !needed || err != nil || !p.mayKeep(credentialData(c)) {
+		if err, needed := prepared[project]; !needed || err != nil || !p.mayKeep(p.credentialData(c)) {
 			continue
 		}
 		seen := p.plane.WholeSecret(name)
@@ -168,7 +168,7 @@ func (p *pass) prepare(ctx context.Context, jobs map[string]*job) map[string]err
 			seen = nil
 		}
 		_, prepared[project] = keep(ctx, p, p.plane.Stores.Secrets, "Secret", seen, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}},
-			func(secret *corev1.Secret) error { return setCredential(secret, c) })
+			func(secret *corev1.Secret) error { return p.setCredential(secret, c) })
 	}
 	for _, j := range jobs {
 		if j.given != nil && !j.given.Frozen && j.blocked == nil {
