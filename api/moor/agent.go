@@ -62,7 +62,7 @@ const (
 // AgentStatus is written by the hub. What admits an agent is here and not in the spec, so that no manifest can set it.
 type AgentStatus struct {
 	State AgentState `json:"state,omitempty"`
-	// Since is when the state began. For a disconnected agent it is when the hub last heard of it, and so the date of all that it has reported.
+	// Since is when the state began. For a disconnected or revoked agent it is when the hub last heard of it, and so the date of all that it has reported.
 	Since *metav1.Time `json:"since,omitempty"`
 	// Enrolment is set while a token can be redeemed.
 	Enrolment *AgentEnrolment `json:"enrolment,omitempty"`
@@ -70,6 +70,8 @@ type AgentStatus struct {
 	Key *AgentKey `json:"key,omitempty"`
 	// Protocol is the version that the two have agreed on.
 	Protocol int32 `json:"protocol,omitempty"`
+	// Refusal is set while the hub turns away someone who has that key: a copy of the agent, or a version that it cannot speak with.
+	Refusal *AgentCheck `json:"refusal,omitempty"`
 	// AgentProfile is what the agent has last said of itself.
 	AgentProfile `json:",inline"`
 	// ImageDigest is that of the image which the agent runs, if it is installed by digest and may read its Deployment.

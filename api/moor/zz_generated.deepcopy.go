@@ -190,6 +190,11 @@ func (in *AgentStatus) DeepCopyInto(out *AgentStatus) {
 		*out = new(AgentKey)
 		(*in).DeepCopyInto(*out)
 	}
+	if in.Refusal != nil {
+		in, out := &in.Refusal, &out.Refusal
+		*out = new(AgentCheck)
+		**out = **in
+	}
 	in.AgentProfile.DeepCopyInto(&out.AgentProfile)
 	if in.Upgrade != nil {
 		in, out := &in.Upgrade, &out.Upgrade

@@ -131,6 +131,28 @@ spec:
                 description: Protocol is the version that the two have agreed on.
                 format: int32
                 type: integer
+              refusal:
+                description: 'Refusal is set while the hub turns away someone who
+                  has that key: a copy of the agent, or a version that it cannot speak
+                  with.'
+                properties:
+                  cause:
+                    description: Cause and Remedy are set unless it passes.
+                    type: string
+                  name:
+                    type: string
+                  remedy:
+                    type: string
+                  result:
+                    enum:
+                    - Pass
+                    - Warn
+                    - Fail
+                    type: string
+                required:
+                - name
+                - result
+                type: object
               settings:
                 additionalProperties:
                   additionalProperties:
@@ -140,9 +162,9 @@ spec:
                   of its ConfigMap.
                 type: object
               since:
-                description: Since is when the state began. For a disconnected agent
-                  it is when the hub last heard of it, and so the date of all that
-                  it has reported.
+                description: Since is when the state began. For a disconnected or
+                  revoked agent it is when the hub last heard of it, and so the date
+                  of all that it has reported.
                 format: date-time
                 type: string
               state:

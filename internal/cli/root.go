@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/moorcd/moor/internal/cli/account"
+	"github.com/moorcd/moor/internal/cli/agent"
 	"github.com/moorcd/moor/internal/cli/app"
 	"github.com/moorcd/moor/internal/cli/appset"
 	"github.com/moorcd/moor/internal/cli/cert"
@@ -78,6 +79,7 @@ func newRoot(client *command.Client) *cobra.Command {
 	root.AddCommand(
 		newRunCommand(streams),
 		newActionCommand(streams),
+		agent.Command(client),
 		app.Command(client),
 		newApplyCommand(streams),
 		newBackupCommand(streams),

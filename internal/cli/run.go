@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -35,6 +36,7 @@ type runOptions struct {
 	dexServer                              string
 	pluginDir                              string
 	monitoring                             monitoring
+	fleet                                  fleetOptions
 }
 
 func newRunCommand(streams Streams) *cobra.Command {
@@ -66,6 +68,7 @@ serves the API, webhooks and /healthz, with TLS unless --plaintext is given.`,
 		return err
 	})
 	o.monitoring.bind(flags)
+	o.fleet.bind(flags)
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.MarkFlagsMutuallyExclusive("plaintext", "tls-cert")
 	cmd.MarkFlagsMutuallyExclusive("headless", "tls-cert")
@@ -74,7 +77,7 @@ serves the API, webhooks and /healthz, with TLS unless --plaintext is given.`,
 
 func (o runOptions) run(ctx context.Context, streams Streams) error {
 	log, err := o.monitoring.logger(streams.Err)
-	if err != nil {
+	if err = cmp.Or(err, o.fleet.check()); err != nil {
 		return err
 	}
 	config, err := command.RESTConfig(o.kubeconfig)
@@ -137,6 +140,7 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 		return err
 	}
 	defer stopMetrics()
+	fleet := o.fleet.newFleet(p, plane, sources, apps)
 	calls := service.NewAPI(&api.Env{Plane: plane, Sources: sources, Visitor: apps.Visitor(ctx), Sets: sets.Sets(), Log: log})
 	calls.Accounts.DexAddress = o.dexServer
 	var certificates *server.Certificates
@@ -151,9 +155,10 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
+	fleet.listensOn(listener.Addr().(*net.TCPAddr), o.plaintext)
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
 	handler := &server.Server{
-		API: calls, Observe: plane.Metrics.Call, Refresher: relay, Sets: relay.Reviews(), WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes,
+		API: calls, Link: fleet.server, Observe: plane.Metrics.Call, Refresher: relay, Sets: relay.Reviews(), WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes,
 		Ready: plane.Ready, Settings: plane.Settings, Apps: plane.Apps.List, Namespace: o.namespace, Log: log, Headless: o.headless,
 	}
 
@@ -165,7 +170,7 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 	alarm := guarding.Alarm{Plane: plane, Raise: notifications.Raise, Log: log}
 	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) {
 		plane.Sentry.Lead(term, func() {
-			plane.Lead(term, alarm.Lead, signIn, apps.Lead, sets.Lead, notifications.Lead)
+			plane.Lead(term, alarm.Lead, signIn, apps.Lead, sets.Lead, notifications.Lead, fleet.leadHub)
 		})
 	})
 	// A standby needs a child for its first diff, and as soon as it takes over.
@@ -177,7 +182,9 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 		return plane.Sentry.Run(ctx, func() { group.Go(func() error { plane.Run(ctx); return nil }) })
 	})
 	group.Go(func() error { relay.Run(ctx); return nil })
-	group.Go(func() error { return controller.Lead(ctx, config, o.namespace, identity, log, relay.Leading(lead)) })
+	group.Go(func() error {
+		return controller.Lead(ctx, config, o.namespace, identity, &fleet.board, log, relay.Leading(fleet.leading(lead)))
+	})
 	group.Go(func() error { return handler.Serve(ctx, listener, certificates) })
 	return group.Wait()
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/link"
 )
 
 // process is the little of moor run that outlives a restore of etcd.
@@ -18,6 +19,7 @@ type process struct {
 	identity string
 	log      *slog.Logger
 	memory   *guard.Memory
+	keys     link.Memory
 	// socket is nil until the first listen. It stays open, so that no connection is refused while all else is rebuilt.
 	socket *os.File
 }

@@ -43,12 +43,12 @@ var errTaken = errors.New("it is no longer this replica's")
 // stands again. When ctx ends it gives the Lease up, waits for lead and returns nil.
 //
 // client-go's elector would do neither of two things: watch the Lease, and say when the last renewal was sent.
-func Lead(ctx context.Context, config *rest.Config, namespace, identity string, log *slog.Logger, lead func(context.Context)) error {
+func Lead(ctx context.Context, config *rest.Config, namespace, identity string, board *Board, log *slog.Logger, lead func(context.Context)) error {
 	watcher, err := newLeases(config, namespace)
 	if err != nil {
 		return err
 	}
-	e := &election{watcher: watcher, identity: identity, log: log.With("lease", namespace+"/"+LeaseName)}
+	e := &election{watcher: watcher, identity: identity, board: board, log: log.With("lease", namespace+"/"+LeaseName)}
 	if e.client, err = newLeases(apart(config), namespace); err != nil {
 		return err
 	}
@@ -63,6 +63,7 @@ type election struct {
 	// client has a connection to itself, so that no renewal waits behind the requests of a sync.
 	client, watcher leases
 	identity        string
+	board           *Board
 	log             *slog.Logger
 
 	// lease is the last version seen, or nil if there is none.
@@ -77,6 +78,7 @@ type election struct {
 // see takes in a version of the Lease. To delete it frees nothing, since its holder may be at work.
 func (e *election) see(lease *coordinationv1.Lease, now time.Time) {
 	last := e.lease
+	e.board.seen.Store(lease)
 	if e.lease = lease; lease == nil {
 		return
 	}
@@ -224,6 +226,7 @@ func (e *election) write(ctx context.Context, holder string) (err error) {
 	if e.lease != nil {
 		lease = e.lease.DeepCopy()
 	}
+	e.board.fill(lease)
 	spec := &lease.Spec
 	spec.HolderIdentity, spec.RenewTime, spec.LeaseDurationSeconds = &holder, &metav1.MicroTime{Time: sent}, new(int32(leaseDuration/time.Second))
 	if holder != "" && holder != e.holder {

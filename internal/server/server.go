@@ -40,6 +40,8 @@ type SetRefresher interface {
 type Server struct {
 	// API does the work of all calls. If nil, there are none.
 	API *service.API
+	// Link takes the requests of agents. If nil, there is no such page.
+	Link http.Handler
 	// Refresher must be set.
 	Refresher Refresher
 	// Sets refreshes ApplicationSets. If nil, pull request events are ignored.
@@ -76,6 +78,7 @@ func (s *Server) pages() map[*rpc.Page]http.HandlerFunc {
 		rpc.OpenAPIPage: describeAPI,
 		rpc.SwaggerPage: describeAPI,
 		rpc.WebhookPage: newWebhook(s).ServeHTTP,
+		rpc.LinkPage:    cmp.Or(s.Link, http.NotFoundHandler()).ServeHTTP,
 
 		rpc.LoginPage:    s.forBrowser(s.login),
 		rpc.CallbackPage: s.forBrowser(s.callback),

@@ -3,6 +3,7 @@ package service
 import (
 	"github.com/moorcd/moor/internal/service/about"
 	"github.com/moorcd/moor/internal/service/accounts"
+	"github.com/moorcd/moor/internal/service/agents"
 	"github.com/moorcd/moor/internal/service/api"
 	"github.com/moorcd/moor/internal/service/apps"
 	"github.com/moorcd/moor/internal/service/appsets"
@@ -27,6 +28,7 @@ func NewAPI(env *api.Env) *API {
 	door := api.NewDoor(env,
 		signIn.Handlers(),
 		about.Handlers(),
+		agents.Handlers(env),
 		apps.Handlers(env),
 		appsets.Handlers(env),
 		clusters.Handlers(env),

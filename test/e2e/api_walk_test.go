@@ -56,13 +56,15 @@ var peculiar = map[*rpc.Method]peculiarity{
 	rpc.DeleteProject.Method:      {fails: "is referenced by"},
 	rpc.ListResourceEvents.Method: {fields: "resourceName: ''"},
 	rpc.SyncApplication.Method:    {fields: "revision: ''"},
+	rpc.ListAgents.Method:         open,
+	rpc.CreateAgent.Method:        {fields: "name: fresh"},
 	rpc.GetRecovery.Method:        open,
 	rpc.AcceptRecovery.Method:     {fields: "{apps: [_name_-victim], sets: [victim]}", fails: "nothing is held"},
 }
 
 // publicCalls are all that may answer without a token.
 var publicCalls = []string{
-	"/api/badge", "/api/dex/{rest=**}", "/api/webhook", "/auth/callback", "/auth/login", "/auth/logout", "/healthz", "/readyz",
+	"/api/badge", "/api/dex/{rest=**}", "/api/link", "/api/webhook", "/auth/callback", "/auth/login", "/auth/logout", "/healthz", "/readyz",
 	"cluster.SettingsService/Get", "session.SessionService/Create", "session.SessionService/Delete", "session.SessionService/GetUserInfo", "version.VersionService/Version",
 }
 

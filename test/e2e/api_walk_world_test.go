@@ -91,6 +91,7 @@ func (w *world) build() {
 	login := "username: " + victim + ", password: " + planMarker
 	for _, o := range []object{
 		w.project(), w.victimApp(victim), w.victimSet(victim),
+		thing("moorcd.io/v1alpha1", "Agent", victim+"-agent", "metadata: {namespace: _control_}"),
 		typed("repository", "{url: _repo_, "+login+"}"),
 		typed("repo-creds", "{url: '"+w.far+"/"+victim+"', "+login+"}"),
 		typed("cluster", fmt.Sprintf(`{name: %s, project: %[1]s, server: '%s', config: '{"bearerToken": "%s"}'}`, victim, w.far, planMarker)),
@@ -148,6 +149,7 @@ func (w *world) values(claimed string) fieldValues {
 			"hostNamePattern": {victim + ".example.com"}, "upsert": {true},
 			"certificates": {object{"items": []object{{"serverName": victim + ".example.com", "certType": "https", "certData": []byte(w.authority)}}}},
 		},
+		"agent":  {"name": {victim + "-agent"}, "environment": {victim}},
 		"gpgkey": {"keyID": {w.gpg.ID}, "publickey": {object{"keyData": w.gpg.Public}}},
 	}
 }
@@ -155,7 +157,7 @@ func (w *world) values(claimed string) fieldValues {
 // request fills a request by the names of its fields, and then with what is peculiar to the method.
 func (w *world) request(m *rpc.Method, claimed string) any {
 	w.Helper()
-	pkg, _, _ := strings.Cut(m.Name, ".")
+	pkg, _, _ := strings.Cut(strings.Replace(m.Name, "moor.AgentService", "agent.", 1), ".")
 	if w.known[claimed] == nil {
 		w.known[claimed] = w.values(claimed)
 	}
@@ -200,7 +202,7 @@ func (w *world) badTokens() map[string]string {
 // state returns all that a refused call must leave as it is.
 func (w *world) state() []string {
 	state := w.writes()
-	for _, kind := range []string{"Application", "ApplicationSet", "ApplicationState", "AppProject", "ConfigMap", "Secret"} {
+	for _, kind := range []string{"Agent", "Application", "ApplicationSet", "ApplicationState", "AppProject", "ConfigMap", "Secret"} {
 		list, err := w.resource(kind, "_control_").List(w.Context(), metav1.ListOptions{})
 		w.must(err)
 		for _, item := range list.Items {

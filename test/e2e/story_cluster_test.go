@@ -37,6 +37,7 @@ type kindInfo struct {
 }
 
 var kinds = map[string]kindInfo{
+	"Agent":                        {"moorcd.io/v1alpha1", "agents", "_control_"},
 	"Application":                  {"argoproj.io/v1alpha1", "applications", "_control_"},
 	"ApplicationState":             {"moorcd.io/v1alpha1", "applicationstates", "_control_"},
 	"AppProject":                   {"argoproj.io/v1alpha1", "appprojects", "_control_"},

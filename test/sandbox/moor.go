@@ -62,6 +62,11 @@ type Moor struct {
 // StartMoor starts a replica for a control namespace, which must exist, and
 // waits until it answers. The caller ends it before stopping the cluster.
 func (c *Cluster) StartMoor(ctx context.Context, binary, namespace string, flags ...string) (*Moor, error) {
+	return c.StartMoorWith(ctx, binary, namespace, nil, flags...)
+}
+
+// StartMoorWith is StartMoor with more variables in the environment, each as NAME=VALUE.
+func (c *Cluster) StartMoorWith(ctx context.Context, binary, namespace string, env []string, flags ...string) (*Moor, error) {
 	address, err := FreeAddress()
 	if err != nil {
 		return nil, err
@@ -70,7 +75,7 @@ func (c *Cluster) StartMoor(ctx context.Context, binary, namespace string, flags
 	if err != nil {
 		return nil, err
 	}
-	m := &Moor{URL: "http://" + address, LogFile: filepath.Join(dir, "moor.log"), DataDir: filepath.Join(dir, "data")}
+	m := &Moor{URL: "http://" + address, LogFile: filepath.Join(dir, "moor.log"), DataDir: filepath.Join(dir, "data"), env: append(os.Environ(), env...)}
 	m.command = append([]string{
 		binary, "run", "--kubeconfig", c.kubeconfigOf(MoorUser), "--namespace", namespace,
 		"--listen", address, "--plaintext", "--data-dir", m.DataDir,

@@ -22,7 +22,7 @@ import (
 	"github.com/moorcd/moor/internal/signature"
 )
 
-var ownSecrets = []string{settings.ArgoCDSecret, settings.ServerTLSSecret, settings.NotificationsSecret, settings.CredentialsSecret}
+var ownSecrets = []string{settings.ArgoCDSecret, settings.ServerTLSSecret, settings.NotificationsSecret, settings.CredentialsSecret, settings.HubSecret}
 
 // Snapshot is the configuration at one moment. Nobody changes it.
 type Snapshot struct {
@@ -94,7 +94,7 @@ func dropUnusedData(object any) (any, error) {
 			return &corev1.ConfigMap{ObjectMeta: identity(o.ObjectMeta)}, nil
 		}
 	case *corev1.Secret:
-		if !ReadsSecret(o.Name, o.Labels) {
+		if !ReadsSecret(o.Name, o.Labels) && o.Name != settings.AgentTokenSecret {
 			return &corev1.Secret{ObjectMeta: identity(o.ObjectMeta)}, nil
 		}
 	}

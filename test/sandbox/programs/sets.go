@@ -104,6 +104,11 @@ func Prometheus() Set {
 	}
 }
 
+// Tinyproxy is the HTTP proxy that an agent is tested behind.
+func Tinyproxy() Set {
+	return Set{Name: "tinyproxy", programs: map[string][]string{"tinyproxy": {"-v"}}, fromPath: true, debianPackage: "tinyproxy-bin"}
+}
+
 // kubernetesStamp returns the linker flags without which Kubernetes reports v0.0.0.
 func kubernetesStamp(version string) string {
 	major, rest, _ := strings.Cut(strings.TrimPrefix(version, "v"), ".")
