@@ -45,7 +45,7 @@ func (c *scanCommand) run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("NOT SCANNED: there is no vulnerability database at %s: %w\nVULNDB names the URL or folder of a copy", database, err)
 	}
-	say(out, "Scanning %s against the %d reports in %s, last changed on %s", c.program, reports, database, modified.Format(time.DateOnly))
+	say(out, "Scanning %s against %s (reports: %d), last changed on %s", c.program, database, reports, modified.Format(time.DateOnly))
 	if time.Since(modified) > staleAfter {
 		say(out, "WARNING: the database is out of date, and knows nothing that was found since.")
 	}
