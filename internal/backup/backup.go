@@ -51,6 +51,8 @@ var (
 	configMaps = &kind{corev1.SchemeGroupVersion.WithKind("ConfigMap"), "configmaps", []string{"data", "binaryData", "immutable"}}
 	secrets    = &kind{corev1.SchemeGroupVersion.WithKind("Secret"), "secrets", []string{"data", "stringData", "type", "immutable"}}
 	policies   = &kind{moor.GroupVersion.WithKind("Policy"), "policies", []string{"spec"}}
+	// An Agent's status admits it.
+	agents = &kind{moor.GroupVersion.WithKind("Agent"), "agents", []string{"spec"}}
 	// A project's status lists its tokens.
 	projects = &kind{argo.GroupVersion.WithKind("AppProject"), "appprojects", []string{"spec", "status"}}
 	sets     = &kind{argo.GroupVersion.WithKind("ApplicationSet"), "applicationsets", []string{"spec"}}
@@ -58,7 +60,7 @@ var (
 	states   = &kind{moor.GroupVersion.WithKind("ApplicationState"), "applicationstates", nil}
 
 	// kinds are in the order in which they are restored: limits before what they bind, and owners before what they own.
-	kinds = []*kind{configMaps, secrets, policies, projects, sets, apps, states}
+	kinds = []*kind{configMaps, secrets, agents, policies, projects, sets, apps, states}
 )
 
 // rank returns the place of an object's kind in kinds, or -1.

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/applicationset"
 	"github.com/moorcd/moor/internal/controller/depend"
@@ -89,7 +90,7 @@ func (d drafter) place(namespace string) string {
 }
 
 // requests are annotations that ask for something, or permit it, once.
-var requests = []string{manifest.DeletionApproved, argo.AnnotationKeyRefresh, applicationset.RefreshAnnotation, "argocd.argoproj.io/hydrate"}
+var requests = []string{manifest.DeletionApproved, argo.AnnotationKeyRefresh, applicationset.RefreshAnnotation, "argocd.argoproj.io/hydrate", moor.RefreshCommand}
 
 // passingFinalizers belong to a deletion or a sync that was under way.
 var passingFinalizers = []string{metav1.FinalizerDeleteDependents, metav1.FinalizerOrphanDependents, manifest.HookFinalizer}
@@ -125,6 +126,8 @@ func (d drafter) draft(o *manifest.Object) *draft {
 		delete(u.Object, "status")
 		template, _ := manifest.Field(u.Object, "spec", "template").(map[string]any)
 		d.moveReferences(template)
+	case agents:
+		next.notes = append(next.notes, d.agent(u.Object)...)
 	case policies:
 		delete(u.Object, "status")
 	}

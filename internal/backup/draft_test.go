@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ const (
 
 func TestWhatAnObjectComesBackAs(t *testing.T) {
 	f := fmt.Sprintf
+	encode := base64.StdEncoding.EncodeToString
+	enrolled := encode(fmt.Appendf(nil, `{"current":{"agent":"one","seed":%q,"hubKey":%q}}`, encode(make([]byte, 32)), encode(make([]byte, 65))))
 	pinned := f("ApplicationState metadata: {name: a, "+byApp+"}, spec: {"+pin+", approval: {digest: abc, by: ada}, deletionHold: {for: x}}", "old-a", "p1")
 	repinned := f("ApplicationState metadata: {name: a, annotations: {moorcd.io/application-uid: new-a}, "+byApp+"}, spec: {"+pin+"%s}", "new-a", "restored-7000", "%s")
 	for name, c := range map[string]struct {
@@ -90,6 +93,29 @@ func TestWhatAnObjectComesBackAs(t *testing.T) {
 			backup: []string{"Secret metadata: {name: moor-revoked-sessions}, data: {sessions: YSB1IDAK}"},
 			live:   "Secret metadata: {name: moor-revoked-sessions}, data: {sessions: YiB1IDAK}",
 			want:   "Secret metadata: {name: moor-revoked-sessions}, data: {sessions: YSB1IDAKYiB1IDAK}",
+		},
+		"an agent with its key, and no token": {
+			backup: []string{"Agent metadata: {name: one}, status: {state: Disconnected, since: '2026-03-02T09:00:00Z', key: {public: YQ==}, enrolment: {digest: d}, version: v1}"},
+			want:   "Agent metadata: {name: one}, status: {state: Disconnected, since: '2026-03-02T09:00:00Z', key: {public: YQ==}}",
+		},
+		"an agent that was revoked": {
+			backup: []string{"Agent metadata: {name: one}, status: {state: Revoked, enrolment: {digest: d}}"}, live: "Agent metadata: {name: one}, status: {state: Pending}",
+			want: "Agent metadata: {name: one}, status: {state: Revoked}",
+		},
+		"not over a revocation": {
+			backup: []string{"Agent metadata: {name: one}, spec: {environment: prod}, status: {state: Connected, key: {public: YQ==}}"},
+			live:   "Agent metadata: {name: one}, status: {state: Revoked}",
+			want:   "Agent metadata: {name: one}, spec: {environment: prod}, status: {state: Revoked}",
+		},
+		"not over an agent's later identity": {
+			backup: []string{"Secret metadata: {name: moor-agent-identity}, data: {identity: YQ==}"},
+			live:   "Secret metadata: {name: moor-agent-identity}, data: {identity: " + enrolled + "}",
+			want:   "Secret metadata: {name: moor-agent-identity}, data: {identity: " + enrolled + "}",
+		},
+		"over an agent's damaged identity": {
+			backup: []string{"Secret metadata: {name: moor-agent-identity}, data: {identity: " + enrolled + "}"},
+			live:   "Secret metadata: {name: moor-agent-identity}, data: {identity: YQ==}",
+			want:   "Secret metadata: {name: moor-agent-identity}, data: {identity: " + enrolled + "}",
 		},
 		"a pin, and no approval":                 {backup: []string{oldApp, pinned}, want: f(repinned, "")},
 		"no pin of an app that has synced since": {backup: []string{oldApp, pinned}, syncedSince: true},

@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/internal/auth"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/link"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/notify"
 	"github.com/moorcd/moor/internal/service/accounts"
@@ -90,6 +91,9 @@ func merged(k *kind, want, live *unstructured.Unstructured) *unstructured.Unstru
 			next.SetFinalizers(append(has, finalizer))
 		}
 	}
+	if status := want.Object["status"]; k == agents && status != nil && !decided(live.Object) {
+		next.Object["status"] = status
+	}
 	// An app that a set or a parent has just made anew has no past of its own.
 	if history := entries(want.Object, "status", "history"); k == apps && len(history) > 0 && len(entries(live.Object, "status", "history")) == 0 {
 		manifest.SetField(next.Object, history, "status", "history")
@@ -115,6 +119,11 @@ func keepOwnKeys(want, live *unstructured.Unstructured) {
 			if strings.HasPrefix(key, auth.Admin+".password") && !auth.HasPassword(wanted, auth.Admin) {
 				keep(key, value)
 			}
+		}
+	case settings.AgentIdentitySecret:
+		// The hub refuses a key from before a rotation.
+		if link.Enrolled(has[settings.AgentIdentityKey]) {
+			keep(settings.AgentIdentityKey, has[settings.AgentIdentityKey])
 		}
 	case accounts.RevokedSecret:
 		// No session that was signed out is signed in again.

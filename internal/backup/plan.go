@@ -138,6 +138,9 @@ func (r *Restore) checkCluster(ctx context.Context, config *rest.Config) error {
 		needed[kindOf(s.draft.Key)], namespaces = true, append(namespaces, s.draft.Namespace)
 	}
 	for _, k := range kinds {
+		if k == agents && !needed[k] {
+			continue
+		}
 		if served, err := r.store.serves(ctx, k); err != nil {
 			return err
 		} else if needed[k] && !served {
@@ -277,6 +280,11 @@ func (r *Restore) conclude(all []*draft, present []*manifest.Object, picked sele
 	if r.From.exported() {
 		r.Warnings = append(r.Warnings, "an export has neither "+settings.ParamsConfigMap+", the settings of notifications, GPG keys nor Secrets "+
 			"that are only referred to; bring those over yourself")
+	}
+	if slices.ContainsFunc(r.Items, func(item Item) bool {
+		return item.Key == secrets.key(r.Namespace, settings.HubSecret) && slices.Contains(item.Sets, "data."+settings.HubSecretKey)
+	}) {
+		r.Warnings = append(r.Warnings, "the hub gets the key of the backup, so each agent that has enrolled with its present key needs a new token")
 	}
 	restored := r.restored()
 	reach := reachOf(slices.Concat(restored, present), r.Namespace)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"reflect"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -102,10 +103,23 @@ func (s store) get(ctx context.Context, key manifest.Key) (*unstructured.Unstruc
 
 // put creates an object, or replaces the version of it that it names. It returns what is stored, and the API server's warnings.
 func (s store) put(ctx context.Context, object *unstructured.Unstructured, manager string, dryRun bool) (*unstructured.Unstructured, []string, error) {
+	stored, warnings, err := s.send(ctx, object, manager, dryRun)
+	status := object.Object["status"]
+	if err != nil || object.GroupVersionKind() != agents.GroupVersionKind || reflect.DeepEqual(status, stored.Object["status"]) {
+		return stored, warnings, err
+	}
+	// That status is a subresource, which a dry run of a new object does not have.
+	if stored.Object["status"] = status; !dryRun || object.GetResourceVersion() != "" {
+		stored, _, err = s.send(ctx, stored, manager, dryRun, "status")
+	}
+	return stored, warnings, err
+}
+
+func (s store) send(ctx context.Context, object *unstructured.Unstructured, manager string, dryRun bool, subresource ...string) (*unstructured.Unstructured, []string, error) {
 	o := pack(object)
 	request := s.request(http.MethodPost, kindOf(o.Key), o.Namespace)
 	if object.GetResourceVersion() != "" {
-		request = s.request(http.MethodPut, kindOf(o.Key), o.Namespace).Name(o.Name)
+		request = s.request(http.MethodPut, kindOf(o.Key), o.Namespace).Name(o.Name).SubResource(subresource...)
 	}
 	if dryRun {
 		request.Param("dryRun", metav1.DryRunAll)

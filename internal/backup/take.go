@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -52,17 +53,29 @@ func (s store) collect(ctx context.Context) (objects []*manifest.Object, warning
 		warnings = append(warnings, fmt.Sprintf("the apps and sets of all namespaces are taken, since %v", reach.unread))
 	}
 	// What is owned is read before its owner, which then cannot be newer than the list.
-	for _, k := range []*kind{states, apps, sets, projects, policies, secrets} {
+	var excused error
+	shown := map[manifest.Key]bool{}
+	for _, k := range []*kind{states, apps, sets, projects, policies, agents, secrets} {
 		more, err := s.listWithin(ctx, k, reach, func(u *unstructured.Unstructured) bool {
+			if onlyShows(k, u) {
+				shown[states.key(u.GetNamespace(), u.GetName())] = true
+				return false
+			}
 			return reach.covers(k, u.GetNamespace()) && (k != secrets || isOwnSecret(u))
 		})
-		if err != nil {
+		if k == agents && apierrors.IsForbidden(err) {
+			excused = err
+		} else if err != nil {
 			return nil, nil, err
 		}
 		objects = append(objects, more...)
 	}
+	// Only a hub needs the right to list Agents.
+	if excused != nil && slices.ContainsFunc(objects, func(o *manifest.Object) bool { return o.Key == secrets.key(home, settings.HubSecret) }) {
+		return nil, nil, excused
+	}
 	objects, missing, err := s.follow(ctx, objects)
-	objects = slices.DeleteFunc(objects, func(o *manifest.Object) bool { return ofThisCluster(o.Key, home) })
+	objects = slices.DeleteFunc(objects, func(o *manifest.Object) bool { return ofThisCluster(o.Key, home) || shown[o.Key] })
 	slices.SortFunc(objects, func(a, b *manifest.Object) int { return inOrder(a.Key, b.Key) })
 	return objects, append(warnings, missing...), err
 }
@@ -103,7 +116,8 @@ func ofThisCluster(key manifest.Key, home string) bool {
 func isOwnSecret(u *unstructured.Unstructured) bool {
 	// Such a token is of no use in another cluster, which deletes it.
 	issued := u.Object["type"] == string(corev1.SecretTypeServiceAccountToken)
-	return !issued && (u.GetName() == accounts.InitialSecret || u.GetName() == accounts.DexTLSSecret || control.ReadsSecret(u.GetName(), u.GetLabels()))
+	named := slices.Contains([]string{accounts.InitialSecret, accounts.DexTLSSecret, settings.AgentIdentitySecret}, u.GetName())
+	return !issued && (named || control.ReadsSecret(u.GetName(), u.GetLabels()))
 }
 
 // follow adds the Secrets and ConfigMaps that objects refer to.

@@ -170,7 +170,7 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 	alarm := guarding.Alarm{Plane: plane, Raise: notifications.Raise, Log: log}
 	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) {
 		plane.Sentry.Lead(term, func() {
-			plane.Lead(term, alarm.Lead, signIn, apps.Lead, sets.Lead, notifications.Lead, fleet.leadHub)
+			plane.Lead(term, fleet.witnessed(alarm.Lead, apps.Lead, sets.Lead), signIn, notifications.Lead, fleet.leadHub)
 		})
 	})
 	// A standby needs a child for its first diff, and as soon as it takes over.

@@ -17,7 +17,9 @@ import (
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/fleet/checkup"
 	"github.com/moorcd/moor/internal/fleet/enrol"
+	"github.com/moorcd/moor/internal/fleet/witness"
 	"github.com/moorcd/moor/internal/link"
 )
 
@@ -57,6 +59,10 @@ type fleet struct {
 	server   *link.Server
 	// client is nil unless this is an agent.
 	client *link.Client
+	checks checkup.List
+	// hubWitness and agentWitness are the two sides, of which the second is nil unless this is an agent.
+	hubWitness   *witness.Hub
+	agentWitness *witness.Agent
 	// hubParts lead beside the controllers. agentParts lead for all of a term, also while Argo CD runs in the namespace.
 	hubParts, agentParts []func(term context.Context)
 }
@@ -75,11 +81,14 @@ func (f *fleet) buildHub() {
 	f.registry = enrol.NewRegistry(f.plane, &f.board, f.process.identity, f.log)
 	f.server = f.registry.Server
 	f.hubParts = append(f.hubParts, f.registry.Lead)
+	f.hubWitness = witness.NewHub(f.plane, f.server)
 }
 
 func (f *fleet) buildAgent() {
 	f.client = enrol.NewClient(f.plane, &f.process.keys, f.log)
 	f.agentParts = append(f.agentParts, f.client.Run)
+	f.agentWitness = witness.NewAgent(f.plane, f.client, &f.checks, f.log)
+	f.agentParts, f.hubParts = append(f.agentParts, f.agentWitness.Lead), append(f.hubParts, f.agentWitness.Keep)
 }
 
 // listensOn settles the address that this replica advertises.
@@ -97,6 +106,16 @@ func (f *fleet) listensOn(listener *net.TCPAddr, plaintext bool) {
 }
 
 func (f *fleet) leadHub(term context.Context) { sideBySide(term, f.hubParts...) }
+
+// witnessed has parts lead once a Moor that has no witness has had one from its hub or its agents, or has waited long enough.
+func (f *fleet) witnessed(parts ...func(context.Context)) func(context.Context) {
+	awaited := func() bool { return f.agent && f.agentWitness.Awaits() || f.hubWitness.Awaits() }
+	return func(term context.Context) {
+		if f.plane.Sentry.AwaitTestimony(term, witness.Patience, awaited) {
+			sideBySide(term, parts...)
+		}
+	}
+}
 
 // leading returns what a term runs, given what syncs apps. An attached agent never does that.
 func (f *fleet) leading(syncing func(context.Context)) func(context.Context) {

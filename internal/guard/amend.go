@@ -10,6 +10,9 @@ import (
 // noWitness is why something is held that no witness has spoken for.
 const noWitness = "no witness that was heard has it, so it may have been rewound"
 
+// Unwitnessed reports whether a finding, which may be nil, says only that no witness has spoken.
+func (f *Finding) Unwitnessed() bool { return f != nil && f.State == Unsettled && f.Witnessed == nil }
+
 // amendment is a partial testimony on a restore that is on record.
 type amendment struct {
 	Testimony
@@ -107,7 +110,7 @@ func (h *Hold) amended(a *amendment, anchor *Anchor) (findings []Finding) {
 			f.Voided, f.Operation = earlier.Voided, earlier.Operation
 		}
 		f.Heard = mark.Counter
-		switch unwitnessed := earlier != nil && earlier.State == Unsettled && earlier.Witnessed == nil; {
+		switch unwitnessed := earlier.Unwitnessed(); {
 		case earlier != nil && earlier.Heard >= mark.Counter:
 		case f.State == Matched:
 			// To go on with it changes nothing for the keeper. What another witness has found stands.

@@ -90,6 +90,12 @@ func parseKeyring(data []byte) (ring keyring, sound bool) {
 	return ring, true
 }
 
+// Enrolled reports whether a Kept.Identity is sound, and has a key that a hub has taken.
+func Enrolled(identity []byte) bool {
+	ring, _ := parseKeyring(identity)
+	return ring.Current != nil
+}
+
 // holdings are what an agent has loaded.
 type holdings struct {
 	keyring

@@ -54,6 +54,8 @@ type Restore struct {
 	LostUntil *metav1.Time `json:"lostUntil,omitempty"`
 	// Pending, if set, says why there are no items yet. Until then everything is held, and nothing can be accepted.
 	Pending string `json:"pending,omitempty"`
+	// Agents says, a sentence each, what was put right of the agents that the caller may see, and what is left to check.
+	Agents []string `json:"agents,omitempty"`
 }
 
 // RecoveryRef names an app or a set.

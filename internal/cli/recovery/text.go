@@ -72,6 +72,12 @@ func printReport(w io.Writer, r *rpc.Recovery) error {
 			p.item(item)
 		}
 	}
+	if r.Restore != nil && len(r.Restore.Agents) > 0 {
+		p.heading("Agents:")
+		for _, sentence := range r.Restore.Agents {
+			p.line(1, "%s.", sentence)
+		}
+	}
 	p.conclusion(r)
 	return p.flush(w)
 }
@@ -124,7 +130,7 @@ func (p *page) item(item rpc.RecoveryItem) {
 }
 
 func (p *page) conclusion(r *rpc.Recovery) {
-	if len(r.Items) > 0 {
+	if len(r.Items) > 0 || r.Restore != nil && len(r.Restore.Agents) > 0 {
 		p.WriteByte('\n')
 	}
 	held := len(slices.DeleteFunc(slices.Clone(r.Items), func(item rpc.RecoveryItem) bool { return !item.Held }))

@@ -4,6 +4,7 @@ package enrol
 import (
 	"bytes"
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -15,6 +16,7 @@ import (
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/link"
 	"github.com/moorcd/moor/internal/settings"
 )
@@ -131,8 +133,16 @@ func memberOf(agent *moor.Agent, heard time.Time) link.Member {
 // Admit is of link.Directory.
 func (r *Registry) Admit(ctx context.Context, name string, decide func(link.Member) (link.Admission, error)) error {
 	var granted link.Admission
+	// A restore of etcd brings back tokens that are spent, and keys that are revoked.
+	if err := r.plane.Confirm(ctx, time.Now()); err != nil {
+		return err
+	} else if hold := r.plane.RestoreHold(); hold != nil && hold.Pending != "" {
+		return guard.ErrPending
+	}
 	agent, err := r.plane.Stores.Agents.ChangeStatus(ctx, r.keyOf(name), func(agent *moor.Agent) (err error) {
-		if granted, err = decide(memberOf(agent, time.Time{})); granted.Key != nil {
+		if granted, err = decide(memberOf(agent, time.Time{})); granted.Redeemed && r.plane.Sentry != nil && r.plane.Sentry.Waiting() {
+			return errors.New("the hub has started with no witness, and redeems no token until its agents have said whether it was restored")
+		} else if granted.Key != nil {
 			admit(&agent.Status, granted, metav1.Now())
 		}
 		return err

@@ -26,6 +26,8 @@ type Agent struct {
 	log    *slog.Logger
 	locker locker
 
+	// keeping is false while Argo CD syncs the apps, which heeds no hold.
+	keeping atomic.Bool
 	// heard says that the hub has given its copy, or has said that it has none.
 	heard atomic.Bool
 	// taken says that the hub has answered the last report, and so needs no more than the head of the voucher.
@@ -80,9 +82,16 @@ func (a *Agent) Exchange(ctx context.Context, call func(*wire.Voucher) (*wire.Or
 	return orders, nil
 }
 
-// Lead hears the hub's copy of the witness, and then keeps that up to date until the term ends.
+// Lead lasts for all of a term, after which another replica may take a later voucher.
 func (a *Agent) Lead(term context.Context) {
-	defer a.locker.forget()
+	<-term.Done()
+	a.locker.forget()
+}
+
+// Keep hears the hub's copy of the witness, and then keeps that up to date for as long as the sentry leads.
+func (a *Agent) Keep(term context.Context) {
+	a.keeping.Store(true)
+	defer a.keeping.Store(false)
 	connected := a.client.Nudged(wire.WitnessTopic)
 	var theirs hubCopy
 	for pause := copyPause; term.Err() == nil; {
@@ -186,8 +195,10 @@ const keepTheFolder = "keep --data-dir on a volume that outlives the pod and is 
 
 func (a *Agent) check(context.Context) checkup.Finding {
 	sentry := a.plane.Sentry
-	if warning := sentry.Warning(); warning != "" && !sentry.Waiting() {
-		return checkup.Warn(warning, "if etcd has been restored lately, look at each app with moor app diff; otherwise this passes in a day")
+	if !a.keeping.Load() || sentry.Waiting() {
+		return checkup.Finding{}
+	} else if warning := sentry.Warning(); warning != "" {
+		return checkup.Warn(warning, "if etcd has been restored lately, look at each app with moor app diff; see docs/fleet-recovery.md")
 	} else if lack := a.lack.Load(); lack != nil {
 		return *lack
 	}

@@ -80,8 +80,8 @@ func (h *Hub) Exchange(ctx context.Context, agent string, shown *wire.Voucher, o
 	if err != nil {
 		return nil, err
 	}
-	keys := h.keysOf(own(), nil)
-	if last.with(h.plane.Sentry.Witnessed(keys), orders) == last {
+	keys := h.keysOf(agent, own(), nil)
+	if last.with(moved(h.plane.Sentry.Witnessed(keys), h.plane.Namespace, ""), orders) == last {
 		orders.Voucher = short(shown)
 		return orders, nil
 	}
@@ -90,7 +90,7 @@ func (h *Hub) Exchange(ctx context.Context, agent string, shown *wire.Voucher, o
 	if err != nil {
 		return nil, coded(err)
 	}
-	orders.Voucher = issuer.issue(w, orders, last)
+	orders.Voucher = issuer.issue(moved(w, h.plane.Namespace, ""), orders, last)
 	return orders, nil
 }
 
@@ -121,20 +121,37 @@ func (h *Hub) hear(ctx context.Context, agent string, last head, shown *wire.Vou
 	if err != nil {
 		return fmt.Errorf("the hub cannot read the agent's voucher: %w", err)
 	}
-	t.Intents = apps.Intents
-	return sentry.Amend(ctx, t, h.keysOf(own(), t.Intents))
+	t.Intents = moved(apps.Witness, "", h.plane.Namespace).Intents
+	return sentry.Amend(ctx, t, h.keysOf(agent, own(), t.Intents))
 }
 
-// keysOf returns the keys of which an agent may speak: those of its apps, and those of a voucher that no app has now.
-func (h *Hub) keysOf(own []types.NamespacedName, vouched map[guard.Key]*guard.Intent) []guard.Key {
+// keysOf returns the keys of which an agent may speak: those of its apps, and those that were its apps by a voucher and that nobody else speaks of.
+func (h *Hub) keysOf(agent string, own []types.NamespacedName, vouched map[guard.Key]*guard.Intent) []guard.Key {
 	keys := make([]guard.Key, 0, len(own))
 	for _, name := range own {
-		keys = append(keys, guard.Key{Kind: guard.App, Namespace: name.Namespace, Name: name.Name})
+		if app := h.plane.Apps.Get(name); app != nil {
+			if owner, _ := h.plane.AgentOf(app); owner == agent {
+				keys = append(keys, guard.KeyOf(guard.App, app))
+			}
+		}
 	}
 	for key := range vouched {
-		if h.plane.Apps.Get(types.NamespacedName{Namespace: key.Namespace, Name: key.Name}) == nil {
+		if h.plane.Apps.Get(types.NamespacedName{Namespace: key.Namespace, Name: key.Name}) == nil || h.plane.RestoreHold().Finding(key).Unwitnessed() {
 			keys = append(keys, key)
 		}
 	}
 	return keys
+}
+
+// moved returns a witness with the keys of one namespace in another. A voucher has "" for the control
+// namespace, since a backup may be restored into another.
+func moved(w guard.Witness, from, to string) guard.Witness {
+	intents := make(map[guard.Key]*guard.Intent, len(w.Intents))
+	for key, intent := range w.Intents {
+		if key.Namespace == from {
+			key.Namespace = to
+		}
+		intents[key] = intent
+	}
+	return guard.Witness{Mark: w.Mark, Intents: intents}
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/rpc"
@@ -43,6 +44,11 @@ func (s service) report(ctx context.Context, c *api.Caller, q *rpc.RecoveryQuery
 		found := s.subjectOf(hold, key)
 		return (len(named) == 0 || slices.Contains(named, key)) && found.require(c, access.Get) == nil, found.stored != nil
 	})
+	if hold != nil && hold.Pending == "" {
+		reply.Restore.Agents = ofAgents(hold, len(s.Plane.Agents.List()) > 0, func(agent string) bool {
+			return c.May(access.Clusters, access.Get, moor.AgentScheme+agent)
+		})
+	}
 	var group errgroup.Group
 	group.SetLimit(parallel)
 	for i := range reply.Items {
@@ -78,6 +84,19 @@ func describe(anchor *guard.Anchor, hold *guard.Hold, now time.Time, look func(g
 		}
 	}
 	return r
+}
+
+// ofAgents says what a restore has done to the agents, if there are some.
+func ofAgents(hold *guard.Hold, some bool, shown func(agent string) bool) (sentences []string) {
+	for _, r := range hold.Agents {
+		if shown(r.Agent) {
+			sentences = append(sentences, "Agent "+r.Agent+" "+r.Done)
+		}
+	}
+	if some && hold.Witnessed.Counter == 0 {
+		sentences = append(sentences, "No witness knows which agents have been revoked, removed or enrolled since. Check them with 'moor agent list', and revoke again each that must not connect")
+	}
+	return sentences
 }
 
 func moment(t time.Time) *metav1.Time {
