@@ -16,6 +16,16 @@ import (
 
 // The controller leaves the apps of agents to the hub. This is what the two need of each other.
 
+const (
+	// ConditionRestore is given to an app that is held after a restore.
+	ConditionRestore = conditionRestore
+	// DeletionScope is the For of a hold that belongs to the deletion of an app.
+	DeletionScope = deletionAttempt
+	// Foreign goes before the id and the digests in the record of an operation that an agent has reported. They are about another cluster:
+	// neither a client, which reads a resourceVersion from an id, nor a controller that the app moves to may take them for its own.
+	Foreign = "@"
+)
+
 // ErrManifestsElsewhere refuses local manifests for an agent's app.
 var ErrManifestsElsewhere = errors.New("local manifests cannot be synced through an agent, since a hub stores no manifest; commit them, or sync in the agent's cluster")
 
@@ -132,6 +142,13 @@ func (r *run) awaitElsewhere(app *argo.Application) string {
 	r.st.refetch = time.Now()
 	r.again(5 * time.Second)
 	return "is at another commit, " + commit
+}
+
+// dropForeignHistory is for an app that has moved here from an agent. The sources in an agent's history have no inline values, so no rollback may use them.
+func (r *run) dropForeignHistory() {
+	if strings.HasPrefix(recordOf(r.app.Status.OperationState).destination, Foreign) {
+		r.app.Status.History = nil
+	}
 }
 
 // awaitAgents is the last stage of the deletion of an app that has moved here from an agent.

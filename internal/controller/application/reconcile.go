@@ -132,6 +132,7 @@ func running(app *argo.Application) bool {
 
 // converge compares an app, carries on or starts its operation, and stores the outcome.
 func (r *run) converge() error {
+	r.dropForeignHistory()
 	r.look(refreshOf(r.stored) == string(argo.RefreshTypeHard))
 	r.announceOutputs()
 	if err := r.void(); err != nil {

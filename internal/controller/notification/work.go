@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/notify"
 )
@@ -47,8 +48,19 @@ func (c *Controller) contain() {
 	}
 }
 
+// unheralded reports whether a version of an agent's app is no news: its spec is on its way to the agent, or it only shows
+// an app of the agent's cluster, which must not choose what the hub fetches or sends.
+func unheralded(app *argo.Application) bool {
+	agent, _ := moor.LocalApp(app)
+	return agent != "" || app.Status.Health.Status == argo.HealthStatusProgressing &&
+		slices.ContainsFunc(app.Status.Conditions, func(c argo.ApplicationCondition) bool { return c.Type == moor.ConditionAgentPending })
+}
+
 func (t *term) judge(a *tracked, app *argo.Application) {
 	defer t.contain()
+	if unheralded(app) {
+		return
+	}
 	config, subject := t.world.Config(), t.world.Subject(app)
 	subscriptions, problems := config.Subscriptions(app, subject.Project)
 	if len(subscriptions)+len(problems) > 0 && !t.unrivalled() {

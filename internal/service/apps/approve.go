@@ -29,6 +29,9 @@ func parseDigest(field, text string) (string, error) {
 
 func (s *service) approve(ctx context.Context, c *api.Caller, q *rpc.ApplicationApproveRequest) (*rpc.ApplicationState, error) {
 	app, err := s.seenApp(ctx, c, api.AppRef{Name: q.Name, Namespace: q.AppNamespace, Project: q.Project}, access.Approve)
+	if err == nil {
+		err = writable(app, "approved")
+	}
 	if err != nil {
 		return nil, err
 	}

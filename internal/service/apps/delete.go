@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/rpc"
@@ -38,11 +39,21 @@ func (s *service) delete(ctx context.Context, c *api.Caller, q *rpc.ApplicationD
 	if err != nil {
 		return nil, err
 	}
+	// What is shown of an agent that cannot connect may be cleared away.
+	if agent, _ := moor.LocalApp(app); agent != "" && !s.unreachable(agent) {
+		return nil, writable(app, "deleted")
+	}
 	finalizer, err := finalizerFor(q)
 	if err != nil {
 		return nil, err
 	}
 	app, err = s.change(ctx, app, func(app *argo.Application) error {
+		if agent, _ := moor.LocalApp(app); agent != "" {
+			return nil
+		}
+		if finalizer == "" {
+			app.Finalizers = s.withoutLostAgents(app.Finalizers)
+		}
 		// Kubernetes takes no new finalizer once a deletion has begun. A request that names no policy keeps the app's own.
 		if finalizer == "" || app.DeletionTimestamp == nil && (q.PropagationPolicy != "" || !cascades(app)) {
 			if app.Finalizers = slices.DeleteFunc(app.Finalizers, application.IsCascadeFinalizer); finalizer != "" {

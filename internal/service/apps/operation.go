@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"time"
@@ -28,7 +29,7 @@ func idle(app *argo.Application) error {
 
 // open says why a person may not sync an app now, or nil. A dry run writes nothing, so neither a pause nor a window stops it.
 func (s *service) open(ctx context.Context, app *argo.Application, dryRun bool) error {
-	if err := idle(app); err != nil || dryRun {
+	if err := cmp.Or(idle(app), s.commandable(app)); err != nil || dryRun {
 		return err
 	}
 	windows, err := s.windowsOf(app)

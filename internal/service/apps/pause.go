@@ -19,6 +19,9 @@ const maxReason = 1024
 
 func (s *service) pause(ctx context.Context, c *api.Caller, q *rpc.ApplicationPauseRequest) (*rpc.ApplicationState, error) {
 	app, err := s.seenApp(ctx, c, api.AppRef{Name: q.Name, Namespace: q.AppNamespace, Project: q.Project}, access.Sync)
+	if err == nil {
+		err = writable(app, "paused")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +68,9 @@ func newPause(reason, until string, now time.Time) (*moor.Pause, error) {
 
 func (s *service) resume(ctx context.Context, c *api.Caller, q *rpc.ApplicationRef) (*rpc.ApplicationResumed, error) {
 	app, err := s.seenApp(ctx, c, refOf(q), access.Sync)
+	if err == nil {
+		err = writable(app, "resumed")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/manifest"
@@ -28,17 +29,18 @@ func revised(stored, wanted *argo.Application) *argo.Application {
 		// The right to approve in one project is none in another.
 		delete(next.Annotations, manifest.DeletionApproved)
 	}
-	// The first is never shown, and someone waits for the controller to remove the second.
-	for _, name := range []string{corev1.LastAppliedConfigAnnotation, argo.AnnotationKeyRefresh} {
+	// The first is never shown, and someone waits for the controller to remove the others.
+	for _, name := range []string{corev1.LastAppliedConfigAnnotation, argo.AnnotationKeyRefresh, moor.RefreshCommand} {
 		if value, has := stored.Annotations[name]; has {
 			next.Annotations[name] = value
 		}
 	}
 	finalizers := slices.Clone(wanted.Finalizers)
 	if stored.DeletionTimestamp == nil {
-		// Those of delete hooks are the controller's, until someone has to free a deletion that is stuck.
-		finalizers = slices.DeleteFunc(finalizers, application.IsHookFinalizer)
-		finalizers = append(finalizers, slices.DeleteFunc(slices.Clone(stored.Finalizers), func(f string) bool { return !application.IsHookFinalizer(f) })...)
+		// Those of delete hooks and of agents are Moor's own, until someone has to free a deletion that is stuck.
+		own := func(f string) bool { return application.IsHookFinalizer(f) || moor.IsAgentFinalizer(f) }
+		finalizers = slices.DeleteFunc(finalizers, own)
+		finalizers = append(finalizers, slices.DeleteFunc(slices.Clone(stored.Finalizers), func(f string) bool { return !own(f) })...)
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(finalizers)), slices.Sorted(slices.Values(stored.Finalizers))) {
 		next.Finalizers = finalizers

@@ -17,6 +17,9 @@ import (
 // rollback only asks for the operation. The controller stores the pin before it begins, so no automatic sync can come between the two.
 func (s *service) rollback(ctx context.Context, c *api.Caller, q *rpc.ApplicationRollbackRequest) (*argo.Application, error) {
 	app, err := s.App(ctx, c, api.AppRef{Name: q.Name, Namespace: q.AppNamespace, Project: q.Project}, access.Sync)
+	if err == nil {
+		err = writable(app, "rolled back")
+	}
 	if err != nil {
 		return nil, err
 	}

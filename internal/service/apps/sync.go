@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/manifest"
@@ -148,6 +149,10 @@ func (s *service) mayDepart(c *api.Caller, app *argo.Application, sync *argo.Syn
 
 // resolve fixes the commits of a sync. A command with only a kubeconfig leaves that to the controller, since it may not reach the repository.
 func (s *service) resolve(ctx context.Context, c *api.Caller, app *argo.Application, sync *argo.SyncOperation, revisions []string) ([]string, error) {
+	if agent, _ := moor.LocalApp(app); agent != "" && sync.Manifests == nil {
+		// Its own project judges it, in the agent's cluster.
+		return revisions, nil
+	}
 	draft, err := s.Visitor.Draft(app)
 	switch {
 	case err != nil:

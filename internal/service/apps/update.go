@@ -67,6 +67,9 @@ func (s *service) patch(ctx context.Context, c *api.Caller, q *rpc.ApplicationPa
 
 // edit changes an app that the caller may update. want is given the app as replies show it, so that a patch can neither copy nor test a secret.
 func (s *service) edit(ctx context.Context, c *api.Caller, app *argo.Application, render bool, want func(*argo.Application) (*argo.Application, error)) (*argo.Application, error) {
+	if err := writable(app, "changed"); err != nil {
+		return nil, err
+	}
 	var valid *argo.ApplicationSpec
 	var changes, approves bool
 	written, err := s.change(ctx, app, func(stored *argo.Application) error {
@@ -77,6 +80,9 @@ func (s *service) edit(ctx context.Context, c *api.Caller, app *argo.Application
 		next := revised(stored, wanted)
 		if changes, approves = differs(stored, next), false; !changes {
 			return nil
+		}
+		if err := s.claimsLocal(stored, next); err != nil {
+			return err
 		}
 		for _, d := range demands(stored, next) {
 			if err := s.require(c, d.action, d.on); err != nil {

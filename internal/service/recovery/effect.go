@@ -60,6 +60,10 @@ func (f *forecast) ofApp(ctx context.Context, name types.NamespacedName) error {
 	case app.DeletionTimestamp != nil:
 		return f.ofDeletion(ctx, app)
 	}
+	if agent, _ := f.Plane.AgentOf(app); agent != "" {
+		f.ofAssigned(app, agent)
+		return nil
+	}
 	var revisions []string
 	options, acts := application.SyncOptions{}, true
 	switch state := f.Plane.State(app); {
@@ -117,6 +121,11 @@ func operationRevisions(app *argo.Application) []string {
 func (f *forecast) ofDeletion(ctx context.Context, app *argo.Application) error {
 	if f.followed[app.UID] = true; !application.Cascades(app) {
 		f.Summary = "Its deletion goes on, with any delete hooks. Its objects stay."
+		return nil
+	}
+	if agent, _ := f.Plane.AgentOf(app); agent != "" {
+		f.Summary = "Its deletion goes on, and agent " + agent + " takes its objects along."
+		f.noteAssignedDeletion(app, agent, "")
 		return nil
 	}
 	planned, err := resources.PlanCascade(ctx, f.Env, app)
@@ -230,6 +239,10 @@ func (f *forecast) followApp(ctx context.Context, app *argo.Application) {
 	name := app.Namespace + "/" + app.Name
 	if !f.caller.May(access.Applications, access.Get, f.Object(app)) {
 		f.Unknown = cmp.Or(f.Unknown, fmt.Sprintf("app %s takes its objects along, and you may not see them", name))
+		return
+	}
+	if agent, _ := f.Plane.AgentOf(app); agent != "" {
+		f.noteAssignedDeletion(app, agent, name)
 		return
 	}
 	planned, err := resources.PlanCascade(ctx, f.Env, app)

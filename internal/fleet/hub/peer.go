@@ -1,0 +1,136 @@
+package hub
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/controller/fair"
+	"github.com/moorcd/moor/internal/fleet/wire"
+)
+
+// reportPatience is how long a connected agent may take to report before its apps turn Unknown.
+const reportPatience = time.Minute
+
+// peer is what a term knows of one Agent.
+type peer struct {
+	name string
+	uid  types.UID
+
+	mu sync.Mutex
+	reports
+	// offered are the apps that the last assignment lets the agent make. sure says that its last report was made under that assignment.
+	offered []types.UID
+	sure    bool
+	// told identifies the last orders that were sent, and chased those after which the agent was asked to confirm them.
+	told, chased string
+	pushed       map[string]ticket
+	// shown is the contact that the apps were last woken for. since is when the wait for a whole report began.
+	shown contact
+	since time.Time
+	// warned says that the log has told of apps over the limits.
+	warned bool
+}
+
+func (t *term) agent(name string) *moor.Agent {
+	return t.plane.Agents.Get(types.NamespacedName{Namespace: t.plane.Namespace, Name: name})
+}
+
+func (t *term) knows(agent string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.peers[agent] != nil
+}
+
+// peer returns nil if there is no such Agent. One that is made again begins with nothing known.
+func (t *term) peer(name string) *peer {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	agent := t.agent(name)
+	if agent == nil {
+		delete(t.peers, name)
+		return nil
+	}
+	if p := t.peers[name]; p == nil || p.uid != agent.UID {
+		t.peers[name] = &peer{name: name, uid: agent.UID, shown: contact{touch: awaited}}
+	}
+	return t.peers[name]
+}
+
+// contact is called with p.mu held.
+func (t *term) contact(p *peer, now time.Time) contact {
+	presence, agent := t.link.Presence(p.name), t.agent(p.name)
+	switch {
+	case agent == nil:
+		return contact{touch: missing}
+	case presence.Known && !presence.Connected:
+		return contact{touch: silent, revoked: agent.Status.State == moor.AgentRevoked, lastSeen: presence.LastSeen}
+	case p.whole:
+		return contact{touch: heard}
+	case !p.since.IsZero() && now.Sub(p.since) >= reportPatience:
+		return contact{touch: mute}
+	}
+	return contact{touch: awaited}
+}
+
+// lacks is called with p.mu held.
+func (p *peer) lacks(app *argo.Application) bool {
+	e := p.entries[app.Name]
+	return p.whole && p.sure && !slices.Contains(p.offered, app.UID) && (!e.present() || e.uid != app.UID)
+}
+
+// review follows an agent's presence, and nudges it if it has other orders than it was last told.
+func (t *term) review(name string) {
+	p := t.peer(name)
+	if p == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	contact := t.contact(p, now)
+	switch {
+	case contact.touch == silent:
+		// Whatever has happened meanwhile, it reports all again.
+		p.reports, p.offered, p.sure, p.told, p.pushed, p.since = reports{}, nil, false, "", nil, time.Time{}
+	case contact.touch == heard:
+		if p.since = (time.Time{}); fingerprint(t.orders(p, now)) != p.told {
+			t.link.Nudge(name, wire.AppsTopic)
+		}
+	case contact.touch == awaited && t.link.Presence(name).Connected:
+		if p.since.IsZero() {
+			p.since = now
+			t.link.Nudge(name, wire.AppsTopic)
+		}
+		t.stirred.AddAfter(fair.Prompt, name, p.since.Add(reportPatience).Sub(now))
+	}
+	if contact.touch != p.shown.touch || contact.revoked != p.shown.revoked {
+		p.shown = contact
+		t.due.Add(fair.Bulk, t.byAgent.of(name)...)
+		for local, e := range p.entries {
+			if e.described {
+				t.wakeLocal(name, local)
+			}
+		}
+	}
+}
+
+// fingerprint identifies orders, whenever they are sent.
+func fingerprint(orders *wire.Orders) string {
+	parts := []any{orders.Digest, orders.Tombstones}
+	for _, command := range orders.Commands {
+		parts = append(parts, command.ID)
+	}
+	return wire.Digest(parts)
+}
+
+// splitLocal is the reverse of localName. name is "" for an app that cannot be one.
+func splitLocal(shown string) (agent, name string) {
+	agent, name, _ = strings.Cut(shown, ".")
+	return agent, name
+}
