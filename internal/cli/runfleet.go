@@ -19,6 +19,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/fleet/checkup"
 	"github.com/moorcd/moor/internal/fleet/enrol"
+	"github.com/moorcd/moor/internal/fleet/hub"
 	"github.com/moorcd/moor/internal/fleet/witness"
 	"github.com/moorcd/moor/internal/link"
 )
@@ -82,6 +83,7 @@ func (f *fleet) buildHub() {
 	f.server = f.registry.Server
 	f.hubParts = append(f.hubParts, f.registry.Lead)
 	f.hubWitness = witness.NewHub(f.plane, f.server)
+	f.hubParts = append(f.hubParts, hub.New(f.plane, f.apps, f.server, f.hubWitness, f.log).Lead)
 }
 
 func (f *fleet) buildAgent() {
