@@ -159,7 +159,7 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
 	handler := &server.Server{
 		API: calls, Link: fleet.server, Observe: plane.Metrics.Call, Refresher: relay, Sets: relay.Reviews(), WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes,
-		Ready: plane.Ready, Settings: plane.Settings, Apps: plane.Apps.List, Namespace: o.namespace, Log: log, Headless: o.headless,
+		Ready: plane.Ready, Arrived: fleet.arrived, Settings: plane.Settings, Apps: plane.Apps.List, Namespace: o.namespace, Log: log, Headless: o.headless,
 	}
 
 	signIn := calls.Accounts.Lead
@@ -182,6 +182,7 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 		return plane.Sentry.Run(ctx, func() { group.Go(func() error { plane.Run(ctx); return nil }) })
 	})
 	group.Go(func() error { relay.Run(ctx); return nil })
+	group.Go(func() error { fleet.arrive(ctx); return nil })
 	group.Go(func() error {
 		return controller.Lead(ctx, config, o.namespace, identity, &fleet.board, log, relay.Leading(fleet.leading(lead)))
 	})

@@ -20,6 +20,7 @@ import (
 	"github.com/moorcd/moor/internal/fleet/checkup"
 	"github.com/moorcd/moor/internal/fleet/enrol"
 	"github.com/moorcd/moor/internal/fleet/hub"
+	"github.com/moorcd/moor/internal/fleet/upgrade"
 	"github.com/moorcd/moor/internal/fleet/witness"
 	"github.com/moorcd/moor/internal/link"
 )
@@ -61,6 +62,8 @@ type fleet struct {
 	// client is nil unless this is an agent.
 	client *link.Client
 	checks checkup.List
+	// upgrades is nil unless this is an agent.
+	upgrades *upgrade.Agent
 	// hubWitness and agentWitness are the two sides, of which the second is nil unless this is an agent.
 	hubWitness   *witness.Hub
 	agentWitness *witness.Agent
@@ -82,6 +85,7 @@ func (f *fleet) buildHub() {
 	f.registry = enrol.NewRegistry(f.plane, &f.board, f.process.identity, f.log)
 	f.server = f.registry.Server
 	f.hubParts = append(f.hubParts, f.registry.Lead)
+	f.hubParts = append(f.hubParts, upgrade.NewHub(f.plane, f.server, f.log).Lead)
 	f.hubWitness = witness.NewHub(f.plane, f.server)
 	f.hubParts = append(f.hubParts, hub.New(f.plane, f.apps, f.server, f.hubWitness, f.log).Lead)
 }
@@ -89,8 +93,24 @@ func (f *fleet) buildHub() {
 func (f *fleet) buildAgent() {
 	f.client = enrol.NewClient(f.plane, &f.process.keys, f.log)
 	f.agentParts = append(f.agentParts, f.client.Run)
+	f.upgrades = upgrade.NewAgent(f.plane, f.client, &f.checks, os.Getenv("MOOR_DEPLOYMENT"), f.log)
+	f.agentParts = append(f.agentParts, f.upgrades.Lead)
 	f.agentWitness = witness.NewAgent(f.plane, f.client, &f.checks, f.log)
 	f.agentParts, f.hubParts = append(f.agentParts, f.agentWitness.Lead), append(f.hubParts, f.agentWitness.Keep)
+}
+
+// arrive returns once this replica may replace an older pod. Until then, arrived says why not.
+func (f *fleet) arrive(ctx context.Context) {
+	if f.agent {
+		f.upgrades.Run(ctx)
+	}
+}
+
+func (f *fleet) arrived() error {
+	if f.agent {
+		return f.upgrades.Ready()
+	}
+	return nil
 }
 
 // listensOn settles the address that this replica advertises.

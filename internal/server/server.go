@@ -53,6 +53,8 @@ type Server struct {
 	WebhookBytes func() int64
 	// Ready returns why Moor is not working yet, or nil. If nil, it always is.
 	Ready func() error
+	// Arrived returns why this replica must not replace another yet, or nil. It counts only for /readyz, and may be nil.
+	Arrived func() error
 	// Settings returns the current settings, or nil while they are not known. If nil, the defaults hold.
 	Settings func() *settings.Settings
 	// Apps lists all apps, for badges. If nil, there are none. Namespace is the control namespace.
@@ -73,7 +75,7 @@ type Server struct {
 func (s *Server) pages() map[*rpc.Page]http.HandlerFunc {
 	return map[*rpc.Page]http.HandlerFunc{
 		rpc.HealthPage:  s.health,
-		rpc.ReadyPage:   s.health,
+		rpc.ReadyPage:   s.readiness,
 		rpc.BadgePage:   s.badge,
 		rpc.OpenAPIPage: describeAPI,
 		rpc.SwaggerPage: describeAPI,
@@ -162,6 +164,16 @@ func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
 		}
 	}
 	reply(w, http.StatusOK, "ok")
+}
+
+func (s *Server) readiness(w http.ResponseWriter, r *http.Request) {
+	if s.Arrived != nil {
+		if err := s.Arrived(); err != nil {
+			reply(w, http.StatusServiceUnavailable, err.Error())
+			return
+		}
+	}
+	s.health(w, r)
 }
 
 func describeAPI(w http.ResponseWriter, r *http.Request) { replyJSON(w, r, openapi.Document) }

@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/internal/service/recovery"
 	"github.com/moorcd/moor/internal/service/repositories"
 	"github.com/moorcd/moor/internal/service/resources"
+	"github.com/moorcd/moor/internal/service/upgrades"
 )
 
 // API is the whole of the API, with no transport.
@@ -37,6 +38,7 @@ func NewAPI(env *api.Env) *API {
 		recovery.Handlers(env),
 		repositories.Handlers(env),
 		resources.Handlers(env),
+		upgrades.Handlers(env),
 	)
 	door.Authenticate, door.Rights = signIn.Authenticate, projects.Rights(env)
 	return &API{Door: door, Accounts: signIn}

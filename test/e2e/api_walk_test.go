@@ -56,6 +56,8 @@ var peculiar = map[*rpc.Method]peculiarity{
 	rpc.DeleteProject.Method:      {fails: "is referenced by"},
 	rpc.ListResourceEvents.Method: {fields: "resourceName: ''"},
 	rpc.SyncApplication.Method:    {fields: "revision: ''"},
+	rpc.ListAgentUpgrades.Method:  open,
+	rpc.UpgradeAgent.Method:       {fields: "image: 'sha256:" + strings.Repeat("a", 64) + "'", fails: "only a connected one"},
 	rpc.ListAgents.Method:         open,
 	rpc.CreateAgent.Method:        {fields: "name: fresh"},
 	rpc.GetRecovery.Method:        open,

@@ -21,6 +21,8 @@ func Command(client *command.Client) *cobra.Command {
 		newRevoke(client),
 		newSet(client),
 		newToken(client),
+		newUpgrade(client),
+		newUpgrades(client),
 	)))
 }
 

@@ -1,6 +1,12 @@
 package wire
 
-import "github.com/moorcd/moor/api/moor"
+import (
+	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/link"
+)
+
+// ExchangeUpgrade is called on each nudge, and while an upgrade rolls.
+var ExchangeUpgrade = link.Op[UpgradeReport, UpgradeOrder]{Name: "upgrade/exchange"}
 
 // UpgradeTopic is nudged when an agent is asked to upgrade.
 const UpgradeTopic = "upgrade"
