@@ -17,6 +17,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/fleet/agent"
 	"github.com/moorcd/moor/internal/fleet/checkup"
 	"github.com/moorcd/moor/internal/fleet/enrol"
 	"github.com/moorcd/moor/internal/fleet/hub"
@@ -97,6 +98,9 @@ func (f *fleet) buildAgent() {
 	f.agentParts = append(f.agentParts, f.upgrades.Lead)
 	f.agentWitness = witness.NewAgent(f.plane, f.client, &f.checks, f.log)
 	f.agentParts, f.hubParts = append(f.agentParts, f.agentWitness.Lead), append(f.hubParts, f.agentWitness.Keep)
+	f.agentParts = append(f.agentParts, agent.New(agent.Options{
+		Plane: f.plane, Client: f.client, Witness: f.agentWitness, Checks: &f.checks, Attached: f.attach, Log: f.log,
+	}).Lead)
 }
 
 // arrive returns once this replica may replace an older pod. Until then, arrived says why not.

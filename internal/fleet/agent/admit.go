@@ -9,6 +9,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
@@ -21,7 +22,9 @@ import (
 func (w *world) admit(given *wire.App) error {
 	spec := localSpec(given)
 	project := w.assignment.project(spec.Project)
-	if project == nil {
+	if given.UID == "" || len(validation.IsDNS1123Subdomain(given.Name))+len(validation.IsDNS1123Subdomain(spec.Project)) > 0 {
+		return refuse("the app has no UID, or no object can have its name or the name %q of its project", spec.Project)
+	} else if project == nil {
 		return refuse("the hub has not sent the app's project %s", given.Spec.Project)
 	}
 	if err := w.within(&spec, project); err != nil {

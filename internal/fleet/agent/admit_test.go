@@ -36,6 +36,7 @@ func TestAdmit(t *testing.T) {
 		"another namespace":     {allow: []string{"namespaces", "team-*"}, want: "agent.allow.namespaces"},
 		"another repository":    {allow: []string{"repositories", "https://git.test/ops/*"}, want: "agent.allow.repositories"},
 		"the control namespace": {change: func(_ *world, app *wire.App) { app.Spec.Destination.Namespace = "argocd" }, want: "agent.allow.controlNamespace"},
+		"a pattern for a name":  {change: func(_ *world, app *wire.App) { app.Spec.Project = "*" }, want: "no object can have"},
 		"no project":            {change: func(_ *world, app *wire.App) { app.Spec.Project = "dev" }, want: "has not sent"},
 		"patterns that only overlap": {allow: []string{"namespaces", "sh*"}, want: "name shop in agent.allow.namespaces", change: func(w *world, _ *wire.App) {
 			w.assignment.Projects[0].Spec.Destinations[0].Namespace = "*op"

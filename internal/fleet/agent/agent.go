@@ -119,6 +119,10 @@ func (a *Apps) Lead(term context.Context) {
 	case <-term.Done():
 	case <-sighted:
 		group.Go(func() { a.keepBounds(term) })
+		// With no witness yet, a restore that has undone the receipts of commands would go unnoticed. Like the controllers, it waits only so long.
+		_ = wait.PollUntilContextTimeout(term, gather, witness.Patience, true, func(context.Context) (bool, error) {
+			return a.Attached || !a.Plane.Sentry.Waiting() || !a.Witness.Awaits(), nil
+		})
 		(&session{Apps: a}).run(term)
 	}
 }
