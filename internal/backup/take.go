@@ -2,6 +2,7 @@ package backup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,6 +23,9 @@ import (
 	"github.com/moorcd/moor/internal/version"
 )
 
+// ErrEmpty says that a namespace holds nothing to back up.
+var ErrEmpty = errors.New("has no Application, project or settings")
+
 // Take reads the state of the Moor of a control namespace, which need not be running. It writes nothing.
 // What may not be read is an error. The warnings name what is referred to and was not found.
 func Take(ctx context.Context, config *rest.Config, namespace string) (b *Backup, warnings []string, err error) {
@@ -37,7 +41,7 @@ func Take(ctx context.Context, config *rest.Config, namespace string) (b *Backup
 		return nil, nil, err
 	}
 	if len(b.Objects) == 0 {
-		return nil, nil, fmt.Errorf("namespace %s has no Application, project or settings; name another with --namespace", namespace)
+		return nil, nil, fmt.Errorf("namespace %s %w; name another with --namespace", namespace, ErrEmpty)
 	}
 	return b, warnings, nil
 }

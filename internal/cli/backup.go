@@ -43,12 +43,18 @@ public keys or with a passphrase. Only its owner can read it, and it appears onl
 	flags := cmd.Flags()
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "kubeconfig of the cluster (default: $KUBECONFIG, ~/.kube/config, or the pod's own)")
 	flags.StringVarP(&o.namespace, "namespace", "n", "", "control namespace (default: $MOOR_NAMESPACE or argocd)")
+	o.addKeys(cmd)
+	flags.BoolVar(&o.force, "force", false, "replace FILE if it exists")
+	return cmd
+}
+
+// addKeys adds the flags that say who may open a backup.
+func (o *backupOptions) addKeys(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringSliceVarP(&o.recipients, "recipient", "r", nil, "public key of age that may open the backup; may be repeated")
 	flags.StringArrayVarP(&o.recipientFiles, "recipients-file", "R", nil, "file of such keys, one on each line; may be repeated")
 	flags.BoolVar(&o.askPassphrase, "ask-passphrase", false, "encrypt with a passphrase that is asked for on the terminal")
 	flags.StringVar(&o.passphraseFile, "passphrase-file", "", "encrypt with the passphrase in this file, or with - in the standard input")
-	flags.BoolVar(&o.force, "force", false, "replace FILE if it exists")
-	return cmd
 }
 
 func (o *backupOptions) run(ctx context.Context, name string, streams Streams) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
 	"github.com/moorcd/moor/internal/cli/command"
@@ -64,20 +65,11 @@ func (o migrateCheckOptions) run(ctx context.Context, streams Streams) error {
 	if len(validation.IsDNS1123Label(o.namespace)) > 0 {
 		return fmt.Errorf("--namespace: %q is not the name of a namespace", o.namespace)
 	}
-	// What fails is in the report.
-	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	config, err := command.RESTConfig(o.kubeconfig)
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "moor-migrate-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	sources := pipeline.NewSources(dir, o.pluginDir)
-	defer sources.Close()
-	report, err := migrate.Check(ctx, config, o.namespace, sources)
+	report, err := checkMigration(ctx, config, o.namespace, o.pluginDir)
 	if err != nil {
 		return err
 	}
@@ -93,4 +85,17 @@ func (o migrateCheckOptions) run(ctx context.Context, streams Streams) error {
 		return errDifferences
 	}
 	return err
+}
+
+func checkMigration(ctx context.Context, config *rest.Config, namespace, pluginDir string) (*migrate.Report, error) {
+	// What fails is in the report.
+	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
+	dir, err := os.MkdirTemp("", "moor-migrate-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	sources := pipeline.NewSources(dir, pluginDir)
+	defer sources.Close()
+	return migrate.Check(ctx, config, namespace, sources)
 }

@@ -37,16 +37,22 @@ type planFlags struct {
 }
 
 func (f *planFlags) add(cmd *cobra.Command) {
+	f.addSources(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.policies, "policy", nil, "Rego file or folder that binds beside the cluster's Policies; may be repeated")
+	flags.BoolVar(&f.prune, "prune", false, "delete what Git has dropped, or with --prune=false leave it (default: as the app's automatic sync would)")
+	flags.BoolVar(&f.requests, "requests", false, "show the method, path and body of each API call")
+	flags.StringVar(&f.color, "color", "auto", "auto, always or never; auto colours a terminal unless NO_COLOR is set")
+}
+
+// addSources adds the flags that say which apps are meant, and where they are read.
+func (f *planFlags) addSources(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig of the cluster (default: $KUBECONFIG, ~/.kube/config, or the pod's own)")
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "control namespace (default: argocd, or the Application's own if argocd does not serve that)")
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, "file or folder with Applications or ApplicationSets, or - for standard input; may be repeated")
-	flags.StringArrayVar(&f.policies, "policy", nil, "Rego file or folder that binds beside the cluster's Policies; may be repeated")
 	flags.StringVar(&f.revision, "revision", "", "read this revision in place of the working tree; it is fetched unless the clone has it")
 	flags.BoolVar(&f.remote, "remote", false, "use no clone: fetch every source, as the controller does")
-	flags.BoolVar(&f.prune, "prune", false, "delete what Git has dropped, or with --prune=false leave it (default: as the app's automatic sync would)")
-	flags.BoolVar(&f.requests, "requests", false, "show the method, path and body of each API call")
-	flags.StringVar(&f.color, "color", "auto", "auto, always or never; auto colours a terminal unless NO_COLOR is set")
 	flags.StringVar(&f.pluginDir, "plugin-dir", cmp.Or(os.Getenv("ARGOCD_PLUGINSOCKFILEPATH"), plugin.DefaultSocketDir), "folder of the plugins' sockets")
 }
 

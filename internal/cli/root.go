@@ -101,6 +101,8 @@ func newRoot(client *command.Client) *cobra.Command {
 		newRenderCommand(streams),
 		newSettingsCommand(streams),
 		newTypesCommand(streams),
+		newUninstallCommand(streams),
+		newUpgradeCommand(streams),
 		newVersionCommand(client),
 		cert.Command(client),
 		cluster.Command(client),

@@ -1,4 +1,5 @@
-// Package install makes the manifests that put Moor in a cluster.
+// Package install puts Moor in a cluster, upgrades it and takes it out. It renders the chart and keeps the record that Helm would,
+// so that either can follow the other.
 package install
 
 import (

@@ -12,16 +12,16 @@ import (
 	"github.com/google/go-cmp/cmp"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/moorcd/moor/internal/install/crd"
 )
 
-type crd = apiextensionsv1.CustomResourceDefinition
-
-func decode(t *testing.T, stream []byte) map[string]crd {
+func decode(t *testing.T, stream []byte) map[string]crd.Definition {
 	t.Helper()
-	byKind := map[string]crd{}
+	byKind := map[string]crd.Definition{}
 	decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(stream))
 	for {
-		var next crd
+		var next crd.Definition
 		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
 			return byKind
 		} else if err != nil {
@@ -31,7 +31,7 @@ func decode(t *testing.T, stream []byte) map[string]crd {
 	}
 }
 
-func ours(t *testing.T) map[string]crd {
+func ours(t *testing.T) map[string]crd.Definition {
 	t.Helper()
 	stream, err := CRDs()
 	if err != nil {

@@ -51,6 +51,8 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 		"internal/fleet/upgrade/deployment.go": {rest},
 		// It reads for the checks.
 		"internal/doctor/facts.go": {rest},
+		// It installs Moor itself, under the login of its user.
+		"internal/install/cluster.go": {"k8s.io/client-go/discovery", "k8s.io/client-go/dynamic"},
 		// It asks who the user is.
 		"internal/service/local.go": {"k8s.io/client-go/kubernetes/typed/authentication"},
 		// moor cluster add sets up an account in the cluster that it adds, under the login of its user.

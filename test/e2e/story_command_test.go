@@ -64,7 +64,8 @@ func (d *desk) write(tree files) {
 
 func (d *desk) command(line string) *exec.Cmd {
 	cmd := exec.Command(shared.binary, append(strings.Fields(d.expand(line)), "--kubeconfig", d.kubeconfig)...)
-	cmd.Dir = d.dir
+	// moor upgrade keeps a key there.
+	cmd.Dir, cmd.Env = d.dir, append(os.Environ(), "XDG_CONFIG_HOME="+filepath.Join(d.dir, ".config"))
 	return cmd
 }
 

@@ -75,6 +75,9 @@ func (p *Pass) Follow(ctx context.Context, f Following) error {
 	return cmp.Or(p.Destination.Cluster.Reachable(), err)
 }
 
+// Followed returns the kinds that the last Follow has asked to be watched.
+func (p *Pass) Followed() []manifest.Resource { return slices.Clone(p.resources) }
+
 // CheckScope refuses an output with objects that the cluster's Secret puts out of reach.
 func (p *Pass) CheckScope(output *Output) error {
 	for _, object := range output.Objects {

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/version"
 )
 
 // Definition is a CustomResourceDefinition.
@@ -54,11 +54,11 @@ type Decision struct {
 	Write *Definition
 }
 
-// Decide judges the cluster's definition, which may be nil, against that of a Moor of some version.
+// Decide judges the cluster's definition, which may be nil, against that of a Moor whose version is own.
 // It calls objects, for all those of the kind in the cluster, only if something would be dropped.
-func Decide(have, want *Definition, version string, objects func() ([]unstructured.Unstructured, error)) Decision {
+func Decide(have, want *Definition, own string, objects func() ([]unstructured.Unstructured, error)) Decision {
 	if have == nil {
-		return Decision{Action: Create, Write: marked(want.DeepCopy(), version)}
+		return Decision{Action: Create, Write: marked(want.DeepCopy(), own)}
 	}
 	if have.DeletionTimestamp != nil {
 		return Decision{Action: Refuse, Reason: "it is being deleted, and all its objects with it; save them, and try again once it has gone"}
@@ -71,7 +71,7 @@ func Decide(have, want *Definition, version string, objects func() ([]unstructur
 		return Decision{Action: Leave, Reason: reason, Lacks: len(adds) > 0}
 	}
 	writer := writerOf(have)
-	order, ordered := compare(writer, version)
+	order, ordered := version.Compare(writer, own)
 	switch owner := ownerOf(have); {
 	case owner != "":
 		return leave("it belongs to " + owner)
@@ -92,7 +92,7 @@ func Decide(have, want *Definition, version string, objects func() ([]unstructur
 	}
 	next := have.DeepCopy()
 	next.Spec.Versions, next.Spec.Names = want.DeepCopy().Spec.Versions, *want.Spec.Names.DeepCopy()
-	return Decision{Action: Update, Reason: changes(adds, drops), Write: marked(next, version)}
+	return Decision{Action: Update, Reason: changes(adds, drops), Write: marked(next, own)}
 }
 
 func changes(adds, drops []string) string {
@@ -109,8 +109,8 @@ func changes(adds, drops []string) string {
 	return strings.Join(parts, "; ")
 }
 
-func marked(d *Definition, version string) *Definition {
-	metav1.SetMetaDataAnnotation(&d.ObjectMeta, WrittenBy, version)
+func marked(d *Definition, writer string) *Definition {
+	metav1.SetMetaDataAnnotation(&d.ObjectMeta, WrittenBy, writer)
 	return d
 }
 
@@ -153,16 +153,6 @@ func writerOf(d *Definition) string {
 		return d.Annotations[WrittenBy]
 	}
 	return ""
-}
-
-// compare orders two versions of Moor. A build with no version is neither older nor newer than any.
-func compare(a, b string) (order int, ordered bool) {
-	first, errA := semver.NewVersion(a)
-	second, errB := semver.NewVersion(b)
-	if errA != nil || errB != nil || first.Prerelease() == "dev" || second.Prerelease() == "dev" {
-		return 0, false
-	}
-	return first.Compare(second), true
 }
 
 // inUse says what the cluster's objects would lose with the wanted definition, or "".

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-func version(name, fields string) string {
+func served(name, fields string) string {
 	return `{name: ` + name + `, served: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {` + fields + `}}}}}}`
 }
 
@@ -75,11 +75,11 @@ func TestDecide(t *testing.T) {
 		"one that is being deleted":    {metadata: older + `, deletionTimestamp: "2026-01-01T00:00:00Z"`, fields: ours, want: Refuse, says: "being deleted"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			versions := []string{version("v1", c.fields)}
+			versions := []string{served("v1", c.fields)}
 			if c.otherVersion != "" {
-				versions = append(versions, version(c.otherVersion, c.fields))
+				versions = append(versions, served(c.otherVersion, c.fields))
 			}
-			have, want := definition(t, c.metadata, c.stored, versions...), definition(t, printed, "", version("v1", ours))
+			have, want := definition(t, c.metadata, c.stored, versions...), definition(t, printed, "", served("v1", ours))
 			got := Decide(have, want, "v1.10.0", func() ([]unstructured.Unstructured, error) {
 				if c.object == "denied" {
 					return nil, errors.New("denied")
@@ -101,8 +101,8 @@ func TestDecide(t *testing.T) {
 }
 
 func TestAnUpdateNamesTheVersionThatWasJudged(t *testing.T) {
-	have := definition(t, writtenBy("v1.0.0", Manager)+`, resourceVersion: "7", labels: {team: a}`, "v1", version("v1", ""))
-	want := definition(t, "", "", version("v1", "a: {type: string}"))
+	have := definition(t, writtenBy("v1.0.0", Manager)+`, resourceVersion: "7", labels: {team: a}`, "v1", served("v1", ""))
+	want := definition(t, "", "", served("v1", "a: {type: string}"))
 	got := Decide(have, want, "v2.0.0", nil).Write
 	if got.ResourceVersion != "7" || got.Labels["team"] != "a" || got.Annotations[WrittenBy] != "v2.0.0" || !sameVersions(got, want) {
 		t.Errorf("writes %+v", got)

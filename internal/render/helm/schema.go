@@ -24,7 +24,8 @@ const schemaURL = "file:///values.schema.json"
 // Helm's own check would itself follow a $ref to the disk or the network, and quote the values.
 func (r *release) validate(c *chart.Chart, values map[string]any) error {
 	if len(c.Schema) > 0 {
-		if err := r.validateOne(r.schemas[&c.Schema[0]], c.Schema, values); err != nil {
+		file := r.schemas[&c.Schema[0]]
+		if err := Validate(file, c.Schema, values, schemaLoader{r.job, file}); err != nil {
 			return err
 		}
 	}
@@ -38,7 +39,8 @@ func (r *release) validate(c *chart.Chart, values map[string]any) error {
 	return nil
 }
 
-func (r *release) validateOne(file string, text []byte, values map[string]any) error {
+// Validate checks values against the schema in a file, and quotes none of them. refs gets what the schema refers to.
+func Validate(file string, text []byte, values map[string]any, refs jsonschema.URLLoader) error {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {
 		at := manifest.Origin{File: file}
@@ -48,7 +50,7 @@ func (r *release) validateOne(file string, text []byte, values map[string]any) e
 		return fmt.Errorf("%s: %w", at, err)
 	}
 	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(schemaLoader{r.job, file})
+	compiler.UseLoader(refs)
 	if err := compiler.AddResource(schemaURL, document); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}

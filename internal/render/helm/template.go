@@ -42,7 +42,7 @@ func (request Request) load(job *tool.Job) (*release, *chart.Chart, map[string]a
 	}
 	values := map[string]any{}
 	for _, text := range request.Values {
-		layer, err := parseValues(text.File, text.Data)
+		layer, err := ParseValues(text.File, text.Data)
 		if err != nil {
 			return nil, nil, nil, err
 		}

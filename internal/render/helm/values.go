@@ -35,14 +35,14 @@ func (r *release) userValues() (map[string]any, error) {
 		if data, err = r.job.Plain(file.String(), data); err != nil {
 			return nil, err
 		}
-		layer, err := parseValues(file.String(), data)
+		layer, err := ParseValues(file.String(), data)
 		if err != nil {
 			return nil, err
 		}
 		values = loader.MergeMaps(values, layer)
 	}
 	for i, data := range r.job.Ask(wire.Need{Kind: wire.Values}).Layers {
-		layer, err := parseValues(fmt.Sprintf("moorcd.io/helm-values-from[%d]", i), data)
+		layer, err := ParseValues(fmt.Sprintf("moorcd.io/helm-values-from[%d]", i), data)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +53,7 @@ func (r *release) userValues() (map[string]any, error) {
 	if object := r.options.ValuesObject; object != nil && object.Raw != nil {
 		field, inline = "helm.valuesObject", object.Raw
 	}
-	layer, err := parseValues(field, inline)
+	layer, err := ParseValues(field, inline)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,8 @@ func (r *release) userValues() (map[string]any, error) {
 	return values, r.setFileParameters(values)
 }
 
-func parseValues(file string, data []byte) (map[string]any, error) {
+// ParseValues reads a file of values as Helm does. Its errors quote none of them.
+func ParseValues(file string, data []byte) (map[string]any, error) {
 	text, err := tool.Text(file, data)
 	if err != nil {
 		return nil, err

@@ -52,6 +52,14 @@ func ownsAnything(kind schema.GroupKind) bool {
 	return !known && (!manifest.BuiltInGroup(kind.Group) || kind.Kind == "Ingress" || kind.Kind == "Gateway")
 }
 
+// Children returns the kinds that a tree reads below an object of some kind. With anything, it also tries all others.
+func Children(kind schema.GroupKind) (kinds []schema.GroupKind, anything bool) {
+	if ownsAnything(kind) {
+		return []schema.GroupKind{podKind}, true
+	}
+	return childKinds[kind.String()], false
+}
+
 // member is one object of a tree.
 type member struct {
 	*plan.Item
