@@ -76,7 +76,7 @@ func (p *Plan) addDefinition(ctx context.Context, want *crd.Definition) error {
 		p.leave(key, "you may not read it")
 		return nil
 	} else if err != nil {
-		return fmt.Errorf("%w; an administrator can install the CRDs with moor install --crds-only", err)
+		return fmt.Errorf("%w; an administrator can run moor install --crds-only", err)
 	}
 	var have *crd.Definition
 	if live != nil {
@@ -90,7 +90,7 @@ func (p *Plan) addDefinition(ctx context.Context, want *crd.Definition) error {
 	s := step{Step: report.Step{Key: key, Action: report.Create, Verified: true}}
 	switch decision.Action {
 	case crd.Refuse:
-		return fmt.Errorf("%s cannot be brought up to date: %s. To go on and leave all CRDs as they are, add --set crds.install=false", key, decision.Reason)
+		return fmt.Errorf("%s cannot be brought up to date: %s", key, decision.Reason)
 	case crd.Same:
 		p.unchanged++
 		return nil
@@ -109,7 +109,7 @@ func (p *Plan) addDefinition(ctx context.Context, want *crd.Definition) error {
 	}
 	write := &unstructured.Unstructured{Object: body}
 	if _, err := c.put(ctx, write, crd.Manager, true); err != nil {
-		return fmt.Errorf("%w. To go on and leave all CRDs as they are, add --set crds.install=false", err)
+		return err
 	}
 	s.do = func(ctx context.Context) error {
 		if _, err := c.put(ctx, write, crd.Manager, false); err != nil {

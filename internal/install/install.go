@@ -236,7 +236,9 @@ func (d *drafting) addKinds(ctx context.Context) error {
 	case d.values.attached():
 		d.Notes = append(d.Notes, "in attach mode no CRD is touched")
 	case d.values.get("crds", "install") != false:
-		return d.addDefinitions(ctx)
+		if err := d.addDefinitions(ctx); err != nil {
+			return errors.Join(err, errors.New("to go on and leave all CRDs as they are, add --set crds.install=false"))
+		}
 	case !served:
 		d.Warnings = append(d.Warnings, "crds.install is false, and Moor does not start until the cluster has its CRDs")
 	default:

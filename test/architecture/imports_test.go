@@ -74,7 +74,7 @@ var (
 
 func TestPurePackagesTakeAndReturnValues(t *testing.T) {
 	holds(t, func(f *file, object func(string, ...any)) {
-		if !f.shipped() || !under(f.dir, pure...) && !under(f.dir, "internal/manifest") {
+		if !f.shipped() || !under(f.dir, pure...) && !under(f.dir, "internal/manifest", "internal/install/crd", "internal/install/rights") {
 			return
 		}
 		for pkg := range f.imports {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/client-go/tools/clientcmd"
+
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/test/sandbox"
 )
@@ -213,4 +215,26 @@ func TestInstallOneOfTwoMoorsBreaksAlone(t *testing.T) {
 	goesOn("uninstalled")
 	prod.has(moorSet, "{.metadata.generation}", version)
 	dev.exist(dev.ref())
+}
+
+func TestInstallNeedsOnlyItsNamespaces(t *testing.T) {
+	s := beginEmpty(t)
+	d := s.desk()
+	s.add(thing("v1", "ServiceAccount", "owner"))
+	s.add(clusterRole("_name_", "rules: [{apiGroups: ['*'], resources: ['*'], verbs: ['*']}]"))
+	for _, namespace := range []string{s.name, s.control} {
+		s.runKubectl("create rolebinding owner --clusterrole _name_ --serviceaccount _name_:owner -n " + namespace)
+	}
+	kubeconfig, err := clientcmd.LoadFromFile(s.cluster.Kubeconfig)
+	s.must(err)
+	kubeconfig.AuthInfos[sandbox.AdminUser].Impersonate = s.expand("system:serviceaccount:_name_:owner")
+	d.kubeconfig = filepath.Join(d.dir, "kubeconfig")
+	s.must(clientcmd.WriteToFile(*kubeconfig, d.kubeconfig))
+
+	d.unchanging(func() { d.moor(exitError, installFirst+here, "clusterroles", "forbidden") })
+	d.moor(exitSame, installFirst+" --namespaces _name_"+here, "you may not read it", "you may not look into other namespaces")
+	s.add(project())
+	d.moor(exitSame, "upgrade --high-availability"+here, "neither saved nor changed", "Saved a backup")
+	d.moor(exitSame, "uninstall"+here)
+	s.absent(moorSet)
 }

@@ -65,7 +65,8 @@ func TestFor(t *testing.T) {
 		"an object out of reach":      {testCluster("shop"), object(rbac, "ClusterRole", "", ""), App{}, []string{"outside the namespaces"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			app, err := c.app, error(nil)
+			var err error
+			app := c.app
 			app.Namespace = "shop"
 			if app.Objects, err = manifest.Decode("app.yaml", []byte(c.objects)); err != nil {
 				t.Fatal(err)
