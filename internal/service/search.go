@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/render"
@@ -134,7 +135,10 @@ func (p *Plan) roots() (roots []lead, err error) {
 		}
 	}
 	if p.request.whole() {
-		apps = slices.DeleteFunc(s.Plane.Apps.List(), func(app *argo.Application) bool { return app.DeletionTimestamp != nil })
+		apps = slices.DeleteFunc(s.Plane.Apps.List(), func(app *argo.Application) bool {
+			agent, _ := moor.LocalApp(app)
+			return app.DeletionTimestamp != nil || agent != ""
+		})
 		sets = slices.DeleteFunc(s.sets.List(), func(set *argo.ApplicationSet) bool { return set.DeletionTimestamp != nil })
 	}
 	for _, app := range apps {

@@ -12,6 +12,7 @@ import (
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/test/gitserver"
 )
 
 const finalizerList = "{.metadata.finalizers[*]}"
@@ -194,6 +195,17 @@ func TestFleetAppsAreGeneratedAndMoved(t *testing.T) {
 	s.appears("ConfigMap/a")
 	prod.goes(s.ref())
 	s.gets(s.ref(), finalizerList, argo.BackgroundPropagationPolicyFinalizer)
+
+	s.Log("a parent has no quarrel with what the hub puts on its child, and its prune reaches the agent")
+	parent, child := s.sibling("parent"), s.sibling("child")
+	s.commit(in("leaf", thing("v1", "Secret", "leaf")).and(in("parent", configMap("kept"), child.application("source: {path: leaf}", toAgent("dev")).with(backgroundCascade))))
+	parent.create("source: {path: parent}", syncOptions(uncollected))
+	child.synced()
+	s.check(len(parent.settlesAs(argo.SyncStatusCodeSynced).Status.History) == 1, "the parent has synced again")
+	dev.exist("Secret/leaf")
+	parent.push(files{"parent/" + child.appName + ".yaml": gitserver.Delete})
+	s.goes(child.ref())
+	dev.absent(child.ref(), "Secret/leaf")
 
 	s.Log("a Secret neither takes an agent's name nor its server")
 	d.moor(command.ExitAPI, "cluster set dev --label a=b -n _control_", "moor agent")

@@ -171,7 +171,7 @@ func (r *revision) deletionWait() string {
 	switch {
 	case r.touch == missing:
 		return fmt.Sprintf("there is no Agent %q to delete it. The finalizers stay, so that nothing is left behind unnoticed. %s", r.agent, leave)
-	case r.touch == silent && (r.revoked || r.lastSeen.IsZero()):
+	case r.touch == silent && !r.admitted:
 		return fmt.Sprintf("waiting for agent %s, which cannot connect. %s", r.agent, leave)
 	case r.touch == silent:
 		return fmt.Sprintf("waiting for agent %s to connect", r.agent)

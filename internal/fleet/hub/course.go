@@ -29,8 +29,9 @@ const (
 
 // contact is what a hub knows of an agent as a whole.
 type contact struct {
-	touch   touch
-	revoked bool
+	touch touch
+	// admitted and revoked are for a silent agent. One that is neither has yet to enrol.
+	admitted, revoked bool
 	// lastSeen is set for a silent agent, unless it has never connected.
 	lastSeen time.Time
 }
@@ -145,11 +146,11 @@ func (c *course) finalizers() []string {
 	ours := func(f string) bool {
 		return f == own || application.IsCascadeFinalizer(f) || application.IsHookFinalizer(f)
 	}
-	switch enrolled := c.touch > silent || !c.lastSeen.IsZero(); {
+	switch {
 	case c.local, c.deleting() && c.lacks && !c.untouchable():
 		return slices.DeleteFunc(all, ours)
 	case c.deleting() || slices.Contains(all, own) || c.touch == missing:
-	case c.entry.present() || c.invalid == nil && enrolled:
+	case c.entry.present() || c.invalid == nil && (c.touch > silent || c.admitted):
 		// The agent's copy has those of delete hooks.
 		return append(slices.DeleteFunc(all, application.IsHookFinalizer), own)
 	}

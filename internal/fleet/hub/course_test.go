@@ -90,7 +90,7 @@ func (s *scene) deletes(finalizers ...string) {
 
 func (s *scene) fallsSilent() {
 	s.Helper()
-	s.contact, s.entry = contact{touch: silent, lastSeen: s.now.Add(-time.Minute)}, nil
+	s.contact, s.entry = contact{touch: silent, admitted: true, lastSeen: s.now.Add(-time.Minute)}, nil
 	s.settle()
 }
 

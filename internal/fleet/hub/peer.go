@@ -69,7 +69,7 @@ func (t *term) contact(p *peer, now time.Time) contact {
 	case agent == nil:
 		return contact{touch: missing}
 	case presence.Known && !presence.Connected:
-		return contact{touch: silent, revoked: agent.Status.State == moor.AgentRevoked, lastSeen: presence.LastSeen}
+		return contact{touch: silent, admitted: agent.Status.Key != nil, revoked: agent.Status.State == moor.AgentRevoked, lastSeen: presence.LastSeen}
 	case p.whole:
 		return contact{touch: heard}
 	case !p.since.IsZero() && now.Sub(p.since) >= reportPatience:
@@ -109,7 +109,7 @@ func (t *term) review(name string) {
 		}
 		t.stirred.AddAfter(fair.Prompt, name, p.since.Add(reportPatience).Sub(now))
 	}
-	if contact.touch != p.shown.touch || contact.revoked != p.shown.revoked {
+	if contact.touch != p.shown.touch || contact.admitted != p.shown.admitted || contact.revoked != p.shown.revoked {
 		p.shown = contact
 		t.due.Add(fair.Bulk, t.byAgent.of(name)...)
 		for local, e := range p.entries {

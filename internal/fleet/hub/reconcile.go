@@ -192,12 +192,13 @@ func departure(plane *control.Plane, app *argo.Application, f *guard.Finding) st
 
 // tell makes known what a stored revision has done. The agent has the Events of all that it does itself.
 func (t *term) tell(before *argo.Application, r *revision, hold *guard.Hold) {
-	if r.void {
-		if before.Operation != nil {
-			t.plane.Events.Record(appKind, before, control.Event{
-				Warning: true, Reason: "OperationVoided", Message: "The operation is voided: it was found after a restore of etcd, and may have run before",
-			})
-		}
+	switch {
+	case r.void && before.Operation != nil:
+		t.plane.Events.Record(appKind, before, control.Event{
+			Warning: true, Reason: "OperationVoided", Message: "The operation is voided: it was found after a restore of etcd, and may have run before",
+		})
+	case r.void && noted(before.Status.OperationState, infoTerminate) == "":
+		// Orders are made from the watch, so only now is there no command left to send.
 		t.amend(keyOf(before), func(n *note) { n.voidedFor = hold.ID })
 		t.plane.Sentry.Voided(hold, guardKey(before))
 		t.stir(r.agent)

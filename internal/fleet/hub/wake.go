@@ -41,7 +41,7 @@ func (h *Hub) listen() {
 		agent := cmp.Or(after, before)
 		if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation {
 			h.leading(func(t *term) { t.wakeAgent(agent.Name, nil) })
-		} else if before.Status.State != after.Status.State {
+		} else if before.Status.State != after.Status.State || (before.Status.Key == nil) != (after.Status.Key == nil) {
 			h.leading(func(t *term) { t.stir(agent.Name) })
 		}
 	})
@@ -59,7 +59,7 @@ func (h *Hub) listen() {
 	h.plane.OnRestoreHold(func(before, after *guard.Hold) {
 		h.leading(func(t *term) {
 			t.wakeAll(func(app *argo.Application) bool {
-				return after.Alters(before, guardKey(app)) || after.Finding(guardKey(app)) != nil && t.noteOf(keyOf(app)).voidedFor != after.ID && voids(after, app)
+				return after.Alters(before, guardKey(app)) || voids(after, app) != voids(before, app)
 			})
 		})
 	})
