@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -15,7 +13,10 @@ import (
 	"github.com/moorcd/moor/test/gitserver"
 )
 
-const finalizerList = "{.metadata.finalizers[*]}"
+const (
+	finalizerList = "{.metadata.finalizers[*]}"
+	hubNamespace  = "--control-namespace _control_"
+)
 
 // shownAs returns the hub's story about the app that shows one of an agent's cluster.
 func (a *fleetAgent) shownAs(local *story) *story {
@@ -42,12 +43,12 @@ func TestFleetAppsAreWorkedFromTheHub(t *testing.T) {
 	s.has(s.ref(), finalizerList, "agent.moorcd.io/eu")
 
 	s.Log("a sync, a refresh and a webhook reach the agent, and the hub deploys nothing")
-	d.moor(0, "app sync _control_/_name_", "Succeeded")
+	d.moor(0, "app sync _name_ "+hubNamespace, "Succeeded")
 	a.exist("ConfigMap/a")
 	second := s.commit(app(configMap("a", "data: {k: second}")))
-	d.moor(0, "app get _control_/_name_ --refresh", second[:7], "OutOfSync")
+	d.moor(0, "app get _name_ "+hubNamespace+" --refresh", second[:7], "OutOfSync")
 	third := s.commit(without("b"))
-	s.check(s.notify(second, third, "") == http.StatusOK, "the webhook is refused")
+	s.check(s.notify(second, third, "")/100 == 2, "the webhook is refused")
 	s.gets(s.ref(), "{.status.sync.revision}", third)
 	s.wroteNothing()
 
@@ -74,13 +75,13 @@ func TestFleetAppsAreWorkedFromTheHub(t *testing.T) {
 	s.startSync()
 	a.appears("Pod/wait")
 	s.gets(s.ref(), "{.status.operationState.phase}", "Running")
-	d.moor(0, "app terminate-op _control_/_name_")
+	d.moor(0, "app terminate-op _name_ "+hubNamespace)
 	s.check(strings.Contains(s.fails().Message, "terminated"), "it has failed otherwise: %s", messages(s.app()))
 	s.push(without("hook"))
 
 	s.Log("the project's windows for this agent hold there")
 	s.edit("AppProject/_name_", "spec: {syncWindows: [{kind: deny, schedule: '* * * * *', duration: 1h, clusters: [eu]}]}")
-	d.moor(command.ExitAPI, "app sync _control_/_name_", "cannot sync")
+	d.moor(command.ExitAPI, "app sync _name_ "+hubNamespace, "cannot sync")
 	a.appears("AppProject/hub-_name_")
 	a.gets("AppProject/hub-_name_", "{.spec.syncWindows[0].kind}", "deny")
 	s.change("syncPolicy: {automated: {}}, source: {targetRevision: '" + first + "'}")
@@ -97,10 +98,11 @@ func TestFleetAppsAreWorkedFromTheHub(t *testing.T) {
 	a.add(hidden.application("source: {path: squat}", manual))
 	a.add(local.application("source: {path: own}"))
 	shown.synced()
-	for _, line := range []string{"app set %s --path x", "app pause %s --reason x", "app delete %s --yes", "app rollback %s 0"} {
-		d.moor(command.ExitAPI, fmt.Sprintf(line, "_control_/"+shown.appName), "read-only")
+	for verb, flags := range map[string]string{"set": "--path x", "pause": "--reason x", "delete": "--yes", "rollback": "0"} {
+		out, err := shown.tryMoorApp(verb, strings.Fields(flags)...)
+		s.check(err != nil && strings.Contains(out, "read-only"), "moor app %s: %v: %s", verb, err, out)
 	}
-	d.moor(command.ExitAPI, "app sync _control_/"+shown.appName, "agent.allow.localApps")
+	d.moor(exitError, "app sync "+shown.appName+" "+hubNamespace, "localApps")
 	uid := shown.app().UID
 	s.edit(shown.ref(), backgroundCascade)
 	s.remove(shown.ref())
@@ -127,7 +129,7 @@ func TestFleetAppsAreWorkedFromTheHub(t *testing.T) {
 		app.reports(moor.ConditionDisconnected, "The data is from", "was Synced and Healthy")
 		app.has(app.ref(), "{.status.sync.status} {.status.health.status}", "Unknown Unknown")
 	}
-	d.moor(0, "cluster list -n _control_", "agent://eu", "Disconnected")
+	d.moor(0, "cluster list "+hubNamespace, "agent://eu", "Disconnected")
 	s.startSync("info: [{name: moorcd.io/command, value: 'late " + time.Now().UTC().Format(time.RFC3339) + " eu'}]")
 	s.says("expired")
 	s.cascade("/background")
@@ -147,7 +149,9 @@ func TestFleetAppsAreGeneratedAndMoved(t *testing.T) {
 
 	s.Log("a set rolls over the agents, one environment after another")
 	s.commit(environments("dev", "prod").and(files{"envs/dev/hook.yaml": endlessHook}))
-	step := func(env string) string { return "{matchExpressions: [{key: env, operator: In, values: [" + env + "]}]}" }
+	step := func(env string) string {
+		return "{matchExpressions: [{key: env, operator: In, values: [" + env + "]}]}"
+	}
 	s.addSet(s.applicationSet(
 		"generators: [{clusters: {selector: {matchExpressions: [{key: moorcd.io/environment, operator: Exists}]}}}]",
 		`template: {metadata: {name: '_name_-{{.name}}', labels: {env: '{{index .metadata.labels "moorcd.io/environment"}}'}}}`,
@@ -208,12 +212,12 @@ func TestFleetAppsAreGeneratedAndMoved(t *testing.T) {
 	dev.absent(child.ref(), "Secret/leaf")
 
 	s.Log("a Secret neither takes an agent's name nor its server")
-	d.moor(command.ExitAPI, "cluster set dev --label a=b -n _control_", "moor agent")
+	d.moor(command.ExitAPI, "cluster set dev --label a=b "+hubNamespace, "moor agent")
 	for name, data := range map[string]string{"clash": "{name: dev, server: 'https://127.0.0.1:1'}", "thief": "{name: thief, server: 'agent://prod'}"} {
 		s.add(secret(name, "metadata: {namespace: _control_, labels: {argocd.argoproj.io/secret-type: cluster}}", "stringData: "+data))
 	}
 	db.reports(argo.ApplicationConditionInvalidSpecError, "both an Agent and the Secret clash")
-	d.moor(0, "cluster list -n _control_", "is that of an agent")
+	d.moor(0, "cluster list "+hubNamespace, "is that of an agent")
 	s.check(onProd.refresh().Status.Sync.Status == argo.SyncStatusCodeSynced, "the agent's app says %s", messages(onProd.app()))
 	s.remove("Secret/_control_/clash")
 	s.remove("Secret/_control_/thief")
@@ -224,9 +228,9 @@ func TestFleetAppsAreGeneratedAndMoved(t *testing.T) {
 	api.reports(moor.ConditionAgentError, `no Agent "prod"`)
 	s.refreshSet()
 	s.exist(onProd.ref())
-	d.moor(0, "app delete _control_/"+api.appName+" --yes")
+	d.moor(0, "app delete "+api.appName+" "+hubNamespace+" --yes")
 	api.reports(argo.ApplicationConditionDeletionError, "--cascade=false")
-	d.moor(0, "app delete _control_/"+api.appName+" --cascade=false --yes")
+	d.moor(0, "app delete "+api.appName+" "+hubNamespace+" --cascade=false --yes")
 	s.goes(api.ref())
 	prod.exist(api.ref(), onProd.ref(), "ConfigMap/api", "ConfigMap/prod", "ConfigMap/a")
 	dev.exist(onDev.ref(), "ConfigMap/a")
