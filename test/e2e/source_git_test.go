@@ -151,6 +151,7 @@ func TestSourceIsPolled(t *testing.T) {
 // notify sends GitHub's push webhook, signed if there is a key, and returns the status of the reply.
 func (s *story) notify(before, after, key string) int {
 	s.Helper()
+	s.needsThePort()
 	body := s.encode(object{
 		"ref": "refs/heads/main", "before": before, "after": after,
 		"commits":    []object{{"id": after, "modified": []string{"app/a.yaml"}}},

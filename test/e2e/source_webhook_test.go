@@ -54,6 +54,7 @@ func gitHosts(url string) []gitHost {
 
 func (s *story) deliver(from gitHost, secret string) int {
 	s.Helper()
+	s.needsThePort()
 	body, mac := s.encode(from.body), hmac.New(sha256.New, []byte(secret))
 	mac.Write(body)
 	request, err := http.NewRequestWithContext(s.Context(), http.MethodPost, s.replicas[0].URL+"/api/webhook", bytes.NewReader(body))

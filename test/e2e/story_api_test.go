@@ -12,6 +12,7 @@ import (
 
 // as returns a way to the API of the story's first Moor, over REST, for the bearer of a token.
 func (s *story) as(token string) rpc.Conn {
+	s.needsThePort()
 	return client.New(client.Options{URL: s.replicas[0].URL, Token: token, Transport: http.DefaultTransport})
 }
 
@@ -43,6 +44,7 @@ func callFails[Request, Response any](s *story, conn rpc.Conn, m rpc.Unary[Reque
 // rest sends a request as curl would, and returns the status and the body.
 func (s *story) rest(token, verb, path, body string) (int, string) {
 	s.Helper()
+	s.needsThePort()
 	ctx, cancel := context.WithTimeout(s.Context(), *patience)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, verb, s.replicas[0].URL+s.expand(path), strings.NewReader(s.expand(body)))

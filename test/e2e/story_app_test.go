@@ -29,6 +29,7 @@ func (s *story) ref() string { return "Application/" + s.appName }
 
 // application returns the story's Application, with pieces of YAML merged into its spec.
 func (s *story) application(spec ...string) object {
+	s.needsScopeFor(strings.Join(spec, "\n"))
 	merged := object(parse(`
 project: default
 source: {repoURL: '` + s.repo.URL + `', path: app, targetRevision: main}
@@ -69,6 +70,7 @@ func (s *story) commitTo(repo *gitserver.Repo, branch string, tree files) string
 			s.must(err)
 			text = string(data)
 		}
+		s.needsScopeFor(text)
 		texts[s.expand(path)] = s.expand(text)
 	}
 	sha, err := repo.CommitTo(branch, texts)

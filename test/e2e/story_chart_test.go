@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -66,6 +67,9 @@ func startShared(ctx context.Context) error {
 // The story installs one, and then calls runInstalled.
 func beginEmpty(t *testing.T) *story {
 	t.Helper()
+	if *profile != "" {
+		t.Skip("it installs Moor by itself, whatever -profile says")
+	}
 	s := newStory(t)
 	s.cluster = shared.cluster
 	s.prepare(restricted)
@@ -119,7 +123,46 @@ func (s *story) startMoor(program string, flags ...string) *sandbox.Moor {
 func (s *story) enterProfile() {
 	s.Helper()
 	if s.live("ServiceAccount/_control_/moor") == nil {
-		// The story's argocd-cm has its installationID.
-		s.must(s.tryChart([]string{profileValues[*profile], plaintext, "installationID: ''"}, "--disable-openapi-validation"))
+		s.installProfile(profileValues[*profile])
+	}
+}
+
+func (s *story) installProfile(values string) {
+	s.Helper()
+	// The story's argocd-cm has its installationID, or it has none on purpose.
+	s.must(s.tryChart([]string{values, plaintext, "installationID: ''", "crds: {install: false}"}, "--disable-openapi-validation"))
+}
+
+// widenProfile gives a namespaced Moor a namespace that the story has made, as its operator would.
+func (s *story) widenProfile(namespace string) {
+	s.Helper()
+	if *profile != namespaced {
+		return
+	}
+	if listed := s.get("ConfigMap/_control_/moor-installation", "{.data.namespaces}"); listed != noObject {
+		s.installProfile(fmt.Sprintf("namespaces: [%s, %s]", listed, namespace))
+	}
+}
+
+// notIn skips a story that cannot be told in a profile.
+func (s *story) notIn(name, reason string) {
+	s.Helper()
+	if *profile == name {
+		s.Skipf("not in the profile %s: %s", name, reason)
+	}
+}
+
+func (s *story) needsThePort() {
+	s.Helper()
+	s.notIn(headless, "it calls the API or sends a webhook")
+}
+
+var clusterScoped = regexp.MustCompile(`(?m)^kind: (Namespace|ClusterRole|CustomResourceDefinition)$|CreateNamespace=true`)
+
+// needsScopeFor skips a story whose manifest asks a namespaced Moor for more than it may do.
+func (s *story) needsScopeFor(manifest string) {
+	s.Helper()
+	if found := clusterScoped.FindString(manifest); found != "" {
+		s.notIn(namespaced, "it deploys a cluster-scoped object, with "+found)
 	}
 }

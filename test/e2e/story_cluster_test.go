@@ -177,8 +177,11 @@ func (s *story) tryAdd(o object, options metav1.CreateOptions) (*unstructured.Un
 // add creates an object by hand.
 func (s *story) add(o object) {
 	s.Helper()
-	_, err := s.tryAdd(o, metav1.CreateOptions{})
+	added, err := s.tryAdd(o, metav1.CreateOptions{})
 	s.must(err)
+	if added.GetKind() == "Namespace" {
+		s.widenProfile(added.GetName())
+	}
 }
 
 // addWidgetCRD installs the Widget kind by hand and waits until it is served.

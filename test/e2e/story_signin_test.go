@@ -30,6 +30,7 @@ func (s *story) secretValue(name, key string) string {
 // adminPassword returns the first password of admin.
 func (s *story) adminPassword() string {
 	s.Helper()
+	s.needsThePort()
 	return s.secretValue("argocd-initial-admin-secret", "password")
 }
 

@@ -43,7 +43,7 @@ type stage struct {
 func begin(t *testing.T) *story {
 	t.Helper()
 	if *profile == namespaced {
-		return beginAlone(t, "{}")
+		return beginAlone(t, "{installationID: ''}")
 	}
 	s := newStory(t)
 	s.cluster, s.control, s.replicas = shared.cluster, sharedControlNamespace, slices.Clip(shared.replicas)
