@@ -157,6 +157,11 @@ func (s *story) needsThePort() {
 	s.notIn(headless, "it calls the API or sends a webhook")
 }
 
+func (s *story) needsAMissingNamespace() {
+	s.Helper()
+	s.notIn(namespaced, "it deploys to a namespace that does not exist, where Moor can have no Role")
+}
+
 var clusterScoped = regexp.MustCompile(`(?m)^kind: (Namespace|ClusterRole|CustomResourceDefinition)$|CreateNamespace=true`)
 
 // needsScopeFor skips a story whose manifest asks a namespaced Moor for more than it may do.

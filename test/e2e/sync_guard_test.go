@@ -23,6 +23,7 @@ func TestSyncRecreatesAnUnchangedForcedJob(t *testing.T) {
 
 func TestSyncToAMistypedNamespacePrunesNothing(t *testing.T) {
 	s := begin(t)
+	s.needsAMissingNamespace()
 	s.deploy(app(configMap("a"), configMap("b")), noRetry)
 	s.push(app(configMap("a", "metadata: {namespace: _name_-typo}")))
 	s.fails()

@@ -98,6 +98,7 @@ func TestSyncRetriesUpToTheLimitAndThenStops(t *testing.T) {
 
 func TestSyncRetrySucceedsOnceTheCauseIsGone(t *testing.T) {
 	s := begin(t)
+	s.needsAMissingNamespace()
 	s.propose(app(configMap("a")), "destination: {namespace: _name_-late}", "syncPolicy: {retry: {limit: -1, backoff: {duration: 1s, maxDuration: 1s}}}")
 	s.awaitsRetry()
 	s.add(thing("v1", "Namespace", "_name_-late"))
@@ -123,6 +124,7 @@ func TestSyncRetriesFiveTimesByDefault(t *testing.T) {
 func TestSyncRetryRevision(t *testing.T) {
 	type row struct{ refresh, want string }
 	each(t, map[string]row{"pinned": {"false", "v"}, "refreshed": {"true", "newer"}}, func(s *story, c row) {
+		s.needsAMissingNamespace()
 		s.propose(app(configMap("a")), manual, "destination: {namespace: _name_-late}")
 		s.startSync("retry: {limit: -1, refresh: " + c.refresh + ", backoff: {duration: 1s, factor: 1}}")
 		s.awaitsRetry()
