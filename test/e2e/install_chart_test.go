@@ -130,7 +130,7 @@ func TestInstallNamespacedStaysInItsNamespaces(t *testing.T) {
 	d.write(files{"app.yaml": s.application()})
 	d.moor(0, "plan -f app.yaml -n _control_")
 	d.write(files{"passphrase": "a passphrase that is long enough"})
-	d.moor(0, "backup -n _control_ --passphrase-file passphrase backup.age", "2 Applications")
+	d.moor(0, "backup -n _control_ --passphrase-file passphrase backup.age", "Application 2")
 
 	// What is in a namespace that leaves the list stays.
 	s.installChart("namespaces: [_name_]")

@@ -25,11 +25,11 @@ metadata:
   {{- include "moor.metadata" (list . "moor-cm") | nindent 2 }}
   annotations:
     helm.sh/resource-policy: keep
-{{- with .Values.settings }}
-data:
-  {{- range $key, $value := . }}
-  {{- /* A number from a file is a float, and a large one would print with an exponent. */}}
-  {{ $key | quote }}: {{ ternary (int64 $value) $value (kindIs "float64" $value) | toString | quote }}
-  {{- end }}
+{{- $data := dict }}
+{{- range $key, $value := .Values.settings }}
+{{- /* A number from a file is a float, and a large one would print with an exponent. */}}
+{{- $_ := set $data $key (ternary (int64 $value) $value (kindIs "float64" $value) | toString) }}
 {{- end }}
+{{- /* Even if it is empty: without the field, Helm 3 would remove the user's own keys too. */}}
+data: {{ toJson $data }}
 {{- end }}
