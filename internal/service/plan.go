@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -216,7 +218,10 @@ func (p *Plan) each(ctx context.Context, chosen func(*entry) bool) {
 			continue
 		}
 		group.Go(func() error {
-			switch {
+			switch agent, _ := p.session.Plane.AgentOf(e.app); {
+			case agent != "":
+				e.err = fmt.Errorf("it is deployed by agent %s, which alone sees its cluster. The hub's server can have it plan what is pushed: moor app plan %s [--revision BRANCH]",
+					agent, strings.TrimPrefix(e.id(), p.session.Plane.Namespace+"/"))
 			case e.err != nil:
 			case e.leaving:
 				e.err = p.planDeletion(ctx, e)

@@ -24,6 +24,14 @@ func FromHub(app *argo.Application) (types.UID, bool) {
 	return "", false
 }
 
+// Edition returns that of the hub's app whose spec a local one has, or "".
+func Edition(app *argo.Application) string {
+	if t := noted[taken](app, takenNote); fingerprint(app.Spec) == t.Spec {
+		return t.Edition
+	}
+	return ""
+}
+
 // localName returns the name here of a project, policy or credential of the hub.
 func localName(name string) string { return "hub-" + name }
 

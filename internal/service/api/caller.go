@@ -24,6 +24,8 @@ type Caller struct {
 	Address string
 	// Local says that the call runs in the caller's own process, under a kubeconfig. Kubernetes alone then limits it.
 	Local bool
+	// Guest is set on an agent, for a call that its hub has passed on.
+	Guest *Guest
 	// May answers by the rules that hold when it is asked.
 	May access.Rights
 }
@@ -32,6 +34,8 @@ type Caller struct {
 func (c *Caller) Require(resource access.Resource, action, object string) error {
 	if c.May(resource, action, object) {
 		return nil
+	} else if c.Guest != nil {
+		object = c.Guest.Object
 	}
 	return rpc.Errorf(rpc.PermissionDenied, "permission denied: %s, %s, %s, sub: %s", resource, action, object, c.Subject)
 }
@@ -65,6 +69,12 @@ func (e *Env) Key(ref AppRef) (types.NamespacedName, error) {
 // App reads an app afresh, for a caller who may take an action on it. An app that is missing is refused as one that
 // is forbidden, so that names cannot be guessed, unless the request names a project in which the caller could see it.
 func (e *Env) App(ctx context.Context, c *Caller, ref AppRef, action string) (*argo.Application, error) {
+	if c.Guest != nil {
+		if err := c.Require(access.Applications, action, ""); err != nil {
+			return nil, err
+		}
+		return c.Guest.App(ctx)
+	}
 	key, err := e.Key(ref)
 	if err != nil {
 		return nil, err

@@ -24,11 +24,18 @@ type Env struct {
 	Visitor *application.Visitor
 	Sets    *control.Watched[*argo.ApplicationSet]
 	Log     *slog.Logger
+	// Courier is nil in a command.
+	Courier Courier
+	// Attached says that Argo CD syncs the apps, and that nothing in their clusters may be written.
+	Attached bool
 }
 
 // Audit records, as an Event and in the log, that a caller has done something to an object. did goes on from the
 // caller's name, as in "started a sync to main", and must hold no secret.
 func (e *Env) Audit(ctx context.Context, c *Caller, kind schema.GroupVersionKind, object metav1.Object, reason, did string) {
+	if c.Guest != nil {
+		did += ", through the hub"
+	}
 	event := control.Event{Reason: reason, Message: fmt.Sprintf("%s %s", c.Name, did), User: c.Name}
 	e.Plane.Events.RecordNow(ctx, kind, object, event)
 }

@@ -54,6 +54,8 @@ func (v *view) difference(item *plan.Item) rpc.ObjectDiff {
 		d.Note = "it is being deleted"
 	case item.Verdict.Refusal != nil:
 		d.Note = "the API server refuses the change: " + v.mask.Prose(item.Verdict.Refusal.Message)
+	case v.guessed[item.Key]:
+		d.Note = v.doubt(item.Key)
 	case item.Desired == nil && item.Live.Marks.Protected():
 		d.Note = "it is protected by its annotation " + manifest.Protect
 	case item.Desired == nil && options.Spares(item, "Prune"):

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
@@ -25,15 +27,14 @@ func about(uid types.UID) string {
 
 func (s service) events(ctx context.Context, c *api.Caller, q *rpc.ResourceEventsQuery) (*rpc.EventList, error) {
 	app, err := s.App(ctx, c, api.AppRef{Name: q.Name, Namespace: q.AppNamespace, Project: q.Project}, access.Get)
-	if err != nil {
+	var at *elsewhere
+	switch own := q.ResourceName == "" && q.ResourceUID == ""; {
+	case own && errors.As(err, &at):
+		return s.eventsOfApp(ctx, at.app, s.eventsOnAgent(ctx, c, at, q))
+	case err != nil:
 		return nil, err
-	}
-	if q.ResourceName == "" && q.ResourceUID == "" {
-		list := &rpc.EventList{}
-		if err := s.Plane.Core.Get().Namespace(app.Namespace).Resource("events").Param("fieldSelector", about(app.UID)).Do(ctx).Into(list); err != nil {
-			return nil, fmt.Errorf("the Events of app %s: %w", app.Name, err)
-		}
-		return &rpc.EventList{Items: published(list.Items, &manifest.Redactor{})}, nil
+	case own:
+		return s.eventsOfApp(ctx, app, nil)
 	}
 	v, err := s.visit(ctx, app, asReported)
 	if err != nil {
@@ -55,6 +56,35 @@ func (s service) events(ctx context.Context, c *api.Caller, q *rpc.ResourceEvent
 		return nil, failure(app, err)
 	}
 	return &rpc.EventList{Items: events}, nil
+}
+
+func (s service) eventsOfApp(ctx context.Context, app *argo.Application, more []corev1.Event) (*rpc.EventList, error) {
+	list := &rpc.EventList{}
+	if err := s.Plane.Core.Get().Namespace(app.Namespace).Resource("events").Param("fieldSelector", about(app.UID)).Do(ctx).Into(list); err != nil {
+		return nil, fmt.Errorf("the Events of app %s: %w", app.Name, err)
+	}
+	return &rpc.EventList{Items: published(append(list.Items, more...), &manifest.Redactor{})}, nil
+}
+
+// eventsOnAgent returns the Events of an agent's copy of an app, or else one that says why they are missing.
+func (s service) eventsOnAgent(ctx context.Context, c *api.Caller, at *elsewhere, q *rpc.ResourceEventsQuery) []corev1.Event {
+	list, err := askAgent(ctx, s, c, at, rpc.ListResourceEvents, q)
+	if now := metav1.Now(); err != nil {
+		list = &rpc.EventList{Items: []corev1.Event{{
+			Type: corev1.EventTypeWarning, Reason: "EventsMissing", Message: "These are only the hub's Events: " + err.Error(), FirstTimestamp: now, LastTimestamp: now, Count: 1,
+		}}}
+	}
+	for i := range list.Items {
+		e := &list.Items[i]
+		e.Namespace, e.Source.Host, e.InvolvedObject = at.app.Namespace, at.agent, corev1.ObjectReference{
+			APIVersion: argo.GroupVersion.String(), Kind: manifest.ApplicationKind.Kind, Namespace: at.app.Namespace, Name: at.app.Name, UID: at.app.UID,
+		}
+		if err == nil {
+			// Or an agent could pass its words off as the hub's record of what a user did.
+			e.Message = "agent " + at.agent + ": " + e.Message
+		}
+	}
+	return list.Items
 }
 
 // events returns those of the destination that are about objects of a namespace, oldest first.

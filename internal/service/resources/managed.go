@@ -100,9 +100,9 @@ func annotated(body map[string]any, name, value string) map[string]any {
 	return body
 }
 
-// compareGiven needs no dry run: a normalized live state holds the API server's verdict already.
+// compareGiven needs no dry run, and no agent: a normalized live state holds the API server's verdict already.
 func (s service) compareGiven(ctx context.Context, c *api.Caller, q *rpc.ServerSideDiffQuery) (*rpc.ServerSideDiffResponse, error) {
-	if _, err := s.App(ctx, c, api.AppRef{Name: q.AppName, Namespace: q.AppNamespace, Project: q.Project}, access.Get); err != nil {
+	if _, err := s.Env.App(ctx, c, api.AppRef{Name: q.AppName, Namespace: q.AppNamespace, Project: q.Project}, access.Get); err != nil {
 		return nil, err
 	}
 	if len(q.LiveResources) != len(q.TargetManifests) {

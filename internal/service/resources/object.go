@@ -24,6 +24,13 @@ import (
 	"github.com/moorcd/moor/internal/service/api"
 )
 
+// The reasons of the Events that record an edit.
+const (
+	reasonPatched = "ResourceUpdated"
+	reasonDeleted = "ResourceDeleted"
+	reasonActed   = "ResourceActionRan"
+)
+
 // object is one live object of an app's tree, as the app's account has just read it.
 type object struct {
 	*view
@@ -35,6 +42,9 @@ func (s service) open(ctx context.Context, c *api.Caller, q rpc.ResourceRequest,
 	app, err := s.App(ctx, c, api.AppRef{Name: q.Name, Namespace: q.AppNamespace, Project: q.Project}, action)
 	if err != nil {
 		return nil, err
+	}
+	if s.Attached && action != access.Get {
+		return nil, rpc.Errorf(rpc.FailedPrecondition, "app %s is synced by Argo CD, and Moor only reads beside it; make this change through Argo CD", app.Name)
 	}
 	if q.Kind == "" || q.ResourceName == "" {
 		return nil, rpc.Errorf(rpc.InvalidArgument, "the request needs the kind and the resourceName of an object")
@@ -140,7 +150,7 @@ func (s service) patch(ctx context.Context, c *api.Caller, q *rpc.ResourcePatchR
 		return nil, failure(o.app, err)
 	}
 	if after != before {
-		s.audit(ctx, c, o, "ResourceUpdated", "patched")
+		s.audit(ctx, c, o, reasonPatched, "patched")
 	}
 	o.mask.AddLive(before)
 	return &rpc.ResourceResponse{Manifest: encode(o.mask.live(after, o.item.Desired))}, nil
@@ -183,7 +193,7 @@ func (s service) delete(ctx context.Context, c *api.Caller, q *rpc.ResourceDelet
 	if err := o.Pass.Delete(ctx, o.item, o.all(), o.action(c), plan.Removal{Force: q.Force, Orphan: q.Orphan}); err != nil {
 		return nil, failure(o.app, err)
 	}
-	s.audit(ctx, c, o, "ResourceDeleted", "deleted")
+	s.audit(ctx, c, o, reasonDeleted, "deleted")
 	return &rpc.Empty{}, nil
 }
 
@@ -230,11 +240,11 @@ func (s service) act(ctx context.Context, c *api.Caller, q *rpc.ResourceActionRe
 	lines, err := o.Pass.Act(ctx, o.item, o.all(), action)
 	switch {
 	case err == nil:
-		s.audit(ctx, c, o, "ResourceActionRan", "ran the action "+q.Action+" on")
+		s.audit(ctx, c, o, reasonActed, "ran the action "+q.Action+" on")
 	case errors.Is(err, lua.ErrNoAction):
 		return nil, &rpc.Error{Code: rpc.InvalidArgument, Err: err}
 	case len(lines) > 0:
-		s.audit(ctx, c, o, "ResourceActionRan", "ran, with a failure, the action "+q.Action+" on")
+		s.audit(ctx, c, o, reasonActed, "ran, with a failure, the action "+q.Action+" on")
 		return nil, failure(o.app, fmt.Errorf("%w; before that: %s", err, o.mask.Name(strings.Join(lines, "; "))))
 	default:
 		return nil, failure(o.app, err)

@@ -64,7 +64,7 @@ func PlanCascade(ctx context.Context, env *api.Env, app *argo.Application) (repo
 	if err != nil {
 		return report.App{}, failure(app, err)
 	}
-	return v.report(metaOf(app, v.Look), preview), nil
+	return v.report(metaOf(app, v.Notes), preview), nil
 }
 
 func (v *view) planSync(picked []string, options application.SyncOptions) (report.App, error) {
@@ -72,7 +72,7 @@ func (v *view) planSync(picked []string, options application.SyncOptions) (repor
 	if err != nil {
 		return report.App{}, failure(v.app, err)
 	}
-	meta := metaOf(v.app, v.Look)
+	meta := metaOf(v.app, v.Notes)
 	for i, src := range v.app.Spec.AllSources() {
 		meta.Sources = append(meta.Sources, report.Source{
 			RepoURL: src.RepoURL, Path: src.Path, Chart: src.Chart, TargetRevision: cmp.Or(picked[i], src.TargetRevision), Revision: v.Desired.Revisions[i],
@@ -83,6 +83,12 @@ func (v *view) planSync(picked []string, options application.SyncOptions) (repor
 
 // report describes a plan, without the live fields that are withheld.
 func (v *view) report(meta report.Meta, preview pipeline.Preview) report.App {
+	if v.attached {
+		meta.Notes = append(slices.Clip(meta.Notes), attachedPlan)
+		for _, step := range preview.Plan.Steps {
+			v.excuse(step.Item)
+		}
+	}
 	planned := report.Of(meta, preview.Plan, preview.Decision, preview.Redactor, preview.DigestKey)
 	// A report may have hidden a part of a name.
 	withheld := map[manifest.Key]string{}
@@ -91,6 +97,9 @@ func (v *view) report(meta report.Meta, preview pipeline.Preview) report.App {
 		withheld[key] = reason
 	}
 	for i := range planned.Steps {
+		if step := &planned.Steps[i]; v.guessed[step.Key] {
+			step.Notes = append(step.Notes, v.doubt(step.Key))
+		}
 		if step := &planned.Steps[i]; withheld[step.Key] != "" {
 			step.Changes, step.Requests = nil, nil
 			step.Notes = append(step.Notes, "its live fields are not shown: "+withheld[step.Key])
@@ -99,10 +108,10 @@ func (v *view) report(meta report.Meta, preview pipeline.Preview) report.App {
 	return planned
 }
 
-func metaOf(app *argo.Application, look *application.Look) report.Meta {
+func metaOf(app *argo.Application, notes []string) report.Meta {
 	to := app.Spec.Destination
 	return report.Meta{
-		Name: app.Name, Namespace: app.Namespace, Project: app.Spec.Project, DependsOn: application.DependsOn(app), Notes: look.Notes,
+		Name: app.Name, Namespace: app.Namespace, Project: app.Spec.Project, DependsOn: application.DependsOn(app), Notes: notes,
 		Destination: report.Destination{Server: to.Server, Name: to.Name, Namespace: to.Namespace},
 	}
 }

@@ -11,7 +11,7 @@ type service struct{ *api.Env }
 // Handlers returns the package's part of the API.
 func Handlers(env *api.Env) []api.Handler {
 	s := service{env}
-	return []api.Handler{
+	handlers := []api.Handler{
 		api.Unary(rpc.GetManifests, s.manifests),
 		api.Upload(rpc.GetManifestsWithFiles, s.manifestsOfFiles),
 		api.Unary(rpc.ManagedResources, s.managed),
@@ -32,4 +32,8 @@ func Handlers(env *api.Env) []api.Handler {
 		api.Unary(rpc.RunResourceAction, s.act),
 		api.Unary(rpc.RunResourceActionV2, s.act),
 	}
+	for i, h := range handlers {
+		handlers[i] = h.Else(s.throughAgent)
+	}
+	return handlers
 }

@@ -24,6 +24,9 @@ type view struct {
 	mask *mask
 	// withheld says, of each live object that the app renders and may not read, why.
 	withheld map[manifest.Key]string
+	// attached is Env.Attached, and guessed has the objects whose dry runs were refused for that reason.
+	attached bool
+	guessed  map[manifest.Key]bool
 }
 
 // asReported sees the app as its status does, and its objects even if it cannot be rendered.
@@ -31,15 +34,18 @@ var asReported = application.VisitOptions{Depth: application.Tolerant, Reported:
 
 // visit returns a view that the caller closes.
 func (s service) visit(ctx context.Context, app *argo.Application, options application.VisitOptions) (*view, error) {
+	if agent, _ := s.Plane.AgentOf(app); agent != "" {
+		return nil, rpc.Errorf(rpc.FailedPrecondition, "%s", (&elsewhere{app: app, agent: agent}).Error())
+	}
 	look, err := s.Visitor.Visit(ctx, app, options)
 	if err != nil {
 		return nil, failure(app, err)
 	}
-	v := &view{Look: look, app: app, withheld: map[manifest.Key]string{}}
+	v := &view{Look: look, app: app, withheld: map[manifest.Key]string{}, attached: s.Attached, guessed: map[manifest.Key]bool{}}
 	v.learnSecrets(ctx)
 	cluster := look.Pass.Destination.Cluster
 	for _, item := range look.Items {
-		if item.Live == nil || item.Live.Owner == look.Pass.Instance && look.Pass.Limits().Object(item.Key) == nil {
+		if v.excuse(item); item.Live == nil || item.Live.Owner == look.Pass.Instance && look.Pass.Limits().Object(item.Key) == nil {
 			continue
 		}
 		if err := look.Pass.Limits().Object(item.Key); err != nil {

@@ -2,6 +2,7 @@ package resources
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"time"
@@ -21,16 +22,13 @@ import (
 
 func (s service) why(ctx context.Context, c *api.Caller, q *rpc.WhyQuery) (*rpc.Why, error) {
 	app, err := s.App(ctx, c, api.AppRef{Name: q.Name, Namespace: q.AppNamespace, Project: q.Project}, access.Get)
-	if err != nil {
+	var at *elsewhere
+	if errors.As(err, &at) {
+		return s.whyOnAgent(ctx, c, at, q), ctx.Err()
+	} else if err != nil {
 		return nil, err
 	}
-	facts := why.Facts{App: app, Name: app.Name, Pause: s.Plane.Paused(app)}
-	if application.Automated(app) {
-		facts.Policy = app.Spec.SyncPolicy.Automated
-	}
-	if app.Namespace != s.Plane.Namespace {
-		facts.Name = app.Namespace + "/" + app.Name
-	}
+	facts := s.factsOf(c, app)
 	if app.Status.Sync.Status != argo.SyncStatusCodeSynced || app.Status.Health.Status != argo.HealthStatusHealthy {
 		// The status alone explains much, also when the cluster is away.
 		if err := s.gather(ctx, &facts); err != nil {
@@ -39,6 +37,25 @@ func (s service) why(ctx context.Context, c *api.Caller, q *rpc.WhyQuery) (*rpc.
 	}
 	facts.Now = time.Now()
 	return new(why.Explain(facts)), ctx.Err()
+}
+
+func (s service) factsOf(c *api.Caller, app *argo.Application) why.Facts {
+	facts := why.Facts{App: app, Name: s.nameOf(c, app), Pause: s.Plane.Paused(app)}
+	if application.Automated(app) {
+		facts.Policy = app.Spec.SyncPolicy.Automated
+	}
+	return facts
+}
+
+// whyOnAgent joins the agent's explanation and the hub's. With no answer, the hub's status still explains much.
+func (s service) whyOnAgent(ctx context.Context, c *api.Caller, at *elsewhere, q *rpc.WhyQuery) *rpc.Why {
+	theirs, err := askAgent(ctx, s, c, at, rpc.GetWhy, q)
+	facts := s.factsOf(c, at.app)
+	if facts.Now = time.Now(); err != nil {
+		facts.Unseen = []string{err.Error()}
+		return new(why.Explain(facts))
+	}
+	return new(why.Join(facts, *theirs))
 }
 
 // gather adds what only the cluster can tell.

@@ -49,6 +49,21 @@ func Explain(f Facts) rpc.Why {
 	return w
 }
 
+// Join returns an agent's explanation, led by the conditions that only its hub has, such as that the agent has refused a new spec.
+func Join(hub Facts, agent rpc.Why) rpc.Why {
+	own := slices.DeleteFunc(hub.conditions(), func(r rpc.Reason) bool {
+		return slices.ContainsFunc(agent.Reasons, func(theirs rpc.Reason) bool {
+			return theirs.Text == r.Text || theirs.Topic == rpc.TopicWindow && strings.Contains(r.Text, "sync window")
+		})
+	})
+	if len(own) == 0 {
+		return agent
+	}
+	w := Explain(hub)
+	w.Reasons = append(own, agent.Reasons...)
+	return w
+}
+
 func (f Facts) outOfSync() bool { return f.App.Status.Sync.Status == argo.SyncStatusCodeOutOfSync }
 
 // standing says when the status is not about an app in its ordinary life.
