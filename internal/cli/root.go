@@ -99,7 +99,7 @@ func newRoot(client *command.Client) *cobra.Command {
 		rbac.Command(streams),
 		recovery.Command(client),
 		newRenderCommand(streams),
-		newSettingsCommand(streams),
+		newSettingsCommand(client),
 		newTypesCommand(streams),
 		newUninstallCommand(streams),
 		newUpgradeCommand(streams),

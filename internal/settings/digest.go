@@ -18,6 +18,11 @@ func Digested() []string {
 	return []string{ArgoCDConfigMap, ParamsConfigMap, access.ConfigMap, reach.KnownHostsConfigMap, reach.TLSCertsConfigMap, MoorConfigMap}
 }
 
+// Individual reports whether a key names one installation, and so is meant to differ from any other's.
+func Individual(configMap, key string) bool {
+	return configMap == ArgoCDConfigMap && slices.Contains([]string{"installationID", "url", "additionalUrls"}, key)
+}
+
 // Digests holds a digest for each key, by the name of its ConfigMap. One with no keys is left out.
 type Digests map[string]map[string]string
 

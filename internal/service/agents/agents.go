@@ -32,6 +32,7 @@ func Handlers(env *api.Env) []api.Handler {
 		api.Unary(rpc.ListAgents, s.list), api.Unary(rpc.GetAgent, s.get),
 		api.Unary(rpc.CreateAgent, s.create), api.Unary(rpc.UpdateAgent, s.update), api.Unary(rpc.DeleteAgent, s.delete),
 		api.Unary(rpc.CreateAgentToken, s.createToken), api.Unary(rpc.RevokeAgent, s.revoke),
+		api.Unary(rpc.CompareAgentSettings, s.compareSettings),
 	}
 }
 
@@ -67,17 +68,25 @@ func (s *service) find(ctx context.Context, c *api.Caller, action, name string) 
 	return agent, nil
 }
 
-func (s *service) list(ctx context.Context, c *api.Caller, q *rpc.AgentListQuery) (*rpc.AgentList, error) {
+// visible returns the agents that a caller may get, in the order of their names.
+func (s *service) visible(ctx context.Context, c *api.Caller) ([]*moor.Agent, error) {
 	if c.Local && s.env.Plane.Agents.Absent() {
 		// The view also passes over a refusal, and an empty list would then be a lie.
 		if _, err := s.env.Plane.Stores.Agents.Get(ctx, keyOf(argo.KubernetesInClusterName)); apierrors.IsForbidden(err) {
 			return nil, rpc.Errorf(rpc.PermissionDenied, "your kubeconfig may not read agents.moorcd.io in namespace %s", s.env.Plane.Namespace)
 		}
 	}
-	agents := slices.DeleteFunc(s.env.Plane.Agents.List(), func(agent *moor.Agent) bool {
-		return q.Environment != "" && agent.Spec.Environment != q.Environment || !c.May(access.Clusters, access.Get, agent.Server())
-	})
+	agents := slices.DeleteFunc(s.env.Plane.Agents.List(), func(agent *moor.Agent) bool { return !c.May(access.Clusters, access.Get, agent.Server()) })
 	slices.SortFunc(agents, func(a, b *moor.Agent) int { return strings.Compare(a.Name, b.Name) })
+	return agents, nil
+}
+
+func (s *service) list(ctx context.Context, c *api.Caller, q *rpc.AgentListQuery) (*rpc.AgentList, error) {
+	agents, err := s.visible(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	agents = slices.DeleteFunc(agents, func(agent *moor.Agent) bool { return q.Environment != "" && agent.Spec.Environment != q.Environment })
 	items := s.describe(ctx, agents...)
 	for i := range items {
 		items[i].Checks = slices.DeleteFunc(items[i].Checks, func(check moor.AgentCheck) bool { return check.Result == moor.CheckPass })
