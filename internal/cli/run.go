@@ -20,6 +20,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/guarding"
 	"github.com/moorcd/moor/internal/controller/notification"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/fleet/checkup"
 	"github.com/moorcd/moor/internal/footprint"
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/permission"
@@ -100,6 +101,10 @@ func (o runOptions) run(ctx context.Context, streams Streams) error {
 	defer func() { _ = release() }()
 	p := &process{config: config, identity: identity, log: log, memory: guard.NewMemory(identity, guard.NewFile(o.dataDir, config.Host, o.namespace))}
 	defer p.close()
+	if o.fleet.agent {
+		p.traffic = &checkup.Traffic{Namespace: o.namespace}
+		config.Wrap(p.traffic.Transport)
+	}
 	for {
 		if err := o.serve(ctx, p); !errors.Is(err, guard.ErrRebuild) {
 			return err
@@ -141,7 +146,7 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 	}
 	defer stopMetrics()
 	fleet := o.fleet.newFleet(p, plane, sources, apps)
-	calls := service.NewAPI(&api.Env{Plane: plane, Sources: sources, Visitor: apps.Visitor(ctx), Sets: sets.Sets(), Log: log})
+	calls := service.NewAPI(fleet.carryCalls(&api.Env{Plane: plane, Sources: sources, Visitor: apps.Visitor(ctx), Sets: sets.Sets(), Log: log}))
 	calls.Accounts.DexAddress = o.dexServer
 	var certificates *server.Certificates
 	if !o.plaintext {
@@ -173,6 +178,7 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 			plane.Lead(term, fleet.witnessed(alarm.Lead, apps.Lead, sets.Lead), signIn, notifications.Lead, fleet.leadHub)
 		})
 	})
+	lead = fleet.checked(o.dataDir, fleet.leading(lead))
 	// A standby needs a child for its first diff, and as soon as it takes over.
 	sources.Renderer.Warm()
 	// All parts stop side by side, so that no open call delays the release of the Lease.
@@ -184,7 +190,7 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 	group.Go(func() error { relay.Run(ctx); return nil })
 	group.Go(func() error { fleet.arrive(ctx); return nil })
 	group.Go(func() error {
-		return controller.Lead(ctx, config, o.namespace, identity, &fleet.board, log, relay.Leading(fleet.leading(lead)))
+		return controller.Lead(ctx, config, o.namespace, identity, &fleet.board, log, relay.Leading(lead))
 	})
 	group.Go(func() error { return handler.Serve(ctx, listener, certificates) })
 	return group.Wait()

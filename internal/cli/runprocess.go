@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/moorcd/moor/internal/fleet/checkup"
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/link"
 )
@@ -20,6 +21,8 @@ type process struct {
 	log      *slog.Logger
 	memory   *guard.Memory
 	keys     link.Memory
+	// traffic is nil unless this is an agent.
+	traffic *checkup.Traffic
 	// socket is nil until the first listen. It stays open, so that no connection is refused while all else is rebuilt.
 	socket *os.File
 }

@@ -59,9 +59,9 @@ var peculiar = map[*rpc.Method]peculiarity{
 	rpc.ListAgentUpgrades.Method:  open,
 	rpc.UpgradeAgent.Method:       {fields: "image: 'sha256:" + strings.Repeat("a", 64) + "'", fails: "only a connected one"},
 	rpc.ListAgents.Method:         open, rpc.CompareAgentSettings.Method: open,
-	rpc.CreateAgent.Method:        {fields: "name: fresh"},
-	rpc.GetRecovery.Method:        open,
-	rpc.AcceptRecovery.Method:     {fields: "{apps: [_name_-victim], sets: [victim]}", fails: "nothing is held"},
+	rpc.CreateAgent.Method:    {fields: "name: fresh"},
+	rpc.GetRecovery.Method:    open,
+	rpc.AcceptRecovery.Method: {fields: "{apps: [_name_-victim], sets: [victim]}", fails: "nothing is held"},
 }
 
 // publicCalls are all that may answer without a token.

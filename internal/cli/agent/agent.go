@@ -20,6 +20,7 @@ func Command(client *command.Client) *cobra.Command {
 		newRemove(client),
 		newRevoke(client),
 		newSet(client),
+		newStatus(client),
 		newToken(client),
 		newUpgrade(client),
 		newUpgrades(client),

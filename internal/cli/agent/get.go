@@ -46,9 +46,9 @@ func advice(a *rpc.Agent) string {
 	case a.Key == "" && a.TokenExpires == nil:
 		return "it has neither a key nor a token; run moor agent token " + a.Name
 	case a.Key == "":
-		return "give the agent its token; if it has it, its log says why it cannot enrol"
+		return "give the agent its token; if it has it, moor agent status in its cluster says why it cannot enrol"
 	}
-	return "the agent's log says why it cannot connect; if it runs, it goes on syncing the apps that it has"
+	return "in its cluster, moor agent status says why it cannot connect; if it runs, it goes on syncing the apps that it has"
 }
 
 func describe(w io.Writer, a *rpc.Agent, now time.Time) error {
@@ -91,8 +91,12 @@ func describe(w io.Writer, a *rpc.Agent, now time.Time) error {
 	if err := command.Table(w, rows); err != nil || len(a.Checks) == 0 {
 		return err
 	}
-	rows = [][]string{{}, {"CHECK", "RESULT", "DETAIL"}}
-	for _, check := range a.Checks {
+	return printChecks(w, a.Checks)
+}
+
+func printChecks(w io.Writer, checks []moor.AgentCheck) error {
+	rows := [][]string{{}, {"CHECK", "RESULT", "DETAIL"}}
+	for _, check := range checks {
 		if rows = append(rows, []string{check.Name, check.Result, check.Cause}); check.Remedy != "" {
 			rows = append(rows, []string{"", "", "Remedy: " + check.Remedy})
 		}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/spf13/pflag"
+	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
 	"github.com/moorcd/moor/internal/rpc"
@@ -58,6 +59,24 @@ func (c *Client) Vacant() bool {
 	return c.vacant
 }
 
+func (w where) controlNamespace() string {
+	return cmp.Or(w.namespace, w.either, os.Getenv("MOOR_NAMESPACE"), "argocd")
+}
+
+// Cluster returns the kubeconfig's cluster and the control namespace, for a command that asks no server, whatever the login.
+func (c *Client) Cluster() (config *rest.Config, namespace string, err error) {
+	for _, name := range []string{"server", "argocd-context"} {
+		if c.flagSet().Changed(name) {
+			return nil, "", fmt.Errorf("--%s: this command asks no server; name its cluster with --kubeconfig or --kube-context", name)
+		}
+	}
+	if err := c.readEnvironment(); err != nil {
+		return nil, "", err
+	}
+	config, err = restConfig(c.where.kubeconfig, c.where.kubeContext)
+	return config, c.where.controlNamespace(), err
+}
+
 func (c *Client) connect(ctx context.Context) (conn rpc.Conn, target Target, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -75,7 +94,7 @@ func (c *Client) connect(ctx context.Context) (conn rpc.Conn, target Target, err
 	if err != nil {
 		return nil, target, fmt.Errorf("%w, or a server with --server or 'moor login'", err)
 	}
-	namespace := cmp.Or(c.where.namespace, c.where.either, os.Getenv("MOOR_NAMESPACE"), "argocd")
+	namespace := c.where.controlNamespace()
 	// What a watch cannot do comes back as an error.
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	if c.session, err = service.Open(ctx, service.Options{Config: config, Namespace: namespace, API: true}); err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/apply"
+	"github.com/moorcd/moor/internal/credential"
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/manifest"
@@ -36,6 +37,8 @@ type Sources struct {
 	MemoryLimit int64
 	// Choose, if set, is asked about each revision of a Git repository, from any goroutine.
 	Choose func(repoURL, revision string) Choice
+	// Fetched, if set, hears how each of the controller's fetches for an app has gone. It must not block.
+	Fetched func(app *argo.Application, target credential.Target, err error)
 }
 
 // NewSources returns sources that keep their caches below dataDir, and find plugins by their sockets in pluginDir.

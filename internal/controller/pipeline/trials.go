@@ -78,7 +78,9 @@ func (r *Sources) try(ctx context.Context, s *Subject, target credential.Target,
 		failure = r.Probe(ctx, target.Kind, target.Address, target.Access(s.Repositories), notBefore)
 	}
 	if ctx.Err() == nil {
-		s.Trials.Tried(target, failure)
+		if s.Trials.Tried(target, failure); r.Fetched != nil {
+			r.Fetched(s.App, target, failure)
+		}
 	}
 	return err
 }

@@ -4,6 +4,8 @@ package checkup
 
 import (
 	"context"
+	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/moorcd/moor/api/moor"
@@ -22,6 +24,24 @@ func Warn(cause, remedy string) Finding { return Finding{moor.CheckWarn, cause, 
 // Fail is the finding of something that stops the agent's work, or a part of it.
 func Fail(cause, remedy string) Finding { return Finding{moor.CheckFail, cause, remedy} }
 
+// The gravities. That of a check which does not apply is 0.
+const (
+	passing = iota + 1
+	warning
+	failing
+)
+
+func (f Finding) gravity() int {
+	return slices.Index([]string{moor.CheckPass, moor.CheckWarn, moor.CheckFail}, f.result) + 1
+}
+
+var figures = regexp.MustCompile(`[0-9]+`)
+
+// alike reports whether two findings differ at most in their numbers, such as a port or the room on a disk.
+func (f Finding) alike(other Finding) bool {
+	return f.result == other.result && figures.ReplaceAllString(f.cause+f.remedy, "") == figures.ReplaceAllString(other.cause+other.remedy, "")
+}
+
 // List holds the checks of an agent. The zero value is ready for use.
 type List struct {
 	mu     sync.Mutex
@@ -33,14 +53,17 @@ type List struct {
 type check struct {
 	name  string
 	judge func(context.Context) Finding
+	// early lets it be judged while the plane is not ready.
+	early bool
 }
 
-// Add is called before the plane runs. While the agent leads, judge is asked every few seconds, so it answers from memory and makes
-// no request at rest. If it returns the zero Finding, the check does not apply and is not listed. The name is a DNS label.
+// Add is called before the plane runs. While the agent leads and its plane is ready, judge is asked every few seconds, so it answers
+// from memory and makes no request at rest. If it returns the zero Finding, the check does not apply and is not listed.
+// The name is a DNS label.
 func (l *List) Add(name string, judge func(context.Context) Finding) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.checks = append(l.checks, check{name, judge})
+	l.checks = append(l.checks, check{name: name, judge: judge})
 }
 
 // Changed has all checks judged again soon. It never blocks.
