@@ -170,9 +170,9 @@ func TestFleetCallsPassThroughAnAgent(t *testing.T) {
 	anns.shows(s, "logs in")
 	admins.shows(s, "logs in")
 	s.userToken("ann", reads)
+	anns.endsWith(s, rpc.PermissionDenied, "logs, get, default/_name_, sub: ann")
 	a.configure("moor-cm", object{"agent.allow.actions": "view, sync, refresh, delete"})
 	admins.endsWith(s, rpc.PermissionDenied, "agent.allow.actions")
-	anns.endsWith(s, rpc.PermissionDenied, "")
 	callFails(s, admin, rpc.DeleteResource, s.deleteRequest("ConfigMap", "a"), rpc.PermissionDenied, "agent.allow.actions")
 	a.exist("ConfigMap/a")
 
