@@ -93,6 +93,9 @@ func mayMatch(pattern, value string) bool {
 // Allow is the annotation in which an AppProject lists what its apps may do that those of other projects may not.
 const Allow = "moorcd.io/allow"
 
+// reserved has the word in Allow for each of Moor's kinds that takes one.
+var reserved = map[string]string{"Policy": "policies", "Agent": "agents"}
+
 var errCompanion = errors.New("no app may deploy this kind: it holds Moor's own record of approvals")
 
 // Object says why the project's apps may not write an object, or nil.
@@ -103,8 +106,8 @@ func (l Limits) Object(key manifest.Key) error {
 	if guards(key) {
 		return errGuard
 	}
-	if key.Group == moor.GroupVersion.Group && key.Kind == "Policy" && !slices.Contains(manifest.Marks(l.Project.Annotations).List(Allow), "policies") {
-		return fmt.Errorf("the apps of project %s may not change policies: add policies to the project's annotation %s", l.Project.Name, Allow)
+	if word := reserved[key.Kind]; word != "" && key.Group == moor.GroupVersion.Group && !slices.Contains(manifest.Marks(l.Project.Annotations).List(Allow), word) {
+		return fmt.Errorf("the apps of project %s may not change %s: add %[2]s to the project's annotation %s", l.Project.Name, word, Allow)
 	}
 	spec := &l.Project.Spec
 	list := ""

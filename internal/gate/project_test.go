@@ -101,3 +101,17 @@ func TestObject(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgentIsDeployedOnlyWhereTheProjectAllowsIt(t *testing.T) {
+	limits := limitsOf(t, anything)
+	for allow, permitted := range map[string]bool{"": false, "policies": false, "sops, agents": true} {
+		limits.Project.Annotations = map[string]string{Allow: allow}
+		err := limits.Object(manifest.Key{Group: "moorcd.io", Kind: "Agent", Namespace: "argocd", Name: "prod"})
+		if (err == nil) != permitted || err != nil && !strings.Contains(err.Error(), "add agents to the project's annotation moorcd.io/allow") {
+			t.Errorf("with %q: got %v", allow, err)
+		}
+		if err := limits.Object(manifest.Key{Group: "agent.k8s.elastic.co", Kind: "Agent", Namespace: "shop", Name: "logs"}); err != nil {
+			t.Errorf("another group's Agent gives %v", err)
+		}
+	}
+}
