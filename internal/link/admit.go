@@ -121,7 +121,7 @@ type seenRequest struct {
 
 var (
 	stale    = &Fault{Stale, "the request was too long on its way", brief}
-	replayed = &Fault{Replayed, "the hub has had this request before", brief}
+	replayed = &Fault{Replayed, "the hub has had this request before, and its answer was lost", brief}
 )
 
 func (l *ledger) enter(id uint64, at, now time.Duration) *Fault {

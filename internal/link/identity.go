@@ -109,8 +109,13 @@ func keeperFault(err error) error {
 	return (&Fault{KeeperFailed, "cannot read or store the agent's identity: " + err.Error(), "let the agent get, create and update Secrets in its namespace"}).coded()
 }
 
+// stepTime bounds each load and each claim, so that one that hangs leaves time for the next.
+const stepTime = 15 * time.Second
+
 // revise loads the keyring, and stores it if edit changes it. When another replica has written in between, it starts again.
 func (c *Client) revise(ctx context.Context, edit func(*holdings)) (h holdings, err error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTime)
+	defer cancel()
 	for range 5 {
 		var kept Kept
 		if kept, err = c.Keeper.Load(ctx); err != nil {
@@ -141,6 +146,8 @@ func (c *Client) revise(ctx context.Context, edit func(*holdings)) (h holdings, 
 
 // claim asks the hub to take an identity's key, by its lineage or by the token.
 func (c *Client) claim(ctx context.Context, id *identity, token Token) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, stepTime, errSilent)
+	defer cancel()
 	h := head{Agent: id.Agent, Op: admitOp, Lineage: id.Lineage}
 	if id.from(token) {
 		h.Secret = token.Secret
@@ -156,13 +163,13 @@ func (c *Client) settle(ctx context.Context, refused *identity) (*identity, erro
 		return nil, err
 	}
 	defer c.settling.Release(1)
-	ctx, cancel := context.WithTimeoutCause(ctx, c.Timing.Silence(), errSilent)
-	defer cancel()
 	known := c.Memory.latest.Load()
 	h, err := c.revise(ctx, func(h *holdings) {
+		// The agent's etcd may have been restored to before a rotation, or to before it enrolled.
 		if known.follows(h.Current) {
-			// The agent's etcd has been restored to before a rotation.
 			h.Current = known
+		} else if h.Current == nil && known.from(h.token) {
+			h.keyring = keyring{Current: known}
 		}
 		if h.tokenFault == nil && !h.Current.from(h.token) && !h.Pending.from(h.token) {
 			h.Pending = &identity{Hub: h.token.Hub, HubKey: h.token.HubKey, Agent: h.token.Agent, Token: h.token.Digest(), Seed: newSeed(), Since: time.Now()}
@@ -216,12 +223,13 @@ func (c *Client) redeem(ctx context.Context, before holdings) (holdings, error) 
 
 // rotate stores a successor of the key. The hub learns of it when it refuses the next request.
 func (c *Client) rotate(ctx context.Context, old *identity) error {
-	if err := c.settling.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer c.settling.Release(1)
+	// No poll is open meanwhile.
 	ctx, cancel := context.WithTimeout(ctx, c.Timing.settled().Patience/2)
 	defer cancel()
+	if !c.settling.TryAcquire(1) {
+		return nil
+	}
+	defer c.settling.Release(1)
 	h, err := c.revise(ctx, func(h *holdings) {
 		if h.Current.same(old) {
 			h.Current = old.successor(time.Now())

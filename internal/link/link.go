@@ -70,9 +70,6 @@ func (t Timing) settled() Timing {
 	}
 }
 
-// Silence returns the longest that an agent can have been silent while it counts as connected.
-func (t Timing) Silence() time.Duration { return t.settled().Poll + t.settled().Patience }
-
 // Peer is the agent that has made a request. Its Name is that of the key which signed it.
 type Peer struct {
 	Name     string
@@ -82,7 +79,8 @@ type Peer struct {
 	Session string
 }
 
-// Op is something that an agent asks of its hub. Its messages are JSON. A request whose answer is lost may have been carried out.
+// Op is something that an agent asks of its hub. Its messages are JSON. A request whose answer is lost may have been carried
+// out, and may even be sent again, so one that must take effect only once needs an id of its own.
 type Op[Request, Response any] struct {
 	Name string
 	// AnyReplica lets a process call that does not hold the agent's poll while another does.

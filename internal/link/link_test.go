@@ -13,7 +13,7 @@ import (
 
 type note struct{ Text string }
 
-var echo = link.Op[note, note]{Name: "echo"}
+var echo = link.Op[note, note]{Name: "echo", AnyReplica: true}
 
 // newHub returns a hub that answers echo with the caller's name and the text.
 func newHub(t *testing.T, options ...func(*link.Server)) *linktest.Hub {

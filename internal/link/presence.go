@@ -204,7 +204,7 @@ func (s *Server) Nudge(agent, topic string) {
 // Recheck must be called when an agent has changed in the directory. If it is revoked or gone, its open requests end.
 func (s *Server) Recheck(agent string) {
 	t := s.leading()
-	if t == nil || agent == "" {
+	if t == nil {
 		return
 	}
 	member := s.Directory.Member(agent)
@@ -220,21 +220,26 @@ func (s *Server) Recheck(agent string) {
 	}
 }
 
-// dismiss ends all that an agent has under way.
+// dismiss ends all that an agent has under way with its last key. It stays connected, if it is back in time with the new one.
 func (t *term) dismiss(agent string, why *Fault) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if seat := t.seats[agent]; seat != nil {
-		t.unseat(seat, why)
+	if seat := t.seats[agent]; seat != nil && seat.admitted != nil {
+		seat.shut(why)
+		if seat.admitted = nil; seat.holder != nil {
+			seat.holder.hungUp = true
+		}
 	}
 }
 
 func (t *term) unseat(seat *seat, why *Fault) {
 	if seat.admitted != nil {
 		seat.shut(why)
-		seat.admitted, seat.holder, seat.trouble = nil, nil, nil
+	}
+	if seat.admitted != nil || seat.holder != nil {
 		t.announce(seat)
 	}
+	seat.admitted, seat.holder, seat.trouble = nil, nil, nil
 }
 
 // enter takes in a request whose key is known. Unless it is refused, leave must follow.

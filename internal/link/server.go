@@ -162,7 +162,12 @@ func (t *term) answer(request context.Context, key *HubKey, l *letter, v *verdic
 	}
 	defer t.leave(seat)
 	// It may have been revoked since it was looked up.
-	t.server.Recheck(l.Agent)
+	if l.Agent != "" {
+		if fault := t.server.Directory.Member(l.Agent).knows(&l.head); fault != nil {
+			t.server.Recheck(l.Agent)
+			return nil, refusal{fault}
+		}
+	}
 	v.Protocol, v.Version = agreed, version.Moor()
 	ctx, cancel := context.WithCancel(admitted)
 	defer cancel()

@@ -161,5 +161,5 @@ func (c *caller) explainResponse(request *http.Request, response *http.Response)
 	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
 		return &Fault{NotAHub, answered + " with a web page, and not as a hub", checkIngress + " with no sign-in, or " + checkURL}
 	}
-	return &Fault{NotAHub, answered + ", and not as a hub", "upgrade it if it is an older Moor, " + checkIngress + ", or " + checkURL}
+	return &Fault{NotAHub, answered + ", and not as a hub", "if it is a Moor, upgrade it or run it without --headless; if not, " + checkIngress + ", or " + checkURL}
 }

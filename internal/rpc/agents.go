@@ -68,7 +68,7 @@ type Agent struct {
 	Kubernetes string `json:"kubernetes,omitempty"`
 	// Attached says that Argo CD syncs its apps.
 	Attached bool `json:"attached,omitempty"`
-	// Apps counts those on the hub that have it as their destination.
+	// Apps counts those on the hub that have it as their destination, and those made in its cluster.
 	Apps    int                `json:"apps"`
 	Checks  []moor.AgentCheck  `json:"checks,omitempty"`
 	Upgrade *moor.AgentUpgrade `json:"upgrade,omitempty"`

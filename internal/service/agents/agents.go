@@ -102,14 +102,6 @@ func (s *service) get(ctx context.Context, c *api.Caller, q *rpc.AgentQuery) (*r
 	return &s.describe(ctx, agent)[0], nil
 }
 
-// destinationOf returns the name of the agent that an app would go to, if there were one.
-func destinationOf(app *argo.Application) string {
-	if name, found := strings.CutPrefix(strings.TrimRight(app.Spec.Destination.Server, "/"), moor.AgentScheme); found {
-		return name
-	}
-	return app.Spec.Destination.Name
-}
-
 func (s *service) describe(ctx context.Context, agents ...*moor.Agent) []rpc.Agent {
 	replies := make([]rpc.Agent, len(agents))
 	if len(agents) == 0 {
@@ -117,7 +109,8 @@ func (s *service) describe(ctx context.Context, agents ...*moor.Agent) []rpc.Age
 	}
 	apps := map[string]int{}
 	for _, app := range s.env.Plane.Apps.List() {
-		apps[destinationOf(app)]++
+		agent, _ := s.env.Plane.AgentOf(app)
+		apps[agent]++
 	}
 	heard, now := s.heard(ctx), time.Now()
 	for i, agent := range agents {

@@ -83,12 +83,13 @@ func (s *service) mayShare(c *api.Caller) error {
 func (s *service) mayName(c *api.Caller, name string) error {
 	clusters := s.env.Plane.Current().Clusters.WithLocal()
 	if name == argo.KubernetesInClusterName || slices.ContainsFunc(clusters, func(other settings.Cluster) bool {
-		return other.Name == name && other.Server != moor.AgentScheme+name
+		return other.Name == name && !other.Agent
 	}) {
 		return rpc.Errorf(rpc.AlreadyExists, "a cluster has the name %q; choose another", name)
 	}
 	others := slices.ContainsFunc(s.env.Plane.Apps.List(), func(app *argo.Application) bool {
-		return destinationOf(app) == name && !c.May(access.Applications, access.Update, s.env.Object(app))
+		to := app.Spec.Destination
+		return (to.Name == name || settings.AgentAt(to.Server) == name) && !c.May(access.Applications, access.Update, s.env.Object(app))
 	})
 	if others && (!remotes.MayAll(c.May, access.Clusters, access.Create) || slices.ContainsFunc(clusters, func(other settings.Cluster) bool {
 		return !c.May(access.Clusters, access.Create, remotes.Object(other.Project, other.Server))
