@@ -181,6 +181,13 @@ func TestNetworkPolicySelectsOnlyOwnPods(t *testing.T) {
 	}
 }
 
+func TestNetworkPolicyLetsStandbysReachTheLeader(t *testing.T) {
+	all := render(t, "networkPolicy: {apiFrom: [{ipBlock: {cidr: 192.0.2.0/24}}], egress: [{ports: [{port: 443}]}]}")
+	policy := typed[networkingv1.NetworkPolicy](t, all, "NetworkPolicy/prod/moor").Spec
+	equal(t, "replicas that may connect", policy.Ingress[0].From[1].PodSelector, &policy.PodSelector)
+	equal(t, "replicas that may be reached", policy.Egress[1].To[0].PodSelector, &policy.PodSelector)
+}
+
 func TestOneRegistryForAllImagesAndNoTokenForPlugins(t *testing.T) {
 	digest := "sha256:" + strings.Repeat("a", 64)
 	pod := typed[appsv1.StatefulSet](t, render(t, `

@@ -188,6 +188,8 @@ func (p *Pod) valueFrom(ctx context.Context, from *corev1.EnvVarSource) (string,
 		return data[from.SecretKeyRef.Key], err
 	case from.FieldRef != nil && from.FieldRef.FieldPath == "metadata.name":
 		return p.name, nil
+	case from.FieldRef != nil && from.FieldRef.FieldPath == "status.podIP":
+		return "127.0.0.1", nil
 	}
 	return "", fmt.Errorf("the sandbox has no stand-in for %v", from)
 }

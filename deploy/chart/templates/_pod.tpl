@@ -49,6 +49,7 @@ env:
   - {name: TMPDIR, value: /tmp}
   - {name: MOOR_NAMESPACE, value: {{ .Release.Namespace | quote }}}
   - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+  - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
   {{- if $v.agent.enabled }}
   - {name: MOOR_DEPLOYMENT, value: {{ $name | quote }}}
   {{- end }}

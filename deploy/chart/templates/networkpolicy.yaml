@@ -9,13 +9,14 @@ spec:
     matchLabels:
       {{- include "moor.selector" . | nindent 6 }}
   policyTypes: [Ingress, Egress]
-  {{- /* Replicas speak only through the API server, so they need no way to each other. */}}
+  {{- /* A hub's standbys pass agents' requests to the leader. */}}
+  {{- $replicas := dict "podSelector" (dict "matchLabels" (include "moor.selector" . | fromYaml)) }}
   {{- if or (not .Values.headless) .Values.metrics.enabled }}
   ingress:
     {{- if not .Values.headless }}
     - ports: [{port: 8080}]
       {{- with $policy.apiFrom }}
-      from: {{ toJson . }}
+      from: {{ append . $replicas | toJson }}
       {{- end }}
     {{- end }}
     {{- if .Values.metrics.enabled }}
@@ -23,5 +24,9 @@ spec:
       from: {{ $policy.metricsFrom | default (list (dict "namespaceSelector" dict)) | toJson }}
     {{- end }}
   {{- end }}
+  {{- if and $policy.egress (not .Values.headless) }}
+  egress: {{ append $policy.egress (dict "to" (list $replicas) "ports" (list (dict "port" 8080))) | toJson }}
+  {{- else }}
   egress: {{ $policy.egress | default (list dict) | toJson }}
+  {{- end }}
 {{- end }}
