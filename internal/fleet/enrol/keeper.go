@@ -18,6 +18,7 @@ import (
 // NewClient returns an agent's end of the link. It must be called before the plane runs.
 func NewClient(plane *control.Plane, memory *link.Memory, log *slog.Logger) *link.Client {
 	client := &link.Client{Keeper: keeper{plane.Stores.Secrets}, Memory: memory, Log: log}
+	plane.Metrics.FollowHub(func() bool { return client.State().Connected })
 	var token []byte
 	plane.OnEdit(func() {
 		if next := plane.Secret(settings.AgentTokenSecret)[settings.AgentTokenKey]; !bytes.Equal(next, token) {

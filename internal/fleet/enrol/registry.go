@@ -61,6 +61,12 @@ func NewRegistry(plane *control.Plane, board *controller.Board, identity string,
 		return r.Address
 	})
 	board.Post(settings.HubHeardNote, r.heardNote)
+	plane.Metrics.FollowAgents(func() []*moor.Agent {
+		if !r.Server.Leading() {
+			return nil
+		}
+		return plane.Agents.List()
+	})
 	return r
 }
 
