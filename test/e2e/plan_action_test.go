@@ -40,7 +40,11 @@ func TestPlanActionsPassTheGate(t *testing.T) {
 	s.moorApp("actions run", "copy", "--kind", "ConfigMap")
 	s.exist("ConfigMap/copy")
 
-	refused([]string{"not permitted in project"}, "copy", "--kind", "ConfigMap", "--param", "to=default")
+	bound := "not permitted in project"
+	if *profile == namespaced {
+		bound = "outside the namespaces"
+	}
+	refused([]string{bound}, "copy", "--kind", "ConfigMap", "--param", "to=default")
 	s.absent("ConfigMap/default/copy")
 	refused([]string{"is protected"}, "unprotect", "--kind", "ConfigMap")
 	refused([]string{"no such object"}, "unprotect", "--kind", "ConfigMap", "--resource-name", "copy")
