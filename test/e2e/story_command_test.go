@@ -66,6 +66,10 @@ func (d *desk) command(line string) *exec.Cmd {
 	cmd := exec.Command(shared.binary, append(strings.Fields(d.expand(line)), "--kubeconfig", d.kubeconfig)...)
 	// moor upgrade keeps a key there.
 	cmd.Dir, cmd.Env = d.dir, append(os.Environ(), "XDG_CONFIG_HOME="+filepath.Join(d.dir, ".config"))
+	if *profile == namespaced {
+		// No story has the default control namespace then.
+		cmd.Env = append(cmd.Environ(), "MOOR_NAMESPACE="+d.control)
+	}
 	return cmd
 }
 
