@@ -24,14 +24,27 @@ var argoCDWorkloads = []string{"statefulset/argocd-application-controller", "dep
 // beginWithArgoCD starts a story on a cluster of its own that has Argo CD's CRDs and settings, and nothing of Moor's.
 func beginWithArgoCD(t *testing.T) (*story, *argoCD) {
 	t.Helper()
+	peer := findArgoCD(t)
+	s := newStory(t)
+	return s, s.installArgoCD(peer)
+}
+
+// findArgoCD skips the test unless it has been given one.
+func findArgoCD(t *testing.T) *argocd.Peer {
+	t.Helper()
 	peer, err := argocd.Find(t.TempDir())
 	if errors.Is(err, argocd.ErrNotGiven) {
 		t.Skip(err)
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	s := newStory(t)
-	a := &argoCD{peer, s}
+	return peer
+}
+
+// installArgoCD gives a story that has no cluster yet one for Argo CD.
+func (s *story) installArgoCD(peer *argocd.Peer) *argoCD {
+	s.Helper()
+	t, a := s.T, &argoCD{peer, s}
 	started, err := sandbox.Start(t.Context(), sandbox.Options{Audit: true})
 	s.must(err)
 	t.Cleanup(started.Stop)
@@ -56,7 +69,7 @@ func beginWithArgoCD(t *testing.T) (*story, *argoCD) {
 			t.Logf("Argo CD's log:\n%s\nMoor's log:\n%s", lastLines(a.Log(), 30), lastLines(s.log(), 30))
 		}
 	})
-	return s, a
+	return a
 }
 
 func lastLines(text string, n int) string {

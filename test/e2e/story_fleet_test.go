@@ -49,6 +49,8 @@ type agentSetup struct {
 	proxied bool
 	// controllers gives its cluster pods and a garbage collector. Without them, a prune needs the option uncollected.
 	controllers bool
+	// in, if set, has a cluster with a control namespace, to use in the place of a new one.
+	in *stage
 }
 
 // toAgent is the piece of a spec that sends an app to an agent.
@@ -66,13 +68,15 @@ func (s *story) agent(name string, setup agentSetup) *fleetAgent {
 // prepareAgent does all but start the agent's Moor.
 func (s *story) prepareAgent(name string, setup agentSetup) *fleetAgent {
 	s.Helper()
-	own, err := startCluster(s.Context(), sandbox.Options{APIServerOnly: !setup.controllers, Audit: true})
-	s.must(err)
-	s.Cleanup(own.Stop)
 	far := *s
-	far.stage = &stage{name: s.name, cluster: own, control: s.control}
+	if far.stage = setup.in; setup.in == nil {
+		own, err := startCluster(s.Context(), sandbox.Options{APIServerOnly: !setup.controllers, Audit: true})
+		s.must(err)
+		s.Cleanup(own.Stop)
+		far.stage = &stage{name: s.name, cluster: own, control: s.control}
+		far.add(thing("v1", "Namespace", s.control))
+	}
 	a := &fleetAgent{story: &far, hub: s, agentName: name, line: linktest.NewLine(s, s.replicas[0].URL), flags: []string{"--agent"}}
-	a.add(thing("v1", "Namespace", s.control))
 	a.add(thing("v1", "Namespace", s.name))
 	if setup.settings != "" {
 		a.add(thing("v1", "ConfigMap", "moor-cm", "metadata: {namespace: _control_}", "data: "+setup.settings))

@@ -94,6 +94,9 @@ func New(options Options) *Apps {
 
 // onlyPolled reports whether an app has changed in nothing but the time of its last comparison.
 func onlyPolled(before, after argo.Application) bool {
+	if lags(&before.Status) != lags(&after.Status) {
+		return false
+	}
 	after.ResourceVersion, after.Generation, after.Status.ReconciledAt = before.ResourceVersion, before.Generation, before.Status.ReconciledAt
 	return reflect.DeepEqual(before, after)
 }

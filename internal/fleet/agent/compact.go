@@ -5,9 +5,13 @@ import (
 	"strings"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/fleet/wire"
 	"github.com/moorcd/moor/internal/manifest"
 )
+
+// operationID is the entry of info by which the hub and its clients tell operations apart.
+const operationID = "moorcd.io/id"
 
 // summary returns where a source is and which tool renders it, with no inline value, parameter or login.
 func summary(s argo.ApplicationSource) argo.ApplicationSource {
@@ -59,6 +63,10 @@ func compactStatus(app *argo.Application, given *wire.App) argo.ApplicationStatu
 	compared := &status.Sync.ComparedTo
 	present, messages := pointersTo(&compared.Source, compared.Sources), []*string{&status.Health.Message}
 	if state := status.OperationState; state != nil {
+		if id := infoOf(&state.Operation, moor.CommandID); id != "" && infoOf(&state.Operation, operationID) == "" {
+			// Argo CD gives an operation no id, and two may start within a second.
+			state.Operation.Info = append(state.Operation.Info, &argo.Info{Name: operationID, Value: id})
+		}
 		state.Operation.Info, messages = withoutStamp(state.Operation.Info), append(messages, &state.Message)
 		if sync := state.Operation.Sync; sync != nil {
 			sync.Manifests, present = nil, append(present, pointersTo(sync.Source, sync.Sources)...)

@@ -153,6 +153,13 @@ func (l *ledger) arrived(report *wire.Report, reported string) {
 
 // digestOf leaves out the time of the last comparison, which Argo CD stores at each poll.
 func digestOf(app wire.AppReport) string {
+	behind := lags(&app.Status)
 	app.Status.ReconciledAt = nil
-	return wire.Digest(app)
+	return wire.Digest([]any{app, behind})
+}
+
+// lags reports whether an app has yet to be compared since its last operation ended. Clients wait for that.
+func lags(status *argo.ApplicationStatus) bool {
+	state := status.OperationState
+	return state != nil && state.FinishedAt != nil && (status.ReconciledAt == nil || status.ReconciledAt.Before(state.FinishedAt))
 }
