@@ -61,7 +61,7 @@ func assemble(p *program, layers ...tree.Tree) (v1.Image, error) {
 		"org.opencontainers.image.description": "Keeps Kubernetes clusters equal to what Git says",
 		"org.opencontainers.image.revision":    p.setting("vcs.revision"),
 		image.VersionLabel:                     p.version,
-		"io.moorcd.fips140":                    p.fips(),
+		image.FIPSLabel:                        p.fips(),
 	}
 	maps.DeleteFunc(labels, func(_, value string) bool { return value == "" })
 	created, err := time.Parse(time.RFC3339, p.setting("vcs.time"))

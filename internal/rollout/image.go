@@ -45,3 +45,14 @@ func Supported(image, running, hub string) error {
 	}
 	return nil
 }
+
+// SameVariant says why an agent may not move into or out of the FIPS 140 variant, or nil. That is for its own cluster to decide.
+func SameVariant(imageFIPS, runningFIPS bool) error {
+	switch {
+	case imageFIPS && !runningFIPS:
+		return errors.New("the image is the FIPS 140 variant, and the agent is not")
+	case runningFIPS && !imageFIPS:
+		return errors.New("the agent is the FIPS 140 variant, and the image is not")
+	}
+	return nil
+}

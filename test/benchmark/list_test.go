@@ -2,15 +2,12 @@ package benchmark
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/rpc/client"
@@ -65,16 +62,7 @@ func BenchmarkList(b *testing.B) {
 	as := func(token string) rpc.Conn {
 		return client.New(client.Options{URL: moor.URL, Token: token, Transport: http.DefaultTransport})
 	}
-	var admin rpc.Conn
-	r.until(200*time.Millisecond, func(ctx context.Context) (bool, error) {
-		secret, err := r.client.CoreV1().Secrets("argocd").Get(ctx, "argocd-initial-admin-secret", metav1.GetOptions{})
-		if err == nil {
-			if session, err := rpc.CreateSession.Call(ctx, as(""), &rpc.SessionRequest{Username: "admin", Password: string(secret.Data["password"])}); err == nil {
-				admin = as(session.Token)
-			}
-		}
-		return admin != nil, nil
-	})
+	admin := r.signIn(as)
 	token, err := rpc.CreateAccountToken.Call(r.Context(), admin, &rpc.AccountTokenRequest{Name: "tenant"})
 	r.must(err)
 	half, err := rpc.ListApplications.Call(r.Context(), admin, &rpc.ApplicationQuery{Limit: int64(listed / 2)})

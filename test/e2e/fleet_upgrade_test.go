@@ -45,8 +45,9 @@ func (b builder) unsigned(version string) string {
 	return b.registry.PushImage("moor", "latest", map[string]string{signing.VersionLabel: version, "build": rand.Text()})
 }
 
-func (b builder) signed(version string) string {
-	reference := b.unsigned(version)
+func (b builder) signed(version string) string { return b.sign(b.unsigned(version)) }
+
+func (b builder) sign(reference string) string {
 	b.must(signing.Sign(b.Context(), reference, b.key, remote.WithAuth(&authn.Basic{Username: "pull", Password: planMarker})))
 	return reference
 }
@@ -122,6 +123,7 @@ func TestFleetUpgradeKeepsTheOldPodUntilTheNewOneReachesTheHub(t *testing.T) {
 	upgrade(1, trusted.unsigned(version), "Refused", "not signed")
 	upgrade(1, stranger.signed(version), "Refused", "other keys")
 	upgrade(1, trusted.signed("v999.0.0"), "Refused", "upgrade the hub first")
+	upgrade(1, trusted.sign(server.PushImage("moor", "fips", map[string]string{signing.VersionLabel: version, signing.FIPSLabel: "v1.0.0"})), "Refused", "FIPS")
 	a.has(agentWorkload, "{.metadata.generation}", "1")
 
 	// The new pod never starts, and the hub is gone too.

@@ -158,10 +158,10 @@ func (s *story) pullImage() unpackedImage {
 
 	public, err := imagesig.PublicKey(key)
 	s.must(err)
-	version, err := imagesig.Verify(s.Context(), pushed[1], public)
+	build, err := imagesig.Verify(s.Context(), pushed[1], public)
 	s.must(err)
 	own, err := exec.Command(shared.binary, "version", "--client").Output()
-	s.check(err == nil && string(own) == "moor: "+version+"\n", "the label says %s, and the program %q, %v", version, own, err)
+	s.check(err == nil && string(own) == "moor: "+build.Version+"\n", "the label says %s, and the program %q, %v", build.Version, own, err)
 
 	tag, err := name.NewTag(pushed[2])
 	s.must(err)

@@ -216,11 +216,11 @@ func (a *Agent) vet(ctx context.Context, d *appsv1.Deployment, order *wire.Upgra
 		// Dropping a tag would replace the pods for nothing.
 		return containerOf(d).Image, nil
 	}
-	signed, err := a.versionOf(ctx, image, d.Spec.Template.Spec.ImagePullSecrets)
+	signed, err := a.buildOf(ctx, image, d.Spec.Template.Spec.ImagePullSecrets)
 	if err != nil {
 		return "", err
 	}
-	return image, rollout.Supported(signed, version.Moor(), order.Hub)
+	return image, cmp.Or(rollout.Supported(signed.Version, version.Moor(), order.Hub), rollout.SameVariant(signed.FIPS, version.Setting("GOFIPS140") != ""))
 }
 
 func (a *Agent) check(context.Context) checkup.Finding {

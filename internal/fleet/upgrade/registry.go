@@ -26,19 +26,19 @@ const registryPatience = time.Minute
 // errLater marks a failure that may pass by itself.
 var errLater = errors.New("will try again")
 
-// versionOf returns the version of an image that one of the agent's keys has signed. It logs in as the pod does, or else with a repository Secret.
-func (a *Agent) versionOf(ctx context.Context, text string, pullSecrets []corev1.LocalObjectReference) (string, error) {
+// buildOf returns the build in an image that one of the agent's keys has signed. It logs in as the pod does, or else with a repository Secret.
+func (a *Agent) buildOf(ctx context.Context, text string, pullSecrets []corev1.LocalObjectReference) (none image.Build, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, registryPatience)
 	defer cancel()
 	reference, err := name.NewDigest(text)
 	if err != nil {
-		return "", fmt.Errorf("the image of the Deployment: %w", err)
+		return none, fmt.Errorf("the image of the Deployment: %w", err)
 	}
 	current := a.plane.Current()
 	access := current.Repositories.Access("oci", "oci://"+reference.Context().Name(), "")
 	through, err := access.Transport()
 	if err != nil {
-		return "", err
+		return none, err
 	}
 	login := authn.AuthConfig{Username: access.Username, Password: access.Password, RegistryToken: access.BearerToken}
 	for _, pullSecret := range pullSecrets {
@@ -46,7 +46,7 @@ func (a *Agent) versionOf(ctx context.Context, text string, pullSecrets []corev1
 		if apierrors.IsNotFound(err) {
 			continue
 		} else if err != nil {
-			return "", fmt.Errorf("read Secret %s: %w; %w", pullSecret.Name, err, errLater)
+			return none, fmt.Errorf("read Secret %s: %w; %w", pullSecret.Name, err, errLater)
 		}
 		if found, has := loginFor(secret.Data[corev1.DockerConfigJsonKey], reference.Context()); has {
 			login = found
@@ -55,17 +55,17 @@ func (a *Agent) versionOf(ctx context.Context, text string, pullSecrets []corev1
 	}
 	access.Username, access.Password = login.Username, login.Password
 	checked := &wary{next: through, plain: access.PlainHTTP}
-	version, err := image.Verify(ctx, reference.Name(), current.Settings.Upgrades.Keys, remote.WithTransport(checked), remote.WithAuth(authn.FromConfig(login)),
+	build, err := image.Verify(ctx, reference.Name(), current.Settings.Upgrades.Keys, remote.WithTransport(checked), remote.WithAuth(authn.FromConfig(login)),
 		remote.WithRetryBackoff(remote.Backoff{Steps: 1}))
 	if err == nil {
-		return version, nil
+		return build, nil
 	}
 	scrubbed := errors.New(access.Scrub(err.Error()))
 	if answer := (*transport.Error)(nil); errors.As(err, &answer) && (answer.StatusCode >= 500 || answer.StatusCode == http.StatusTooManyRequests) ||
 		checked.silent.Load() || ctx.Err() != nil {
-		return "", fmt.Errorf("%w; %w", scrubbed, errLater)
+		return none, fmt.Errorf("%w; %w", scrubbed, errLater)
 	}
-	return "", scrubbed
+	return none, scrubbed
 }
 
 // loginFor returns the entry of a .dockerconfigjson that names most of a repository.

@@ -11,33 +11,42 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 )
 
-// VersionLabel is the label that holds the version of Moor in an image.
-const VersionLabel = "org.opencontainers.image.version"
+// The labels that hold the version of Moor in an image, and that of Go's FIPS 140 module if it is built with one.
+const (
+	VersionLabel = "org.opencontainers.image.version"
+	FIPSLabel    = "io.moorcd.fips140"
+)
+
+// Build is what an image's labels say of its program.
+type Build struct {
+	Version string
+	FIPS    bool
+}
 
 // ErrUnsigned says that the registry answered, and has no signature of the image by any of the keys.
 var ErrUnsigned = errors.New("not signed by a trusted key")
 
-// Verify checks that one of the keys has signed an image, and returns the image's version label.
+// Verify checks that one of the keys has signed an image, and returns what its labels say.
 // The reference names the image by digest, and keys is what ParseKeys reads. The images of an index
-// must all have the same version. Nothing of the image is read before its signature holds, and all
+// must all agree in that. Nothing of the image is read before its signature holds, and all
 // that is read is checked against the digest.
-func Verify(ctx context.Context, reference string, keys []byte, options ...remote.Option) (version string, err error) {
+func Verify(ctx context.Context, reference string, keys []byte, options ...remote.Option) (build Build, err error) {
 	image, err := byDigest(reference)
 	if err != nil {
-		return "", err
+		return Build{}, err
 	}
 	trusted, err := ParseKeys(keys)
 	if err != nil {
-		return "", fmt.Errorf("keys for images: %w", err)
+		return Build{}, fmt.Errorf("keys for images: %w", err)
 	}
 	options = within(ctx, options)
 	if err := trusted.verify(image, options); err != nil {
-		return "", fmt.Errorf("image %s: %w", reference, err)
+		return Build{}, fmt.Errorf("image %s: %w", reference, err)
 	}
-	if version, err = versionOf(image, options); err != nil {
-		return "", fmt.Errorf("image %s: %w", reference, err)
+	if build, err = buildOf(image, options); err != nil {
+		return Build{}, fmt.Errorf("image %s: %w", reference, err)
 	}
-	return version, nil
+	return build, nil
 }
 
 func byDigest(reference string) (name.Digest, error) {
@@ -70,26 +79,26 @@ func (keys Keys) verify(image name.Digest, options []remote.Option) error {
 	return nil
 }
 
-func versionOf(reference name.Digest, options []remote.Option) (string, error) {
+func buildOf(reference name.Digest, options []remote.Option) (Build, error) {
 	images, err := imagesOf(reference, options)
 	if err != nil {
-		return "", err
+		return Build{}, err
 	}
-	var versions []string
+	var builds []Build
 	for _, image := range images {
 		config, err := image.ConfigFile()
 		if err != nil {
-			return "", err
+			return Build{}, err
 		}
-		versions = append(versions, config.Config.Labels[VersionLabel])
+		builds = append(builds, Build{config.Config.Labels[VersionLabel], config.Config.Labels[FIPSLabel] != ""})
 	}
-	switch versions = slices.Compact(versions); {
-	case len(versions) == 0 || slices.Contains(versions, ""):
-		return "", fmt.Errorf("it has no label %s", VersionLabel)
-	case len(versions) > 1:
-		return "", fmt.Errorf("its platforms differ in version: %q", versions)
+	switch builds = slices.Compact(builds); {
+	case len(builds) == 0 || slices.ContainsFunc(builds, func(b Build) bool { return b.Version == "" }):
+		return Build{}, fmt.Errorf("it has no label %s", VersionLabel)
+	case len(builds) > 1:
+		return Build{}, fmt.Errorf("its platforms differ in version: %+v", builds)
 	}
-	return versions[0], nil
+	return builds[0], nil
 }
 
 // imagesOf returns each image that a node may run under this reference.

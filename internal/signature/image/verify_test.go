@@ -55,8 +55,8 @@ func TestEachSignerOfAnImageIsRecognised(t *testing.T) {
 	}
 	for _, key := range keys {
 		trusted := append(must(image.PublicKey(newKey())), must(image.PublicKey(key))...)
-		if version, err := image.Verify(t.Context(), reference, trusted, login); err != nil || version != "v1.2.3" {
-			t.Errorf("%T: got %q, %v", key, version, err)
+		if build, err := image.Verify(t.Context(), reference, trusted, login); err != nil || build.Version != "v1.2.3" {
+			t.Errorf("%T: got %+v, %v", key, build, err)
 		}
 	}
 	list := must(remote.Image(image.SignatureTag(must(name.NewDigest(reference))), login))
@@ -88,8 +88,8 @@ func TestVerifyRefuses(t *testing.T) {
 	check(t, remote.Write(image.SignatureTag(must(name.NewDigest(borrower))), must(remote.Image(image.SignatureTag(must(name.NewDigest(good)))))))
 	repository, _, _ := strings.Cut(good, "@")
 
-	if version, err := image.Verify(t.Context(), signed(index(good, good), key), must(image.PublicKey(key))); err != nil || version != "v1" {
-		t.Errorf("a signed index: got %q, %v", version, err)
+	if build, err := image.Verify(t.Context(), signed(index(good, good), key), must(image.PublicKey(key))); err != nil || build.Version != "v1" {
+		t.Errorf("a signed index: got %+v, %v", build, err)
 	}
 	for what, tc := range map[string]struct {
 		reference, want string
@@ -104,9 +104,9 @@ func TestVerifyRefuses(t *testing.T) {
 		"two versions":                {signed(index(good, borrower), key), "differ in version", false},
 		"a signed image that is gone": {signed(repository+"@sha256:"+strings.Repeat("0", 64), key), "MANIFEST_UNKNOWN", false},
 	} {
-		version, err := image.Verify(t.Context(), tc.reference, must(image.PublicKey(key)))
-		if version != "" || err == nil || !strings.Contains(err.Error(), tc.want) || errors.Is(err, image.ErrUnsigned) != tc.unsigned {
-			t.Errorf("%s: got %q, %v; want an error with %q", what, version, err, tc.want)
+		build, err := image.Verify(t.Context(), tc.reference, must(image.PublicKey(key)))
+		if build.Version != "" || err == nil || !strings.Contains(err.Error(), tc.want) || errors.Is(err, image.ErrUnsigned) != tc.unsigned {
+			t.Errorf("%s: got %+v, %v; want an error with %q", what, build, err, tc.want)
 		}
 	}
 }
