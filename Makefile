@@ -1,7 +1,7 @@
 GET := go run ./test/sandbox/programs/get
 
 # These packages are tested under the race detector, and only so.
-CONCURRENT := /internal/(live|apply|render|server|controller|source|health/lua|policy|notify|fence|guard|credential|auth|link|service|rpc/client)(/|$$)
+CONCURRENT := /internal/(live|apply|render|server|controller|source|health/lua|policy|notify|fence|guard|credential|auth|link|fleet|service|rpc/client)(/|$$)
 # The race detector needs a C compiler, except on macOS.
 RACE = $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
 # Each folder with a tsconfig.json, except the one that moor init copies.

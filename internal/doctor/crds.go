@@ -46,7 +46,7 @@ func (e *Exam) crd(ctx context.Context, c Check, file string) Check {
 	if err != nil {
 		return e.unread(c, err, Failed)
 	}
-	install := "moor install --crds-only --print | " + e.kubectlIn("", "apply", "--server-side", "--force-conflicts", "-f", "-")
+	install := shell(append([]string{"moor", "install", "--crds-only", "--yes"}, e.sameCluster()...)...)
 	have, err := read[apiextensions.CustomResourceDefinition](ctx, e.at("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", want.Name))
 	missing := apierrors.IsNotFound(err)
 	if apierrors.IsForbidden(err) {
@@ -73,7 +73,10 @@ func (e *Exam) crd(ctx context.Context, c Check, file string) Check {
 		})
 	}
 	if lack := lacks(&have, &want); lack != "" {
-		return c.with(Failed, lack, remedy{"Replace it with Moor's. Its objects stay:", install})
+		return c.with(Failed, lack, remedy{
+			"If it is that of an Argo CD which still runs, upgrade that. Otherwise replace the CRDs with Moor's. Their objects stay:",
+			"moor install --crds-only --print | " + e.kubectlIn("", "apply", "--server-side", "--force-conflicts", "-f", "-"),
+		})
 	}
 	return c.passes("")
 }

@@ -158,10 +158,10 @@ func (s *story) pullImage() unpackedImage {
 
 	public, err := imagesig.PublicKey(key)
 	s.must(err)
-	build, err := imagesig.Verify(s.Context(), pushed[1], public)
+	labelled, err := imagesig.Verify(s.Context(), pushed[1], public)
 	s.must(err)
 	own, err := exec.Command(shared.binary, "version", "--client").Output()
-	s.check(err == nil && string(own) == "moor: "+build.Version+"\n", "the label says %s, and the program %q, %v", build.Version, own, err)
+	s.check(err == nil && string(own) == "moor: "+labelled.Version+"\n", "the label says %s, and the program %q, %v", labelled.Version, own, err)
 
 	tag, err := name.NewTag(pushed[2])
 	s.must(err)
@@ -169,7 +169,7 @@ func (s *story) pullImage() unpackedImage {
 	s.must(err)
 	config, err := pulled.ConfigFile()
 	s.must(err)
-	c := unpackedImage{root: filepath.Join(dir, "root"), config: config.Config, out: filepath.Join(dir, version)}
+	c := unpackedImage{root: filepath.Join(dir, "root"), config: config.Config, out: filepath.Join(dir, labelled.Version)}
 	s.must(os.Mkdir(c.root, 0o755))
 	unpack := exec.Command("tar", "--extract", "--same-permissions", "--directory", c.root)
 	unpack.Stdin = layers.Extract(pulled)

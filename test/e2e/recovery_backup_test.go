@@ -146,7 +146,7 @@ func TestRecoveryBackupIntoAnEmptyCluster(t *testing.T) {
 	s.must(err)
 	fresh := s.movedTo(&cluster{Cluster: started, client: client}, "_control_")
 	d = d.at(fresh)
-	d.writesNothing(exitError, restoreBackup+" --yes", "no CRD", "moor install --crds-only --print | kubectl apply --server-side -f -")
+	d.writesNothing(exitError, restoreBackup+" --yes", "no CRD", "moor install --crds-only")
 	s.must(started.InstallMoor(s.Context(), shared.binary))
 	d.previews(restoreBackup, map[string]string{"Namespace/_control_": "create", "Application/_name_-tenant": "create", "Secret/keys": "create", "Secret/unrelated": ""})
 	d.writesNothing(exitError, restoreBackup, "Application _control_/_name_", "add --yes")

@@ -107,7 +107,7 @@ func (p *Plane) connect() error {
 }
 
 // InstallCRDs is the command that installs the CRDs which a cluster lacks.
-const InstallCRDs = "moor install --crds-only --print | kubectl apply --server-side -f -"
+const InstallCRDs = "moor install --crds-only"
 
 // Check turns the usual reasons why nothing would happen into an error at start.
 func (p *Plane) Check(ctx context.Context) error {
