@@ -121,6 +121,10 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 	sources := pipeline.NewSources(o.dataDir, o.pluginDir)
 	defer sources.Close()
 	sources.MemoryLimit = footprint.Limit(os.DirFS("/"))
+	if o.fleet.agent {
+		// An agent is to be small, and each child costs as much as a hundred apps. A slow render still steps aside for the next.
+		sources.Renderer.Children = 1
+	}
 	plane, err := control.New(config, o.namespace, log)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/base64"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -110,10 +111,13 @@ func TestFleetConvergesThroughOutagesAndDeletesNothing(t *testing.T) {
 	s.check(strings.Contains(string(text), east.central.appName) && !strings.Contains(string(text), victim.Name), "east is told: %s", text)
 	orders, err = wire.Exchange.Call(s.Context(), thief, &wire.Report{Apps: []wire.AppReport{forged, {Name: "last", Spec: &victim.Spec}}})
 	s.must(err)
-	s.check(len(orders.Tombstones) == 0, "the hub gives away that it has the app: %+v", orders.Tombstones)
+	// It is told only to drop its own copy, as after a move.
+	text, err = json.Marshal(orders)
+	s.check(err == nil && !strings.Contains(string(text), "west-next"), "after claiming west's app, east is told: %s", text)
 	s.appears("Application/east.last")
 	now := west.central.app()
-	s.check(now.Status.Sync.Revision == victim.Status.Sync.Revision && now.Status.Sync.Status == argo.SyncStatusCodeSynced, "west's app is now: %+v", now.Status)
+	s.check(now.Status.Sync.Revision == victim.Status.Sync.Revision && now.Status.Sync.Status == argo.SyncStatusCodeSynced && slices.Equal(now.Finalizers, victim.Finalizers),
+		"west's app is now: %+v", now)
 	stop()
 	east.up()
 	s.goes("Application/east.last")

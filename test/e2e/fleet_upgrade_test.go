@@ -98,8 +98,9 @@ func TestFleetUpgradeKeepsTheOldPodUntilTheNewOneReachesTheHub(t *testing.T) {
 		fmt.Sprintf(`stringData: {.dockerconfigjson: '{"auths": {%q: {"username": "pull", "password": %q}}}'}`, server.Host, planMarker)))
 	a.chartSecret("registry", "type: oci, insecureOCIForceHttp: 'true', url: 'oci://"+server.Host+"/moor'")
 	repository, digest, _ := strings.Cut(first, "@")
-	a.installChart("agent: {enabled: true, upgrades: true}", fmt.Sprintf("image: {repository: %q, tag: '', digest: %q}", repository, digest),
-		"imagePullSecrets: [{name: pull}]", fmt.Sprintf("podAnnotations: {%s: %s}", sandbox.Outcome, sandbox.Hang))
+	values := []string{"agent: {enabled: true, upgrades: true}", "imagePullSecrets: [{name: pull}]", fmt.Sprintf("podAnnotations: {%s: %s}", sandbox.Outcome, sandbox.Hang)}
+	s.must(a.tryChart(values, "--set=image.repository="+repository+",image.tag=,image.digest="+digest))
+	a.has(agentWorkload, agentImage, first)
 	old := a.runInstalled()
 	oldPod := a.passProbe(old)
 	a.is(moor.AgentConnected)
