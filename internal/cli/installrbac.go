@@ -42,7 +42,7 @@ The values are for the chart's own roles, which have one list of rules for all n
 	o.addSources(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&o.namespaces, "namespaces", nil, "the namespaces that Moor will be limited to (default: those that it is limited to now, if any)")
-	flags.StringVar(&o.account, "service-account", install.DefaultRelease, "Moor's account, as NAME in the control namespace or as NAMESPACE/NAME")
+	flags.StringVar(&o.account, "service-account", "", "Moor's account, as NAME in the control namespace or as NAMESPACE/NAME (default: that of the release, or else moor)")
 	flags.StringVarP(&o.output, "output", "o", "roles", "roles, or values for the chart")
 	return cmd
 }
@@ -63,18 +63,18 @@ func (o *installRBACOptions) run(cmd *cobra.Command, names []string, streams Str
 	if namespace, name, qualified := strings.Cut(o.account, "/"); qualified {
 		holder.Namespace, holder.Name = namespace, name
 	}
-	if len(validation.IsDNS1123Subdomain(holder.Name))+len(validation.IsDNS1123Label(cmp.Or(holder.Namespace, "any"))) > 0 {
+	if cmd.Flags().Changed("service-account") && len(validation.IsDNS1123Subdomain(holder.Name))+len(validation.IsDNS1123Label(cmp.Or(holder.Namespace, "any"))) > 0 {
 		return fmt.Errorf("--service-account: %q is neither NAME nor NAMESPACE/NAME", o.account)
 	}
-	r, home, err := o.rights(cmd, names, streams)
+	r, own, err := o.rights(cmd, names, streams)
 	if err != nil {
 		return err
 	}
 	var text []byte
-	if holder.Namespace = cmp.Or(holder.Namespace, home); o.output == "values" {
+	if holder.Namespace, holder.Name = cmp.Or(holder.Namespace, own.Namespace), cmp.Or(holder.Name, own.Name, install.DefaultRelease); o.output == "values" {
 		text, err = r.Values()
 	} else {
-		text, err = r.Roles("moor:"+home+":least", holder)
+		text, err = r.Roles("moor:"+own.Namespace+":least", holder)
 	}
 	if err != nil {
 		return err
@@ -86,36 +86,40 @@ func (o *installRBACOptions) run(cmd *cobra.Command, names []string, streams Str
 	return err
 }
 
-// rights also returns the control namespace.
-func (o *installRBACOptions) rights(cmd *cobra.Command, names []string, streams Streams) (*rights.Rights, string, error) {
+// rights also returns the account of the release, which is in the control namespace and has no name if none is known.
+func (o *installRBACOptions) rights(cmd *cobra.Command, names []string, streams Streams) (*rights.Rights, rbacv1.Subject, error) {
+	var own rbacv1.Subject
 	ctx := cmd.Context()
 	request, err := o.request(cmd, streams)
 	if err != nil {
-		return nil, "", err
+		return nil, own, err
 	}
 	if request.Names = names; len(names)+len(request.Input.Apps)+len(request.Input.Sets) == 0 {
-		return nil, "", o.nothingToPlan("name an app of the cluster, or give a file with -f")
+		return nil, own, o.nothingToPlan("name an app of the cluster, or give a file with -f")
 	}
 	session, err := o.open(ctx, &request, request.Input.Namespace(), streams)
 	if err != nil {
-		return nil, "", err
+		return nil, own, err
 	}
 	defer session.Close()
 	looks, err := session.Looks(ctx, request)
 	if err != nil {
-		return nil, "", err
+		return nil, own, err
 	} else if len(looks) == 0 {
-		return nil, "", errors.New("these ApplicationSets generate no app")
+		return nil, own, errors.New("these ApplicationSets generate no app")
 	}
 	r, local, err := install.RightsFor(ctx, looks, o.namespaces)
-	switch {
+	switch own.Namespace = session.Plane.Namespace; {
 	case err != nil:
 	case local && o.output == "roles":
-		err = install.AllowControl(r, session.Plane.Namespace)
+		own.Name, err = install.AllowRelease(ctx, r, install.Target{Config: session.Plane.Config, Namespace: own.Namespace})
+		if err = cmp.Or(err, install.AllowControl(r, own.Namespace)); own.Name+o.account == "" {
+			r.Notes = append(r.Notes, "no release was found, so these are for the account "+install.DefaultRelease+"; name another with --service-account")
+		}
 	case !local && o.output == "values":
 		err = errors.New("these apps deploy to another cluster, where the chart grants nothing; print the roles instead")
 	case !local:
 		r.Notes = append(r.Notes, "these are for the cluster "+manifest.RedactURL(looks[0].Pass.Destination.Server)+"; name its login with --service-account")
 	}
-	return r, session.Plane.Namespace, err
+	return r, own, err
 }

@@ -1,9 +1,12 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/application"
@@ -72,6 +75,31 @@ func appOf(look *application.Look) (app rights.App, notes []string) {
 	note(pass.Destination.Cluster.Account() != "", "it is synced as "+pass.Destination.Cluster.Account()+", which needs the writes; Moor's own account needs the reads and impersonate")
 	note(slices.ContainsFunc(app.Objects, func(o *manifest.Object) bool { return o.GroupKind() == manifest.ApplicationKind }), "the apps that it makes are not covered unless you name them too")
 	return app, notes
+}
+
+// AllowRelease adds what the values of a namespace's release call for, and returns the account that it runs as.
+// That is "" if there is no release, or if it may not be read.
+func AllowRelease(ctx context.Context, r *rights.Rights, target Target) (account string, err error) {
+	c, err := connect(ctx, target.Config)
+	if err != nil {
+		return "", err
+	}
+	h, _, err := c.history(ctx, target.Namespace, target.Release)
+	if apierrors.IsForbidden(err) {
+		r.Notes = append(r.Notes, "you may not read the release, so an agent's right to upgrade itself is not covered")
+		return "", nil
+	} else if err != nil || len(h) == 0 {
+		return "", err
+	}
+	current := cmp.Or(h.deployed(), h[len(h)-1])
+	workload := workloadIn(current.objects)
+	if workload == nil {
+		return "", nil
+	}
+	if Values(current.Config).get("agent", "upgrades") == true {
+		r.Allow(target.Namespace, workload.Group, "deployments", workload.Name, "patch")
+	}
+	return textsIn(workload.Body(), "spec", "template", "spec")["serviceAccountName"], nil
 }
 
 // AllowControl adds what Moor needs in its control namespace.

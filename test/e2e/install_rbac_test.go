@@ -9,6 +9,25 @@ import (
 	"github.com/moorcd/moor/test/sandbox"
 )
 
+func TestInstallRBACFollowsTheRelease(t *testing.T) {
+	s := beginEmpty(t)
+	d := s.desk()
+	s.commit(app(configMap("a")))
+	s.create()
+	d.moor(exitSame, "install rbac _name_ -n _control_", "no release was found")
+	d.moor(exitSame, installFirst+" --name prod --installation-id _name_ --set rbac.create=false,agent.enabled=true,agent.upgrades=true"+here)
+	s.must(s.cluster.Apply(s.Context(), []byte(d.moor(exitSame, "install rbac _name_ -n _control_"))))
+	may := func(request string) bool {
+		// A no ends kubectl with an error.
+		answer, _ := s.cluster.RunKubectl(s.Context(), nil, strings.Fields(s.expand("auth can-i --as system:serviceaccount:_control_:prod-moor "+request))...)
+		return strings.HasPrefix(answer, "yes")
+	}
+	s.eventually("the release's account has its rights", func() bool {
+		return may("create configmaps -n _name_") && may("patch deployments/prod-moor -n _control_")
+	})
+	s.check(!may("patch deployments/other -n _control_"), "it may patch any Deployment")
+}
+
 func TestInstallRBACIsEnoughAndNoMore(t *testing.T) {
 	const rbac = "rbac.authorization.k8s.io"
 	t.Parallel()
