@@ -17,7 +17,8 @@ installationID: ""
 settings: {}
 
 # The profiles, which combine.
-namespaces: []
+# A list. Null is the whole cluster, unless this namespace's Moor has had a list: only [] ends that.
+namespaces: null
 highAvailability: false
 headless: false
 
@@ -43,7 +44,8 @@ noProxy: ""
 agent:
   enabled: false
   token: ""
-  attach: false
+  # Null is false, but only false ends attach mode.
+  attach: null
   upgrades: false
 
 # The default is 1, or 2 with highAvailability.

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/moorcd/moor/internal/controller"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/settings"
 )
 
@@ -27,13 +28,20 @@ const (
 type neighbour struct {
 	// installed and shared are the ids in the chart's ConfigMap and in argocd-cm.
 	installed, shared string
-	// moor says that a Moor is there, and argo that argocd-cm is.
-	moor, argo bool
+	// moor says that a Moor is there, argo that argocd-cm is, and recorded that the chart's ConfigMap is, which outlasts an uninstall.
+	moor, argo, recorded bool
+	// byLabel says that objects are tracked by a label alone, which bears no id.
+	byLabel bool
 	// used says that objects may bear its id.
 	used bool
 }
 
 func (n neighbour) id() string { return cmp.Or(n.installed, n.shared) }
+
+func (n neighbour) present() bool { return n.moor || n.argo || n.recorded }
+
+// abandoned reports whether only the record of a Moor is there. Its apps' objects may still be.
+func (n neighbour) abandoned() bool { return n.recorded && !n.moor && !n.argo }
 
 // neighbourhood is what is known of a cluster's installations, by namespace.
 type neighbourhood struct {
@@ -49,27 +57,33 @@ type neighbourhood struct {
 func (n neighbourhood) identify(namespace string, given *string) (value string, warnings []string, err error) {
 	home, others := n.all[namespace], maps.Clone(n.all)
 	delete(others, namespace)
-	holders := func(id string, moor bool) []string {
-		return slices.DeleteFunc(slices.Sorted(maps.Keys(others)), func(name string) bool {
-			other := others[name]
-			return other.id() != id || other.moor != moor || !other.moor && !other.argo
-		})
+	holders := func(id string, is func(neighbour) bool) []string {
+		return slices.DeleteFunc(slices.Sorted(maps.Keys(others)), func(name string) bool { return others[name].id() != id || !is(others[name]) })
 	}
+	chosen := false
 	switch {
 	case given != nil:
 		value = *given
-	case home.used || home.argo || home.installed != "":
-		value = home.installed
-	case n.partial || len(holders("", true))+len(holders("", false)) > 0:
-		value = namespace
+	case home.used || home.argo || home.recorded:
+		value = home.id()
+	case n.partial || len(holders("", neighbour.present)) > 0:
+		value, chosen = namespace, true
 	}
 	id := cmp.Or(value, home.shared)
-	if twins := holders(id, true); len(twins) > 0 {
+	if twins := holders(id, func(o neighbour) bool { return o.moor }); len(twins) > 0 {
 		return "", nil, fmt.Errorf("the Moor in namespace %s has the installationID %q too, so each could prune the other's objects; give this one its own with --installation-id", twins[0], id)
 	}
-	if twins := holders(id, false); len(twins) > 0 {
+	if twins := holders(id, func(o neighbour) bool { return o.argo }); len(twins) > 0 {
 		warnings = append(warnings, fmt.Sprintf("argocd-cm in namespace %s has the installationID %q too; if a controller runs there, two apps of one name prune each other's objects", twins[0], id))
 	}
+	if twins := holders(id, neighbour.abandoned); len(twins) > 0 {
+		risk := fmt.Sprintf("a Moor that was uninstalled from namespace %s had the installationID %q too, so an app of the same name here would prune the objects that it has left", twins[0], id)
+		if chosen {
+			return "", nil, fmt.Errorf("%s; name an id with --installation-id", risk)
+		}
+		warnings = append(warnings, risk)
+	}
+	warnings = append(warnings, n.labelWarnings(namespace)...)
 	if n.partial {
 		warnings = append(warnings, fmt.Sprintf("you may not look into other namespaces, so see to it yourself that no other Moor has the installationID %q", id))
 	}
@@ -78,6 +92,24 @@ func (n neighbourhood) identify(namespace string, given *string) (value string, 
 			"and one that Git drops before that is never pruned", home.id(), id))
 	}
 	return value, warnings, nil
+}
+
+// labelWarnings says where no id keeps a namespace's Moor and another installation apart.
+func (n neighbourhood) labelWarnings(namespace string) (warnings []string) {
+	const format = "argocd-cm in namespace %s has application.resourceTrackingMethod: label, which ignores the installationID, " +
+		"so its apps can prune the objects of those of the same name in namespace %s; track by annotation, or give no two apps one name"
+	var others []string
+	for _, name := range slices.Sorted(maps.Keys(n.all)) {
+		if other := n.all[name]; name != namespace && other.present() {
+			if others = append(others, name); other.byLabel {
+				warnings = append(warnings, fmt.Sprintf(format, name, namespace))
+			}
+		}
+	}
+	if n.all[namespace].byLabel && len(others) > 0 {
+		warnings = append(warnings, fmt.Sprintf(format, namespace, strings.Join(others, " or ")))
+	}
+	return warnings
 }
 
 func (d *drafting) settleIdentity(ctx context.Context) error {
@@ -127,8 +159,11 @@ func (c *cluster) neighbours(ctx context.Context, within string) (neighbourhood,
 		options metav1.ListOptions
 		note    func(*neighbour, map[string]any)
 	}{
-		{configMapKind, named(settings.ArgoCDConfigMap), func(at *neighbour, o map[string]any) { at.argo, at.shared = true, idIn(o) }},
-		{configMapKind, named(settings.InstallationConfigMap), func(at *neighbour, o map[string]any) { at.installed = idIn(o) }},
+		{configMapKind, named(settings.ArgoCDConfigMap), func(at *neighbour, o map[string]any) {
+			at.argo, at.shared = true, idIn(o)
+			at.byLabel = strings.TrimSpace(textsIn(o, "data")["application.resourceTrackingMethod"]) == string(manifest.TrackByLabel)
+		}},
+		{configMapKind, named(settings.InstallationConfigMap), func(at *neighbour, o map[string]any) { at.recorded, at.installed = true, idIn(o) }},
 		{schema.FromAPIVersionAndKind("apps/v1", "StatefulSet"), labelled, runs},
 		{schema.FromAPIVersionAndKind("apps/v1", "Deployment"), labelled, runs},
 		{schema.FromAPIVersionAndKind("coordination.k8s.io/v1", "Lease"), named(controller.LeaseName), func(at *neighbour, o map[string]any) { at.moor = at.moor || held(o) }},

@@ -19,8 +19,12 @@ import (
 
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan/report"
+	"github.com/moorcd/moor/internal/settings"
 	"github.com/moorcd/moor/internal/version"
 )
+
+// namespacesKey is a value of the chart, and a key of its ConfigMap.
+const namespacesKey = "namespaces"
 
 // Target is an installation, which need not exist.
 type Target struct {
@@ -95,6 +99,9 @@ func (d *drafting) draft(ctx context.Context) error {
 	if err := d.settleIdentity(ctx); err != nil {
 		return err
 	}
+	if err := d.inheritNamespaces(ctx); err != nil {
+		return err
+	}
 	out, err := d.renderWithImage(ctx)
 	if err != nil {
 		return err
@@ -139,13 +146,41 @@ func (d *drafting) settleValues() error {
 	case request.Upgrade && !request.Reset:
 		earlier = d.deployed.Config
 	}
-	if d.values = d.request.Values.over(earlier, c.Values); d.request.TakeOver && d.values.attached() {
+	d.values = d.request.Values.over(earlier, c.Values)
+	wasAttached := d.deployed != nil && Values(d.deployed.Config).attached()
+	// The chart widens Moor's rights only for a value that says so, and not for one that is missing.
+	if d.request.TakeOver && (wasAttached || d.values.attached()) {
 		d.values.Set(false, "agent", "attach")
 	}
+	if list, given := d.request.Values[namespacesKey]; given && list == nil {
+		d.values[namespacesKey] = []any{}
+	}
 	d.secrets = d.values.secrets()
-	if d.deployed != nil && Values(d.deployed.Config).attached() && !d.values.attached() && !d.request.TakeOver {
+	if wasAttached && !d.values.attached() && !d.request.TakeOver {
 		return errors.New("these values would end attach mode; do that with moor upgrade --take-over, which checks first and stops Argo CD")
 	}
+	return nil
+}
+
+// inheritNamespaces makes a value of the namespaces that an uninstalled Moor was limited to, so that upgrades keep them.
+func (d *drafting) inheritNamespaces(ctx context.Context) error {
+	if d.request.Upgrade || d.values[namespacesKey] != nil {
+		return nil
+	}
+	kept, err := d.cluster.get(ctx, configMapKind, d.owner.namespace, settings.InstallationConfigMap)
+	if kept == nil {
+		return err
+	}
+	names := strings.Fields(strings.ReplaceAll(textsIn(kept.Object, "data")[namespacesKey], ",", " "))
+	if len(names) == 0 {
+		return nil
+	}
+	var list []any
+	for _, name := range names {
+		list = append(list, name)
+	}
+	d.values[namespacesKey] = list
+	d.Notes = append(d.Notes, "like the last Moor of this namespace, it deploys only to "+strings.Join(names, ", "))
 	return nil
 }
 

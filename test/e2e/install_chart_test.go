@@ -239,6 +239,28 @@ func TestInstallChartKeepsSettingsAndIdentity(t *testing.T) {
 	s.has("ConfigMap/_control_/moor-installation", "{.data.installationID}", s.name)
 }
 
+func TestInstallChartWidensNothingUnasked(t *testing.T) {
+	s := beginEmpty(t)
+	const record, settings, wide = "ConfigMap/_control_/moor-installation", "ConfigMap/_control_/moor-cm", "ClusterRole/moor:_control_"
+	const limited, attached = "namespaces: [_name_]", "agent: {enabled: true, attach: true}"
+	s.add(thing("v1", "ConfigMap", "argocd-cm", "metadata: {namespace: _control_}", "data: {installationID: _name_}"))
+	s.installChart(limited, attached, "installationID: ''", "settings: {limits.objects: 7, limits.renderTime: 3m}")
+	s.has(record, "{.data.installationID}", s.name)
+	s.chartIsRefused("is limited to the namespaces _name_", attached)
+	s.chartIsRefused("is in attach mode", limited)
+	s.installChart(limited, "agent: {attach: false}", "settings: {limits.objects: 7, limits.renderTime: 3m}")
+
+	s.helm("uninstall moor")
+	s.installChart("settings: {limits.renderTime: 4m}")
+	s.has(settings, "{.data}", `{"limits.objects":"7","limits.renderTime":"4m"}`)
+	s.has(record, "{.data.namespaces}", s.name)
+	s.exist("RoleBinding/moor:_control_")
+	s.absent(wide)
+	s.installChart("namespaces: []")
+	s.exist(wide)
+	s.has(settings, "{.data}", `{"limits.objects":"7"}`)
+}
+
 func TestInstallChartProxyAndAuthorities(t *testing.T) {
 	s, ca, through := beginEmpty(t), certs.New(t), proxy.Start(t)
 	through.RequireAuth("ada", gitPassword)

@@ -92,10 +92,17 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 	d.moor(exitError, "uninstall"+here, "has no release")
 
 	// The next installation knows the apps' objects as its own.
-	d.moor(exitSame, installFirst+" --namespaces _name_"+here, `the installationID is "_control_"`)
+	d.moor(exitSame, installFirst+here, `the installationID is "_control_"`, "it deploys only to _name_")
 	s.runInstalled()
 	s.ship(app(configMap("b")).and(without("a")))
 	s.goes("ConfigMap/a")
+
+	// It has the settings and the bounds of the last one, until it is told otherwise.
+	d.moor(exitSame, "upgrade"+here, "nothing to change")
+	d.moor(exitError, "upgrade --reset-values --image registry.invalid/moor:v1.0.0"+here, "is limited to the namespaces _name_")
+	s.absent("ClusterRole/moor:_control_")
+	d.moor(exitSame, "upgrade --set namespaces=null --no-backup"+here, "+ create ClusterRole moor:_control_")
+	s.has("ConfigMap/_control_/moor-cm", `{.data.massDeletion\.objects}`, "25")
 }
 
 func TestInstallAndHelmFollowEachOther(t *testing.T) {
@@ -215,6 +222,12 @@ func TestInstallOneOfTwoMoorsBreaksAlone(t *testing.T) {
 	goesOn("uninstalled")
 	prod.has(moorSet, "{.metadata.generation}", version)
 	dev.exist(dev.ref())
+
+	// Its objects still bear its id. A Moor that was killed has not given up its Lease.
+	dev.runKubectl("delete lease moor -n _control_")
+	p.moor(exitChanged, "upgrade -n _control_ --dry-run --installation-id "+dev.control, "a Moor that was uninstalled from namespace "+dev.control)
+	dev.add(thing("v1", "ConfigMap", "argocd-cm", "metadata: {namespace: _control_}", "data: {installationID: _control_, application.resourceTrackingMethod: label}"))
+	p.moor(exitSame, "upgrade"+here, "argocd-cm in namespace "+dev.control+" has application.resourceTrackingMethod: label")
 }
 
 func TestInstallNeedsOnlyItsNamespaces(t *testing.T) {

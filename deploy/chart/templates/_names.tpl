@@ -17,6 +17,20 @@ moor:{{ .Release.Namespace }}
 {{- .Values.installationID | default (include "moor.sharedID" .) -}}
 {{- end -}}
 
+{{/* A key of the live moor-installation, which outlasts an uninstall. Takes the root and the key. */}}
+{{- define "moor.recorded" -}}
+{{- dig "data" (last .) "" (lookup "v1" "ConfigMap" (first .).Release.Namespace "moor-installation") | trim -}}
+{{- end -}}
+
+{{/* The namespaces that Moor is limited to, with commas between them. With no value they are those that it has had. */}}
+{{- define "moor.namespaces" -}}
+{{- if kindIs "invalid" .Values.namespaces -}}
+{{- include "moor.recorded" (list . "namespaces") | nospace -}}
+{{- else -}}
+{{- .Values.namespaces | sortAlpha | join "," -}}
+{{- end -}}
+{{- end -}}
+
 {{- define "moor.account" -}}
 {{- .Values.serviceAccount.name | default (include "moor.name" .) -}}
 {{- end -}}

@@ -35,7 +35,16 @@
 {{- end -}}
 {{- end -}}
 
-{{- $had := dig "data" "installationID" "" (lookup "v1" "ConfigMap" .Release.Namespace "moor-installation") -}}
+{{- /* An upgrade that has forgotten the earlier values must not widen Moor's rights. */ -}}
+{{- $namespaces := include "moor.namespaces" . -}}
+{{- if and .Release.IsUpgrade $namespaces (kindIs "invalid" $v.namespaces) -}}
+{{- fail (printf "this Moor is limited to the namespaces %[1]s, and the values no longer say so. Add --set 'namespaces={%[1]s}'; to really give it the whole cluster, give a file of values with namespaces: []" $namespaces) -}}
+{{- end -}}
+{{- if and .Release.IsUpgrade (kindIs "invalid" $v.agent.attach) (eq (include "moor.recorded" (list . "attach")) "true") -}}
+{{- fail "this Moor is in attach mode, and the values no longer say so. Add --reuse-values; to really end it and let Moor write, run moor upgrade --take-over, or set agent.attach=false" -}}
+{{- end -}}
+
+{{- $had := include "moor.recorded" (list . "installationID") -}}
 {{- if and $had (not (include "moor.installationID" .)) -}}
 {{- fail (printf "this Moor marks its objects with the installationID %q, and would lose sight of them. Set that value; to really drop it, first remove it from the ConfigMap moor-installation" $had) -}}
 {{- end -}}
@@ -48,7 +57,7 @@
 {{- if $v.rbac.create -}}
 {{- $id := include "moor.installationID" . -}}
 {{- $roles := list -}}
-{{- range $v.namespaces -}}
+{{- range splitList "," $namespaces | compact -}}
 {{- $roles = concat $roles ((lookup "rbac.authorization.k8s.io/v1" "Role" . "").items | default list) -}}
 {{- else -}}
 {{- $roles = (lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "").items | default list -}}

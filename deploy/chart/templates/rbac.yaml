@@ -45,7 +45,7 @@ metadata:
 {{- end -}}
 {{- $id := include "moor.installationID" . -}}
 {{- $shared := include "moor.sharedName" . -}}
-{{- range $namespace := .Values.namespaces | default (list "") }}
+{{- range $namespace := include "moor.namespaces" . | splitList "," | compact | default (list "") }}
 {{- $kind := ternary "ClusterRole" "Role" (empty $namespace) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

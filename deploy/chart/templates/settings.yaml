@@ -9,8 +9,9 @@ metadata:
   annotations:
     helm.sh/resource-policy: keep
 data:
-  installationID: {{ .Values.installationID | quote }}
-  namespaces: {{ .Values.namespaces | sortAlpha | join "," | quote }}
+  installationID: {{ include "moor.installationID" . | quote }}
+  namespaces: {{ include "moor.namespaces" . | quote }}
+  attach: {{ .Values.agent.attach | default false | quote }}
 {{- /* A moor-cm that the user keeps is left alone. One that is the release's stays in it, or its last key could not be removed. */ -}}
 {{- $existing := lookup "v1" "ConfigMap" .Release.Namespace "moor-cm" -}}
 {{- $owned := eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $existing) .Release.Name -}}
@@ -29,6 +30,19 @@ metadata:
 {{- range $key, $value := .Values.settings }}
 {{- /* A number from a file is a float, and a large one would print with an exponent. */}}
 {{- $_ := set $data $key (ternary (int64 $value) $value (kindIs "float64" $value) | toString) }}
+{{- end }}
+{{- /* The keys that an installation finds are in no values. They stay as they are, also in upgrades, until a value names them. */}}
+{{- $live := dig "data" (dict) $existing }}
+{{- $found := dig "metadata" "annotations" "moorcd.io/inherited-keys" "" $existing | splitList "," }}
+{{- $inherited := list }}
+{{- range $key, $value := $live }}
+{{- if and (or $.Release.IsInstall (has $key $found)) (not (hasKey $data $key)) }}
+{{- $_ := set $data $key $value }}
+{{- $inherited = append $inherited $key }}
+{{- end }}
+{{- end }}
+{{- with $inherited }}
+    moorcd.io/inherited-keys: {{ join "," . | quote }}
 {{- end }}
 {{- /* Even if it is empty: without the field, Helm 3 would remove the user's own keys too. */}}
 data: {{ toJson $data }}
