@@ -162,9 +162,37 @@ func (w *world) operation(app *argo.Application, c wire.Command, expires time.Ti
 			return nil, refuse("the app was made in the agent's cluster, and the hub may sync it only to its target, or to a revision in its status")
 		}
 	}
+	if err := w.maySyncFrom(app, sync); err != nil {
+		return nil, refusal{err}
+	}
 	operation.Info = append(withoutStamp(operation.Info),
 		&argo.Info{Name: moor.CommandID, Value: c.ID}, &argo.Info{Name: moor.CommandExpires, Value: expires.UTC().Format(time.RFC3339Nano)})
 	return operation, nil
+}
+
+// maySyncFrom says which of a sync's own sources is beyond the allow-list or the hub's project, or nil. Argo CD checks only those of the spec.
+func (w *world) maySyncFrom(app *argo.Application, sync *argo.SyncOperation) error {
+	_, assigned := FromHub(app)
+	var given wire.Project
+	if project := w.projects[app.Spec.Project]; project != nil {
+		given = noted[wire.Project](project, assignedNote)
+	}
+	limits := limitsOf(w.narrowed(given.Spec))
+	limits.Project.Name = app.Spec.Project
+	for _, source := range pointersTo(sync.Source, sync.Sources) {
+		if source.RepoURL == "" {
+			// Clients leave an empty source beside a list of them.
+			continue
+		}
+		err := w.allowed().MayFetch(source.RepoURL)
+		if err == nil && assigned {
+			err = limits.Source(source.RepoURL)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func withoutStamp(infos []*argo.Info) []*argo.Info {

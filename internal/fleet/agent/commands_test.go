@@ -18,7 +18,7 @@ const history = "[{id: 3, revision: old, source: {repoURL: 'https://git.test/own
 
 func TestObey(t *testing.T) {
 	const sync, rollback = "operation: {sync: {}}", "operation: {sync: {revision: old, source: {repoURL: x}}, info: [{name: moorcd.io/rollback, value: '3'}]}"
-	commands := []string{"localApps", "commands"}
+	commands, acme := []string{"localApps", "commands"}, []string{"repositories", "https://git.test/acme/*"}
 	for name, c := range map[string]struct {
 		allow                 []string
 		local, attached, held bool
@@ -33,6 +33,10 @@ func TestObey(t *testing.T) {
 		"a sync of a held app":        {held: true, command: sync, want: "moor recover accept"},
 		"a refresh of a held app":     {held: true, command: "refresh: normal"},
 		"manifests beyond the list":   {allow: []string{"repositories", "https://git.test/**"}, command: "operation: {sync: {manifests: ['{}']}}", want: "no manifests"},
+		"a source beyond the list":    {attached: true, allow: acme, command: "operation: {sync: {source: {repoURL: 'https://git.test/far'}}}", want: "agent.allow.repositories"},
+		"one of several":              {attached: true, allow: acme, command: "operation: {sync: {sources: [{repoURL: 'https://git.test/acme/a'}, {repoURL: x}]}}", want: "agent.allow.repositories"},
+		"sources within it":           {attached: true, allow: acme, command: "operation: {sync: {sources: [{repoURL: 'https://git.test/acme/a'}]}}"},
+		"a rollback beyond it":        {allow: acme, command: rollback, want: "git.test/own"},
 		"a rollback":                  {command: rollback},
 		"one to a lost entry":         {command: "operation: {sync: {revision: other}, info: [{name: moorcd.io/rollback, value: '3'}]}", want: "entry 3"},
 		"attached, a rollback":        {attached: true, command: rollback, want: "would undo"},
@@ -59,6 +63,15 @@ func TestObey(t *testing.T) {
 				t.Errorf("it syncs %+v", op.Sync.Source)
 			}
 		})
+	}
+}
+
+func TestASyncKeepsToTheProjectsRepositories(t *testing.T) {
+	for url, want := range map[string]string{"https://git.test/acme/mall": "", "https://git.test/far": "not permitted in project hub-prod"} {
+		w, given := testWorld(t)
+		w.attached, w.assignment.Projects[0].Spec.SourceRepos = true, []string{"https://git.test/acme/*"}
+		command := decode[wire.Command](t, "{id: c1, uid: u1, operation: {sync: {source: {repoURL: '"+url+"'}}}}")
+		expect(t, w.obey(store(t, w, given), *command, noon, nil, nil), want)
 	}
 }
 
@@ -105,6 +118,18 @@ func TestCondemn(t *testing.T) {
 	if buries(wire.Tombstone{App: "shop"}, ownApp(t)) {
 		t.Error("a tombstone with no UID is for a local app")
 	}
+}
+
+func TestArgoCDIsGivenNoProtectedAppToDelete(t *testing.T) {
+	w, given := testWorld(t)
+	app, cascade := store(t, w, given), wire.Tombstone{App: "shop", UID: "u1", Finalizers: []string{argo.ResourcesFinalizerName}}
+	w.attached, app.Annotations["moorcd.io/protect"] = true, "true"
+	if expect(t, w.condemn(app, cascade), "it is protected"); len(app.Finalizers) > 0 {
+		t.Errorf("the finalizers are %q", app.Finalizers)
+	}
+	expect(t, w.condemn(app.DeepCopy(), wire.Tombstone{App: "shop", UID: "u1"}), "")
+	app.Annotations["moorcd.io/protect"] = "false"
+	expect(t, w.condemn(app, cascade), "")
 }
 
 func TestAPauseIsTakenOnceAndEndsOnlyTheHubs(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/fleet/wire"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/settings"
 )
 
@@ -40,6 +41,9 @@ func (w *world) condemn(app *argo.Application, t wire.Tombstone) error {
 	case app.DeletionTimestamp == nil:
 		if err := w.unpoliced(app.Spec.Project); err != nil {
 			return err
+		}
+		if w.attached && manifest.Marks(app.Annotations).Protected() {
+			return refuse(`the app is not deleted: it is protected in the agent's cluster, and its objects stay until its annotation %s is "false" there`, manifest.Protect)
 		}
 		if slices.Contains(record.Annotations, skipReconcile) {
 			delete(app.Annotations, skipReconcile)
