@@ -19,8 +19,11 @@ const (
 	Redis                 = "redis"
 )
 
+// SetController is the other component that keeps Moor from syncing.
+const SetController = "applicationset-controller"
+
 // Components are all that are looked for. One whose name ends with that of another comes before it.
-var Components = []string{ApplicationController, RepoServer, Redis, "applicationset-controller", "notifications-controller", "dex-server", "commit-server", "server"}
+var Components = []string{ApplicationController, RepoServer, Redis, SetController, "notifications-controller", "dex-server", "commit-server", "server"}
 
 // Part is a workload of Argo CD.
 type Part struct {
@@ -62,6 +65,8 @@ func partsAmong(objects []any) (parts []Part) {
 			add(Components[i], object)
 		case isRival && strings.Contains(rival.Name+commandsOf(rival), ApplicationController):
 			add(ApplicationController, object)
+		case isRival && strings.Contains(rival.Name+commandsOf(rival), SetController):
+			add(SetController, object)
 		case labels["app"] == "redis-ha" && labels["release"] != "":
 			redises = append(redises, object)
 		}

@@ -28,6 +28,7 @@ func TestFindsArgoCDsPartsByTheirLabels(t *testing.T) {
 			"a": stock + "name: x-repo-server", "b": stock + "name: x-server", "c": stock + "name: x-applicationset-controller",
 		}, "a repo-server, b server, c applicationset-controller"},
 		"a controller that has lost its labels": {map[string]string{"argocd-application-controller": ""}, "argocd-application-controller application-controller"},
+		"the other controller, likewise":        {map[string]string{"argocd-applicationset-controller": ""}, "argocd-applicationset-controller applicationset-controller"},
 		"others":                                {map[string]string{"a": "component: redis", "b": "name: moor, component: server", "c": stock + "component: exporter"}, ""},
 	} {
 		var objects []any

@@ -111,7 +111,7 @@ func (a *Apps) Lead(term context.Context) {
 		controller.WatchParts(term, a.Plane.Config, a.Plane.Namespace, func(parts []controller.Part, err error) {
 			last := a.argoCD.Load()
 			seen := last.next(parts, err)
-			if a.argoCD.Store(seen); last == nil || last.syncs != seen.syncs || last.stopped != seen.stopped {
+			if a.argoCD.Store(seen); last == nil || last.syncs != seen.syncs || last.unattended(a.Attached) != seen.unattended(a.Attached) {
 				a.changed.raise()
 			}
 			sighted.raise()
@@ -135,7 +135,7 @@ func (a *Apps) look(given assignment) *world {
 	plane, argoCD := a.Plane, a.argoCD.Load()
 	w := &world{
 		// While Argo CD runs, it is what syncs the apps, whether or not the agent was told so.
-		namespace: plane.Namespace, attached: a.Attached || argoCD.syncs, unattended: a.Attached && argoCD.stopped,
+		namespace: plane.Namespace, attached: a.Attached || argoCD.syncs, unattended: argoCD.unattended(a.Attached),
 		config: plane.Current(), hold: plane.RestoreHold(),
 		now: time.Now(), assignment: given, apps: map[string]*argo.Application{}, projects: map[string]*argo.AppProject{},
 		policed: func(project string) bool { _, version := plane.Policies(project); return version != "" },
@@ -161,7 +161,7 @@ type session struct {
 
 func backoff(last time.Duration) time.Duration { return min(max(2*last, firstPause), longestPause) }
 
-// run exchanges whenever either side has news, and takes in each answer. So nothing is put back while the hub is away.
+// run exchanges whenever either side has news or a report is due, and takes in each answer. So nothing is put back while the hub is away.
 func (s *session) run(ctx context.Context) {
 	nudged, pace := s.Client.Nudged(wire.AppsTopic), flowcontrol.NewTokenBucketRateLimiter(exchangesPerSecond, exchangeBurst)
 	var pause time.Duration
@@ -185,6 +185,7 @@ func (s *session) run(ctx context.Context) {
 		case <-ctx.Done():
 		case <-nudged:
 		case <-retry:
+		case <-time.After(wait.Jitter(wire.ReportEvery*3/4, 0.25)):
 		case <-changed:
 			select {
 			case <-ctx.Done():

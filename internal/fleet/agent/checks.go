@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -22,8 +23,10 @@ type outcome struct {
 type sighting struct {
 	parts []controller.Part
 	err   error
-	// syncs says that the application controller runs or is restarting, and stopped that it is there and has no ready pod.
+	// syncs says that the application controller runs or is restarting, and stopped that it is known to have no ready pod.
 	syncs, stopped bool
+	// generates says that the ApplicationSet controller runs or is restarting, which keeps Moor's controllers from running too.
+	generates bool
 }
 
 func (a *Apps) addChecks() {
@@ -97,12 +100,31 @@ func (s *sighting) judge(component, namespace string) checkup.Finding {
 
 // next returns the sighting that follows one, which may be nil. A controller whose pod restarts has not handed over.
 func (s *sighting) next(parts []controller.Part, err error) *sighting {
-	var found bool
-	var ready, replicas int32
-	for _, p := range parts {
-		if p.Component == controller.ApplicationController {
-			found, ready, replicas = true, ready+p.Ready, replicas+p.Replicas
+	last := cmp.Or(s, &sighting{})
+	runs := func(component string, ran bool) (ready, running bool) {
+		for _, p := range parts {
+			if p.Component == component {
+				ready, running = ready || p.Ready > 0, running || ran && p.Replicas > 0
+			}
 		}
+		return ready, ready || running || ran && err != nil
 	}
-	return &sighting{parts: parts, err: err, stopped: found && ready == 0, syncs: ready > 0 || s != nil && s.syncs && (replicas > 0 || err != nil)}
+	ready, syncs := runs(controller.ApplicationController, last.syncs)
+	_, generates := runs(controller.SetController, last.generates)
+	return &sighting{parts: parts, err: err, syncs: syncs, stopped: !ready && err == nil, generates: generates}
+}
+
+// unattended says why neither Argo CD nor Moor reconciles apps, or "". attached says that Moor never does.
+func (s *sighting) unattended(attached bool) string {
+	switch {
+	case s.stopped && (attached || s.syncs):
+		return "Argo CD's application controller has no ready pod"
+	case attached || s.syncs:
+		return ""
+	case s.err != nil:
+		return "The agent cannot tell whether Argo CD runs, and stands back"
+	case s.generates:
+		return "The agent stands back while Argo CD's ApplicationSet controller runs, and Argo CD's application controller has no ready pod"
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -30,5 +31,34 @@ func TestChecksOfArgoCDsParts(t *testing.T) {
 	restarting := seen.next([]controller.Part{{Component: controller.ApplicationController, Replicas: 1}}, nil)
 	if down := restarting.next([]controller.Part{{Component: controller.ApplicationController}}, nil); !restarting.syncs || !restarting.stopped || down.syncs {
 		t.Errorf("restarting: %+v; scaled down: %+v", restarting, down)
+	}
+}
+
+func TestWhenNothingReconciles(t *testing.T) {
+	part := func(component string, replicas, ready int32) []controller.Part {
+		return []controller.Part{{Component: component, Replicas: replicas, Ready: ready}}
+	}
+	const apps, sets = controller.ApplicationController, controller.SetController
+	var seen *sighting
+	for i, step := range []struct {
+		parts           []controller.Part
+		err             error
+		attached, alone bool
+	}{
+		{nil, nil, true, false},
+		{nil, errors.New("forbidden"), false, true},
+		{part(apps, 1, 0), nil, true, false},
+		{append(part(apps, 1, 1), part(sets, 1, 1)...), nil, false, false},
+		{part(sets, 1, 1), nil, true, true},
+		// Each restarts, and is then scaled down.
+		{part(sets, 1, 0), nil, true, true},
+		{part(sets, 0, 0), nil, true, false},
+		{part(apps, 1, 1), nil, false, false},
+		{part(apps, 1, 0), nil, true, true},
+		{part(apps, 0, 0), nil, true, false},
+	} {
+		if seen = seen.next(step.parts, step.err); (seen.unattended(true) != "") != step.attached || (seen.unattended(false) != "") != step.alone {
+			t.Errorf("step %d: attached %q, otherwise %q", i, seen.unattended(true), seen.unattended(false))
+		}
 	}
 }

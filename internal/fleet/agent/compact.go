@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -110,8 +111,14 @@ func compactStatus(app *argo.Application, given *wire.App) argo.ApplicationStatu
 // quotations returns what a message may quote of some sources, each with its mask. Argo CD's have Helm's whole command line.
 func quotations(sources []*argo.ApplicationSource) (pairs [][2]string) {
 	for _, s := range sources {
-		if plain := manifest.RedactURL(s.RepoURL); plain != s.RepoURL {
-			pairs = append(pairs, [2]string{s.RepoURL, plain})
+		for _, address := range addressesOf(s) {
+			if plain := manifest.RedactURL(address); plain != address {
+				pairs = append(pairs, [2]string{address, plain})
+			}
+			if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
+				// Go's HTTP client masks only the password, and the name may be a token.
+				pairs = append(pairs, [2]string{strings.Replace(address, parsed.User.String()+"@", parsed.User.Username()+":***@", 1), manifest.RedactURL(address)})
+			}
 		}
 		for i := 0; s.Helm != nil && i < len(s.Helm.Parameters); i++ {
 			if p := s.Helm.Parameters[i]; p.Value != "" {
@@ -120,5 +127,19 @@ func quotations(sources []*argo.ApplicationSource) (pairs [][2]string) {
 			}
 		}
 	}
+	// One may begin with another.
+	slices.SortStableFunc(pairs, func(a, b [2]string) int { return len(b[0]) - len(a[0]) })
 	return pairs
+}
+
+// addressesOf returns the URLs in a source.
+func addressesOf(s *argo.ApplicationSource) []string {
+	var files []string
+	if s.Helm != nil {
+		files = slices.Clone(s.Helm.ValueFiles)
+		for _, p := range s.Helm.FileParameters {
+			files = append(files, p.Path)
+		}
+	}
+	return append(slices.DeleteFunc(files, func(file string) bool { return !strings.Contains(file, "://") }), s.RepoURL)
 }

@@ -18,7 +18,7 @@ const (
 	partApps  = 200
 )
 
-// conditionUnattended is given to the reports of an attached agent while Argo CD does not run.
+// conditionUnattended is given to the reports while no controller reconciles the apps.
 const conditionUnattended = "ArgoCDWarning"
 
 // findings are what the last take-in has left to say, by the name of the app.
@@ -48,10 +48,8 @@ func (w *world) describe(name string, state moor.ApplicationStateSpec, f finding
 	}
 	given = w.assignment.of(app)
 	r.UID, r.Deleting, r.Status, r.State = uid, app.DeletionTimestamp != nil, compactStatus(app, given), state
-	if w.unattended {
-		r.Status.Conditions = append(r.Status.Conditions, argo.ApplicationCondition{
-			Type: conditionUnattended, Message: "Argo CD's application controller has no ready pod, so nothing syncs this app and its status may be out of date",
-		})
+	if w.unattended != "" {
+		disclaim(&r.Status, w.unattended)
 	}
 	if given == nil {
 		r.Labels, r.Spec = app.Labels, compactSpec(&app.Spec)
@@ -71,6 +69,20 @@ func (w *world) describe(name string, state moor.ApplicationStateSpec, f finding
 		}
 	}
 	return r, true
+}
+
+// disclaim takes back what a status says of the present, since nothing keeps that current.
+func disclaim(status *argo.ApplicationStatus, why string) {
+	status.Sync.Status, status.Health = argo.SyncStatusCodeUnknown, argo.AppHealthStatus{Status: argo.HealthStatusUnknown}
+	for i := range status.Resources {
+		resource := &status.Resources[i]
+		if resource.Health = nil; !resource.Hook {
+			resource.Status = argo.SyncStatusCodeUnknown
+		}
+	}
+	status.Conditions = append(status.Conditions, argo.ApplicationCondition{
+		Type: conditionUnattended, Message: why + ", so nothing syncs this app and its status may be out of date",
+	})
 }
 
 // answers reports whether an app's status speaks of its present spec.

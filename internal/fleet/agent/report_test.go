@@ -15,7 +15,8 @@ import (
 )
 
 func TestAReportHasNoSecretAndNoManifest(t *testing.T) {
-	const source = `{repoURL: 'https://u:SECRET@git.test/own', helm: {values: SECRET, valuesObject: {k: SECRET}, valueFiles: ['https://u:SECRET@x.test/v'], parameters: [{name: password, value: SECRET}]},
+	const source = `{repoURL: 'https://u:SECRET@git.test/own', helm: {values: SECRET, valuesObject: {k: SECRET}, valueFiles: ['https://SECRET:SECRET@x.test/v', 'https://u:SECRET@git.test/own/v?token=SECRET'],
+		fileParameters: [{name: f, path: 'https://SECRET@x.test/f'}], parameters: [{name: password, value: SECRET}]},
 		kustomize: {patches: [{patch: SECRET}]}, directory: {jsonnet: {extVars: [{name: k, value: SECRET}]}}, plugin: {env: [{name: k, value: SECRET}]}}`
 	w, _ := testWorld(t)
 	w.assignment = assignment{}
@@ -25,7 +26,9 @@ spec: {source: $, sources: [$], info: [{name: k, value: SECRET}]}
 status:
   sync: {comparedTo: {source: $, sources: [$]}}
   history: [{source: $, sources: [$]}]
-  conditions: [{type: ComparisonError, message: 'helm template --set password=SECRET from https://u:SECRET@git.test/own'}]
+  conditions: [{type: ComparisonError, message: 'helm template --set password=SECRET from https://u:SECRET@git.test/own'},
+    {type: ComparisonError, message: '--values https://SECRET:SECRET@x.test/v --values https://u:SECRET@git.test/own/v?token=SECRET'},
+    {type: ComparisonError, message: '--set-file f=https://SECRET@x.test/f: Get "https://SECRET:***@x.test/v"'}]
   operationState: {operation: {sync: {manifests: [SECRET], source: $, sources: [$]}}, syncResult: {source: $, sources: [$]}}`, "$", strings.Join(strings.Fields(source), " "))))
 	before := wire.Digest(w.apps["shop"])
 	report, _ := w.describe("shop", moor.ApplicationStateSpec{}, findings{})
@@ -38,6 +41,16 @@ status:
 	w.config.Settings.Agent.LocalApps = 0
 	if _, told := w.describe("shop", moor.ApplicationStateSpec{}, findings{}); told {
 		t.Error("a local app is reported against the allow-list")
+	}
+}
+
+func TestAStatusThatNothingKeepsIsUnknown(t *testing.T) {
+	w, _ := testWorld(t)
+	w.assignment, w.unattended = assignment{}, "Nothing runs"
+	w.apps["shop"] = ownApp(t, "status: {sync: {status: Synced}, health: {status: Healthy}, resources: [{status: Synced, health: {status: Healthy}}]}")
+	report, _ := w.describe("shop", moor.ApplicationStateSpec{}, findings{})
+	if text, _ := json.Marshal(report); strings.Contains(string(text), "Synced") || strings.Contains(string(text), "Healthy") || !strings.Contains(string(text), "Nothing runs, so") {
+		t.Errorf("the report is %s", text)
 	}
 }
 

@@ -16,8 +16,8 @@ type world struct {
 	namespace string
 	// attached says that Argo CD syncs the apps.
 	attached bool
-	// unattended says that its application controller is known not to run.
-	unattended bool
+	// unattended is why no controller reconciles them, or "".
+	unattended string
 	config     *control.Snapshot
 	hold       *guard.Hold
 	now        time.Time

@@ -67,6 +67,11 @@ func (t *term) answer(p *peer, report *wire.Report, now time.Time) *wire.Orders 
 	if !known {
 		return &wire.Orders{}
 	}
+	if p.reported.IsZero() {
+		// From now on each review plans the next.
+		t.stir(p.name)
+	}
+	p.reported = now
 	if p.dropped && !p.warned {
 		p.warned = true
 		t.log.Warn("an agent reports more apps of its own than the hub shows", "agent", p.name, "apps", maxLocal, "bytes", maxLocalBytes)

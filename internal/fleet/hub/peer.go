@@ -14,8 +14,12 @@ import (
 	"github.com/moorcd/moor/internal/fleet/wire"
 )
 
-// reportPatience is how long a connected agent may take to report before its apps turn Unknown.
-const reportPatience = time.Minute
+const (
+	// reportPatience is how long a connected agent may take to report before its apps turn Unknown.
+	reportPatience = time.Minute
+	// reportLife is how long its reports count once no more arrive.
+	reportLife = 3 * wire.ReportEvery
+)
 
 // peer is what a term knows of one Agent.
 type peer struct {
@@ -24,6 +28,8 @@ type peer struct {
 
 	mu sync.Mutex
 	reports
+	// reported is when the last of them was taken.
+	reported time.Time
 	// offered are the apps that the last assignment lets the agent make. sure says that its last report was made under that assignment.
 	offered []types.UID
 	sure    bool
@@ -70,18 +76,41 @@ func (t *term) contact(p *peer, now time.Time) contact {
 		return contact{touch: missing}
 	case presence.Known && !presence.Connected:
 		return contact{touch: silent, admitted: agent.Status.Key != nil, revoked: agent.Status.State == moor.AgentRevoked, lastSeen: presence.LastSeen}
-	case p.whole:
-		return contact{touch: heard}
-	case !p.since.IsZero() && now.Sub(p.since) >= reportPatience:
-		return contact{touch: mute}
 	}
-	return contact{touch: awaited}
+	return contact{touch: p.touch(now)}
 }
 
 // lacks is called with p.mu held.
 func (p *peer) lacks(app *argo.Application) bool {
 	e := p.entries[app.Name]
 	return p.whole && p.sure && !slices.Contains(p.offered, app.UID) && (!e.present() || e.uid != app.UID)
+}
+
+// forget drops all that the agent has said and been told, so that it reports all again. p is locked.
+func (p *peer) forget() {
+	p.reports, p.reported, p.offered, p.sure, p.told, p.pushed, p.since = reports{}, time.Time{}, nil, false, "", nil, time.Time{}
+}
+
+// expire forgets reports that are too old, which leaves the agent mute, and reports whether it has. p is locked.
+func (p *peer) expire(now time.Time) bool {
+	last := p.reported
+	if last.IsZero() || now.Sub(last) < reportLife {
+		return false
+	}
+	p.forget()
+	p.since = last
+	return true
+}
+
+// touch is how the hub stands with an agent that is not known to be away. p is locked.
+func (p *peer) touch(now time.Time) touch {
+	switch {
+	case p.whole:
+		return heard
+	case !p.since.IsZero() && now.Sub(p.since) >= reportPatience:
+		return mute
+	}
+	return awaited
 }
 
 // review follows an agent's presence, and nudges it if it has other orders than it was last told.
@@ -93,11 +122,11 @@ func (t *term) review(name string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
+	expired := p.expire(now)
 	contact := t.contact(p, now)
 	switch {
 	case contact.touch == silent:
-		// Whatever has happened meanwhile, it reports all again.
-		p.reports, p.offered, p.sure, p.told, p.pushed, p.since = reports{}, nil, false, "", nil, time.Time{}
+		p.forget()
 	case contact.touch == heard:
 		if p.since = (time.Time{}); fingerprint(t.orders(p, now)) != p.told {
 			t.link.Nudge(name, wire.AppsTopic)
@@ -109,7 +138,10 @@ func (t *term) review(name string) {
 		}
 		t.stirred.AddAfter(fair.Prompt, name, p.since.Add(reportPatience).Sub(now))
 	}
-	if contact.touch != p.shown.touch || contact.admitted != p.shown.admitted || contact.revoked != p.shown.revoked {
+	if !p.reported.IsZero() {
+		t.stirred.AddAfter(fair.Prompt, name, p.reported.Add(reportLife).Sub(now))
+	}
+	if expired || contact.touch != p.shown.touch || contact.admitted != p.shown.admitted || contact.revoked != p.shown.revoked {
 		p.shown = contact
 		t.due.Add(fair.Bulk, t.byAgent.of(name)...)
 		for local, e := range p.entries {

@@ -17,6 +17,9 @@ var Exchange = link.Op[Report, Orders]{Name: "apps/exchange"}
 // AppsTopic is nudged when an agent's Orders have changed.
 const AppsTopic = "apps"
 
+// ReportEvery is the longest that an agent rests between two reports. One with no news tells the hub that the last still holds.
+const ReportEvery = time.Minute
+
 // Report is what an agent says of its apps. The hub answers with Orders.
 type Report struct {
 	// Assigned is the digest of the Assignment that the agent last took in, or "".
