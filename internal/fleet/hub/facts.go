@@ -141,8 +141,12 @@ func (t *term) orders(p *peer, now time.Time) *wire.Orders {
 		if app := t.origin(name, e.uid); app != nil {
 			to := app.Spec.Destination
 			found, err := current.Clusters.Find(to.Server, to.Name, projectOf(app))
-			settled := err == nil && found.Server != cluster.Server && !hold.Holds(guardKey(app)) && !application.Skipped(app)
-			leavers = append(leavers, leaver{app, settled})
+			project, errProject := t.plane.ProjectFor(projectOf(app), app.Namespace)
+			leavers = append(leavers, leaver{
+				app: app, pause: t.plane.State(app).Pause, held: hold.Holds(guardKey(app)) || application.Skipped(app),
+				settled: err == nil && errProject == nil && found.Server != cluster.Server && (!found.Local() || current.Settings.InClusterEnabled) &&
+					receives(found, t.agent(found.Name), project, to.Namespace),
+			})
 			t.amend(keyOf(app), func(n *note) { n.leaving = p.name })
 		}
 	}

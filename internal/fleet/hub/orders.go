@@ -10,6 +10,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
+	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/depend"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/fleet/wire"
@@ -30,9 +31,24 @@ type world struct {
 
 // leaver is an app that an agent still has, and that now has another destination.
 type leaver struct {
-	app *argo.Application
-	// settled says that the new destination exists, and that nothing holds the app.
-	settled bool
+	app   *argo.Application
+	pause *moor.Pause
+	// settled says that the new destination can take the app, and held that the agent is to be told nothing new of it.
+	settled, held bool
+}
+
+// dropped reports whether the agent is to let go of the app, and leave its objects.
+func (l leaver) dropped() bool {
+	return !l.held && (l.settled || l.app.DeletionTimestamp != nil && !slices.ContainsFunc(l.app.Finalizers, application.IsCascadeFinalizer))
+}
+
+// receives reports whether an app can be run in a cluster. agent is the cluster's, or nil if it is no agent.
+func receives(cluster settings.Cluster, agent *moor.Agent, project *argo.AppProject, namespace string) bool {
+	if cluster.Agent && (agent == nil || agent.Status.Key == nil || agent.Status.State == moor.AgentRevoked) ||
+		project.Spec.PermitOnlyProjectScopedClusters && cluster.Project != project.Name {
+		return false
+	}
+	return gate.Limits{Project: project, Server: cluster.Server, Name: cluster.Name}.Destination(namespace) == nil
 }
 
 // orders returns all that an agent is to be told. pushed are refreshes, by the name of the app.
@@ -58,9 +74,13 @@ func (w world) orders(courses []*course, leavers []leaver, pushed map[string]tic
 	}
 	slices.SortFunc(leavers, func(a, b leaver) int { return cmp.Compare(a.app.Name, b.app.Name) })
 	for _, l := range leavers {
-		if a.Apps = append(a.Apps, wire.App{Name: l.app.Name, UID: l.app.UID, Frozen: true}); l.settled {
-			orders.Tombstones = append(orders.Tombstones, wire.Tombstone{App: l.app.Name, UID: l.app.UID})
+		app := wire.App{Name: l.app.Name, UID: l.app.UID, Frozen: true}
+		if l.dropped() {
+			orders.Tombstones = append(orders.Tombstones, wire.Tombstone{App: app.Name, UID: app.UID})
+		} else {
+			app.Pause = l.pause
 		}
+		a.Apps = append(a.Apps, app)
 	}
 	a.Projects, a.Policies = w.limits(live)
 	a.Credentials = w.credentials(live)

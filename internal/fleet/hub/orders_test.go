@@ -64,9 +64,60 @@ func TestAnAppThatMovesTakesNoObjectAlong(t *testing.T) {
 	app := newScene(t).app
 	app.Finalizers = []string{argo.ResourcesFinalizerName}
 	for settled, want := range map[bool]string{true: "[{web u1 []  <nil>}]", false: "[]"} {
-		orders := plainWorld().orders(nil, []leaver{{app, settled}}, nil)
+		orders := plainWorld().orders(nil, []leaver{{app: app, settled: settled}}, nil)
 		if got := fmt.Sprint(orders.Tombstones); got != want || !orders.Assignment.Apps[0].Frozen {
 			t.Errorf("settled %t: got %s and %+v", settled, got, orders.Assignment)
+		}
+	}
+}
+
+func TestAnAppWithNowhereToGoCanBePausedAndLetGo(t *testing.T) {
+	for name, c := range map[string]struct {
+		deleted, held, dropped bool
+		finalizers             []string
+	}{
+		"as it is":                 {},
+		"deleted with no cascade":  {deleted: true, dropped: true},
+		"deleted with its objects": {deleted: true, finalizers: []string{argo.ResourcesFinalizerName}},
+		"deleted before a restore": {deleted: true, held: true},
+	} {
+		app := newScene(t).app
+		if app.Finalizers = append(app.Finalizers, c.finalizers...); c.deleted {
+			app.DeletionTimestamp = new(metav1.Now())
+		}
+		orders := plainWorld().orders(nil, []leaver{{app: app, pause: &moor.Pause{Reason: "typo"}, held: c.held}}, nil)
+		if given := orders.Assignment.Apps[0]; (len(orders.Tombstones) == 1) != c.dropped || (given.Pause == nil) != c.dropped {
+			t.Errorf("%s: got %v and %+v", name, orders.Tombstones, given)
+		}
+	}
+}
+
+func TestAnAppMovesOnlyToWhereItCanRun(t *testing.T) {
+	edge, plain := settings.Cluster{Name: "edge", Server: "agent://edge", Agent: true}, settings.Cluster{Name: "plain", Server: "https://plain.example"}
+	var enrolled, revoked moor.Agent
+	if err := json.Unmarshal([]byte(`{"status": {"key": {}}}`), &enrolled); err != nil {
+		t.Fatal(err)
+	}
+	revoked.Status.Key, revoked.Status.State = enrolled.Status.Key, moor.AgentRevoked
+	for name, c := range map[string]struct {
+		cluster      settings.Cluster
+		agent        *moor.Agent
+		permitted    string
+		scoped, want bool
+	}{
+		"an agent":                    {edge, &enrolled, "*", false, true},
+		"one that has never enrolled": {edge, &moor.Agent{}, "*", false, false},
+		"one that is revoked":         {edge, &revoked, "*", false, false},
+		"one that is forbidden":       {edge, &enrolled, "plain", false, false},
+		"a cluster":                   {plain, nil, "plain", false, true},
+		"a forbidden cluster":         {plain, nil, "edge", false, false},
+		"one of no project":           {plain, nil, "*", true, false},
+	} {
+		project := &argo.AppProject{ObjectMeta: metav1.ObjectMeta{Name: "prod"}, Spec: argo.AppProjectSpec{
+			Destinations: []argo.ApplicationDestination{{Name: c.permitted, Namespace: "shop"}}, PermitOnlyProjectScopedClusters: c.scoped,
+		}}
+		if got := receives(c.cluster, c.agent, project, "shop"); got != c.want {
+			t.Errorf("%s: got %t", name, got)
 		}
 	}
 }

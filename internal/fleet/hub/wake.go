@@ -39,9 +39,10 @@ func (h *Hub) listen() {
 	})
 	h.plane.Agents.OnChange(func(before, after *moor.Agent) {
 		agent := cmp.Or(after, before)
-		if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation {
+		if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation ||
+			(before.Status.Key == nil) != (after.Status.Key == nil) {
 			h.leading(func(t *term) { t.wakeAgent(agent.Name, nil) })
-		} else if before.Status.State != after.Status.State || (before.Status.Key == nil) != (after.Status.Key == nil) {
+		} else if before.Status.State != after.Status.State {
 			h.leading(func(t *term) { t.stir(agent.Name) })
 		}
 	})
