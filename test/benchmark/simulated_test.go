@@ -66,7 +66,7 @@ func (s *simulated) start() {
 				if again = nil; step(ctx) != nil {
 					again = time.After(10 * time.Second)
 				} else if topic == wire.AppsTopic {
-					again = time.After(time.Minute)
+					again = time.After(wire.ReportEvery)
 				}
 			}
 		})

@@ -164,12 +164,14 @@ func (a *Agent) advance(ctx context.Context) (*appsv1.Deployment, error) {
 	if err != nil || courseOf(d).Phase != moor.UpgradeRolling {
 		return d, err
 	}
-	c, image, ended := conclude(d, courseOf(d))
+	c, image, ended := conclude(d, courseOf(d), time.Now())
 	if !ended {
 		return d, nil
 	}
 	if d, err = a.own.write(ctx, d, c, image); err == nil {
 		a.log.Info("the upgrade has ended", "image", c.To, "phase", c.Phase, "message", c.Message)
+	} else if ctx.Err() == nil && !apierrors.IsConflict(err) {
+		a.log.Warn("cannot end the upgrade", "error", err)
 	}
 	return d, err
 }
@@ -178,7 +180,7 @@ func (a *Agent) advance(ctx context.Context) (*appsv1.Deployment, error) {
 func (a *Agent) begin(ctx context.Context, d *appsv1.Deployment, order *wire.UpgradeOrder) wire.UpgradeReport {
 	image, err := a.vet(ctx, d, order)
 	if err == nil {
-		c := course{ID: order.ID, From: containerOf(d).Image, To: image, Phase: moor.UpgradeRolling}
+		c := course{ID: order.ID, From: containerOf(d).Image, To: image, Began: time.Now().UTC().Truncate(time.Second), Phase: moor.UpgradeRolling}
 		if _, err = a.own.write(ctx, d, c, image); err == nil {
 			a.log.Info("upgrading", "from", c.From, "to", c.To)
 			return wire.UpgradeReport{}

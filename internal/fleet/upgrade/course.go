@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -30,6 +31,7 @@ type course struct {
 	ID      string            `json:"id"`
 	From    string            `json:"from"`
 	To      string            `json:"to"`
+	Began   time.Time         `json:"began"`
 	Phase   moor.UpgradePhase `json:"phase"`
 	Message string            `json:"message,omitempty"`
 }
@@ -66,10 +68,11 @@ func rolledOut(d *appsv1.Deployment) bool {
 	return s.ObservedGeneration >= d.Generation && wanted > 0 && s.Replicas == wanted && s.UpdatedReplicas == wanted && s.AvailableReplicas == wanted
 }
 
-func overdue(d *appsv1.Deployment) bool {
-	return d.Status.ObservedGeneration >= d.Generation && slices.ContainsFunc(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
-		return c.Type == appsv1.DeploymentProgressing && c.Status == corev1.ConditionFalse && c.Reason == "ProgressDeadlineExceeded"
-	})
+// patience returns how long all pods together may take. The agent keeps the time itself: Kubernetes times no rollout out while
+// the condition Progressing still speaks of the last one.
+func patience(d *appsv1.Deployment) time.Duration {
+	seconds, pods := *cmp.Or(d.Spec.ProgressDeadlineSeconds, new(int32(600))), max(*cmp.Or(d.Spec.Replicas, new(int32)), 1)
+	return time.Duration(seconds) * time.Duration(pods) * time.Second
 }
 
 // unsafe says why a change of the Deployment's image might stop the old pod before the new one has reached the hub, or nil.
@@ -92,16 +95,15 @@ func unsafe(d *appsv1.Deployment) error {
 }
 
 // conclude returns how a course that is rolling ends, and the image that the Deployment is to have then. ended is false while it goes on.
-func conclude(d *appsv1.Deployment, c course) (next course, image string, ended bool) {
+func conclude(d *appsv1.Deployment, c course, now time.Time) (next course, image string, ended bool) {
 	switch image = containerOf(d).Image; {
 	case image != c.To:
 		c.Phase, c.Message = moor.UpgradeFailed, "someone gave the Deployment another image meanwhile, which is left as it is"
 	case rolledOut(d):
 		c.Phase = moor.UpgradeDone
-	case overdue(d):
+	case now.Sub(c.Began) > patience(d):
 		c.Phase, image = moor.UpgradeFailed, c.From
-		c.Message = fmt.Sprintf("the new pod did not start and reach the hub within %d s, so the old image is back; see: kubectl -n %s get events",
-			*cmp.Or(d.Spec.ProgressDeadlineSeconds, new(int32)), d.Namespace)
+		c.Message = fmt.Sprintf("the new pod did not start and reach the hub within %s, so the old image is back; see: kubectl -n %s get events", patience(d), d.Namespace)
 	default:
 		return c, image, false
 	}

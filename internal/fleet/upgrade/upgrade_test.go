@@ -29,17 +29,18 @@ spec: {strategy: {rollingUpdate: {maxUnavailable: 0}}, template: {spec: {contain
 }
 
 func TestHowAnUpgradeEnds(t *testing.T) {
-	const late = "conditions: [{type: Progressing, status: 'False', reason: ProgressDeadlineExceeded}]"
+	const late = "spec: {progressDeadlineSeconds: 59}"
+	began := time.Unix(0, 0)
 	for changes, want := range map[string]string{
-		"{}":                                            "Done new",
-		"status: {observedGeneration: 1}":               "Rolling new",
-		"status: {replicas: 2}":                         "Rolling new",
-		"status: {availableReplicas: 0}":                "Rolling new",
-		"status: {replicas: 2, " + late + "}":           "Failed old",
-		"status: {observedGeneration: 1, " + late + "}": "Rolling new",
+		late:                              "Done new",
+		"status: {observedGeneration: 1}": "Rolling new",
+		"status: {replicas: 2}":           "Rolling new",
+		"status: {availableReplicas: 0}":  "Rolling new",
+		late + "\nstatus: {replicas: 2}":  "Failed old",
+		"spec: {progressDeadlineSeconds: 59, replicas: 2}":                     "Rolling new",
 		"spec: {template: {spec: {containers: [{name: moor, image: other}]}}}": "Failed other",
 	} {
-		c, image, ended := conclude(deploymentOf(t, changes), course{From: "old", To: "new", Phase: moor.UpgradeRolling})
+		c, image, ended := conclude(deploymentOf(t, changes), course{From: "old", To: "new", Began: began, Phase: moor.UpgradeRolling}, began.Add(time.Minute))
 		if got := fmt.Sprint(c.Phase, " ", image); got != want || ended == (c.Phase == moor.UpgradeRolling) {
 			t.Errorf("%s: %s, ended %t", changes, got, ended)
 		}
