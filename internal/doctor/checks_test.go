@@ -33,7 +33,8 @@ func TestCRDs(t *testing.T) {
 	p.add(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: rules.moorcd.io}, spec: {group: moorcd.io, scope: Namespaced,
 		names: {plural: rules, kind: Policy}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`)
 	p.kubectl("wait", "--for=condition=Established", "crd/rules.moorcd.io")
-	p.follow(p.in(report, doctor.Failed, "applications.argoproj.io", "not installed"), nil)
+	p.in(report, doctor.Failed, "applications.argoproj.io", "not installed")
+	p.follow(p.in(report, doctor.Failed, "appprojects.argoproj.io", "lacks"), nil)
 	p.kubectl("wait", "--for=condition=NamesAccepted=false", "crd/policies.moorcd.io")
 	if listed := p.follow(p.finds(doctor.Failed, "policies.moorcd.io", "not established", "is already in use"), nil); !strings.Contains(listed, "rules") {
 		t.Errorf("the command does not show the other CRD:\n%s", listed)
@@ -43,6 +44,8 @@ func TestCRDs(t *testing.T) {
 
 	p.kubectl("patch", "crd", "applicationsets.argoproj.io", "--type=json", "-p", `[{op: remove, path: /spec/versions/0/subresources}]`)
 	p.cures(p.finds(doctor.Failed, "applicationsets.argoproj.io", "lacks the subresource status"), nil)
+	p.kubectl("delete", "crd", "agents.moorcd.io")
+	p.cures(p.finds(doctor.Warning, "agents.moorcd.io", "not installed"), nil)
 
 	p.add("{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: last, finalizers: [example.test/keep]}, spec: {}}")
 	p.kubectl("delete", "crd", "appprojects.argoproj.io", "--wait=false")

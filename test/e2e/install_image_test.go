@@ -180,7 +180,7 @@ func (s *story) pullImage() unpackedImage {
 func (s *story) holdsOnlyWhatItNeeds(c unpackedImage) {
 	s.Helper()
 	var runnable []string
-	s.must(fs.WalkDir(os.DirFS(c.root), ".", func(file string, entry fs.DirEntry, err error) error {
+	s.must(fs.WalkDir(os.DirFS(c.root), ".", func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}

@@ -60,13 +60,13 @@ func TestVersion(t *testing.T) {
 func TestClockDoesNotComeAndGo(t *testing.T) {
 	var f Finding
 	for _, c := range []struct {
-		seconds       time.Duration
+		seconds       int
 		result, cause string
 	}{
 		{6, moor.CheckPass, ""}, {8, moor.CheckWarn, "5 seconds ahead of"}, {6, moor.CheckWarn, "5 seconds"}, {4, moor.CheckPass, ""},
 		{-63, moor.CheckFail, "a minute behind"}, {-61, moor.CheckFail, "a minute"}, {-59, moor.CheckWarn, "5 seconds behind"},
 	} {
-		f = judgeClock(c.seconds*time.Second, "the hub's", f)
+		f = judgeClock(time.Duration(c.seconds)*time.Second, "the hub's", f)
 		finds(t, f, c.result, c.cause)
 	}
 }

@@ -61,9 +61,10 @@ func ofDoctor(checks []doctor.Check, bySubject bool) Finding {
 		if bySubject {
 			cause = c.Subject + ": " + cause
 		}
-		if c.Status == doctor.Failed {
+		switch c.Status {
+		case doctor.Failed:
 			findings = append(findings, Fail(cause, remedy))
-		} else if c.Status == doctor.Warning {
+		case doctor.Warning:
 			findings = append(findings, Warn(cause, remedy))
 		}
 	}

@@ -99,11 +99,11 @@ func (r *Registry) show(ctx context.Context, name string) error {
 		return err
 	}
 	after := agent.Status
-	switch {
-	case after.State == before.State:
-	case after.State == moor.AgentConnected:
+	switch after.State {
+	case before.State:
+	case moor.AgentConnected:
 		r.plane.Events.Record(agentKind, agent, control.Event{Reason: "Connected", Message: "The agent has connected"})
-	case after.State == moor.AgentDisconnected:
+	case moor.AgentDisconnected:
 		r.plane.Events.Record(agentKind, agent, control.Event{Warning: true, Reason: "Disconnected", Message: "The agent was last heard at " + after.Since.UTC().Format(time.RFC3339)})
 	}
 	if after.Refusal != nil && !equality.Semantic.DeepEqual(after.Refusal, before.Refusal) {

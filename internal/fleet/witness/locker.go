@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// AgentSecret, in an agent's control namespace, has the key that seals its witness and the voucher of its hub.
+	// AgentSecret is in an agent's control namespace, and has the key that seals its witness and the voucher of its hub.
 	AgentSecret = "moor-agent-witness"
 	sealingKey  = "key"
 	voucherKey  = "voucher"

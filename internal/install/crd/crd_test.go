@@ -81,9 +81,10 @@ func TestDecide(t *testing.T) {
 			}
 			have, want := definition(t, c.metadata, c.stored, versions...), definition(t, printed, "", served("v1", ours))
 			got := Decide(have, want, "v1.10.0", func() ([]unstructured.Unstructured, error) {
-				if c.object == "denied" {
+				switch c.object {
+				case "denied":
 					return nil, errors.New("denied")
-				} else if c.object == "" {
+				case "":
 					return nil, nil
 				}
 				object := unstructured.Unstructured{}

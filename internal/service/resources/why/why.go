@@ -60,7 +60,7 @@ func Join(hub Facts, agent rpc.Why) rpc.Why {
 		return agent
 	}
 	w := Explain(hub)
-	w.Reasons = append(own, agent.Reasons...)
+	w.Reasons = slices.Concat(own, agent.Reasons)
 	return w
 }
 
