@@ -137,7 +137,7 @@ func TestHowLongAStandbyWaits(t *testing.T) {
 		"given up":    {held("", 2), 0},
 		"its own":     {held("self", 2), 0},
 	} {
-		e := &election{identity: "self", log: slog.New(slog.DiscardHandler)}
+		e := &election{identity: "self", board: &Board{}, log: slog.New(slog.DiscardHandler)}
 		e.see(held("other", 1), start)
 		now := start.Add(10 * time.Second)
 		if e.see(c.then, now); e.wait(now) != c.want {
