@@ -73,6 +73,10 @@ func (w *world) obey(app *argo.Application, c wire.Command, expires time.Time, b
 		if err = cmp.Or(refusing(may(settings.HubSync)), blocked, w.mayBegin(app)); err == nil {
 			app.Operation, err = w.operation(app, c, expires)
 		}
+		if err == nil && w.attached {
+			// Argo CD merges the new state into the last, so this sync would inherit that one's prune and results. Its own API clears it too.
+			app.Status.OperationState = nil
+		}
 	case c.Refresh != "":
 		if err = refusing(may(settings.HubRefresh)); err == nil && app.Annotations[argo.AnnotationKeyRefresh] != string(argo.RefreshTypeHard) {
 			metav1.SetMetaDataAnnotation(&app.ObjectMeta, argo.AnnotationKeyRefresh, string(c.Refresh))
