@@ -125,7 +125,7 @@ func TestSourceGitRefusesWhatItCannotRead(t *testing.T) {
 func TestSourceGitStoreRepairsItself(t *testing.T) {
 	s := beginAlone(t, "{}")
 	sha := s.deploy(saying("unharmed"))
-	packs, err := filepath.Glob(filepath.Join(filepath.Dir(s.replicas[0].LogFile), "data/git/*/objects/pack/*.pack"))
+	packs, err := filepath.Glob(filepath.Join(s.replicas[0].DataDir, "git/*/objects/pack/*.pack"))
 	s.must(err)
 	pack, err := os.ReadFile(packs[0])
 	s.must(err)
