@@ -2,6 +2,8 @@ package health
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -73,6 +75,11 @@ func (f field) items() []field {
 		items = append(items, field{value, f.path + "[" + strconv.Itoa(i) + "]", f.problem})
 	}
 	return items
+}
+
+// keys returns the keys of a map in order, so that the same object always gets the same message.
+func (f field) keys() []string {
+	return slices.Sorted(maps.Keys(as[map[string]any](f, "a map")))
 }
 
 func as[T any](f field, want string) T {

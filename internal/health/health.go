@@ -112,5 +112,6 @@ func beingDeleted(body map[string]any) bool {
 func healthy(message string) Status     { return Status{argo.HealthStatusHealthy, message} }
 func suspended(message string) Status   { return Status{argo.HealthStatusSuspended, message} }
 func progressing(message string) Status { return Status{argo.HealthStatusProgressing, message} }
+func missing(message string) Status     { return Status{argo.HealthStatusMissing, message} }
 func degraded(message string) Status    { return Status{argo.HealthStatusDegraded, message} }
 func unknown(message string) Status     { return Status{argo.HealthStatusUnknown, message} }

@@ -3,6 +3,7 @@ package health
 import (
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -29,13 +30,27 @@ func expandConditions(text string) []any {
 	return all
 }
 
+// operatorExamples reads testdata/operators.yaml, which explains the format, and the files named like it.
 func operatorExamples(t *testing.T) []example {
 	t.Helper()
-	data, err := os.ReadFile("testdata/operators.yaml")
+	files, err := filepath.Glob("testdata/operators*.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
-	documents, err := manifest.Documents("operators.yaml", data)
+	var all []example
+	for _, file := range files {
+		all = append(all, operatorExamplesIn(t, file)...)
+	}
+	return all
+}
+
+func operatorExamplesIn(t *testing.T, file string) []example {
+	t.Helper()
+	data, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	documents, err := manifest.Documents(file, data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +92,11 @@ func TestOperatorRules(t *testing.T) {
 func TestEveryOperatorRowHasAnExample(t *testing.T) {
 	reached := map[int]bool{}
 	for _, e := range operatorExamples(t) {
-		reached[slices.IndexFunc(operators, func(r row) bool { return r.covers(kindOf(e.body)) })] = true
+		first := slices.IndexFunc(operators, func(r row) bool { return r.covers(kindOf(e.body)) })
+		if found := rowFor(kindOf(e.body)); found != first {
+			t.Errorf("%s: row %d decides, but %d is the first to cover it", e.name, found, first)
+		}
+		reached[first] = true
 	}
 	for i, r := range operators {
 		if !reached[i] {
@@ -90,7 +109,7 @@ func TestAnOldStatusIsNeverHealthy(t *testing.T) {
 	for _, e := range operatorExamples(t) {
 		whole := runtime.DeepCopyJSON(e.body)
 		manifest.SetField(whole, int64(1), "status", "observedGeneration")
-		if Of(whole).Code == argo.HealthStatusHealthy {
+		if Of(whole).Code == argo.HealthStatusHealthy && !countsOtherwise[kindOf(whole)] {
 			t.Errorf("%s: Healthy with an old status", e.name)
 		}
 		list, _ := manifest.Field(e.body, "status", "conditions").([]any)

@@ -42,7 +42,7 @@ func (r report) quote(c condition, v verdict) Status {
 // rule judges a report, or returns no health to leave it to the next rule.
 type rule func(report) Status
 
-// verdict is one of healthy, suspended, progressing, degraded and unknown.
+// verdict is one of healthy, suspended, progressing, missing, degraded and unknown.
 type verdict func(message string) Status
 
 const notReported = "Waiting for its controller to report"
@@ -85,6 +85,17 @@ func ifFalse(name string, v verdict, reasons ...string) rule {
 func ifStatus(name, status string, v verdict, reasons []string) rule {
 	return func(r report) Status {
 		if c := r.named(name); strings.EqualFold(c.status, status) && (len(reasons) == 0 || matches(c.reason, reasons...)) {
+			return r.quote(c, v)
+		}
+		return Status{}
+	}
+}
+
+// ifAnyFalse is like ifFalse, for a kind whose conditions all ought to be true.
+func ifAnyFalse(v verdict, reasons ...string) rule {
+	return func(r report) Status {
+		c := r.first(func(c condition) bool { return c.isFalse() && (len(reasons) == 0 || matches(c.reason, reasons...)) })
+		if c.present() {
 			return r.quote(c, v)
 		}
 		return Status{}
@@ -141,52 +152,6 @@ func needsReported(names ...string) rule {
 // decidedBy follows one condition that is false only on failure: true is Healthy, false Degraded, else Progressing.
 func decidedBy(name string) rule {
 	return firstOf(current, ifFalse(name, degraded), needs(name))
-}
-
-// ifSet matches an object in which a boolean field is true.
-func ifSet(place string, v verdict, message string) rule {
-	return func(r report) Status {
-		if r.object.at(place).isTrue() {
-			return v(message)
-		}
-		return Status{}
-	}
-}
-
-// ifAnnotated matches an object with an annotation whose value matches a pattern.
-func ifAnnotated(name, pattern string, v verdict, message string) rule {
-	return func(r report) Status {
-		if annotation := r.object.at("metadata.annotations").key(name); annotation.present() && matches(annotation.text(), pattern) {
-			return v(message)
-		}
-		return Status{}
-	}
-}
-
-// ifState matches a status in which a field such as phase matches one of the patterns.
-func ifState(key string, v verdict, patterns ...string) rule {
-	return func(r report) Status {
-		state := r.status.key(key).word()
-		if state == "" || !matches(state, patterns...) {
-			return Status{}
-		}
-		for _, detail := range []string{"message", "failureMessage", "phaseReason", "error", "reason"} {
-			if text, _ := r.status.key(detail).value.(string); text != "" {
-				return v(state + ": " + text)
-			}
-		}
-		return v("Its " + key + " is " + state)
-	}
-}
-
-// ifSilent matches a status that has none of the fields.
-func ifSilent(v verdict, keys ...string) rule {
-	return func(r report) Status {
-		if slices.ContainsFunc(keys, func(key string) bool { return r.status.key(key).present() }) {
-			return Status{}
-		}
-		return v(notReported)
-	}
 }
 
 // onceReported applies a rule only to an object with conditions. It is for kinds that no controller looks at until

@@ -38,7 +38,7 @@ kind: Application
 cases:
 - [a kind of Argo CD, "", "", {status: {health: {status: Degraded}, conditions: [{type: Ready, status: "True"}]}}]
 ---
-apiVersion: snapshot.storage.k8s.io/v1
-kind: VolumeSnapshot
+apiVersion: widgets.example.k8s.io/v1
+kind: Widget
 cases:
 - [a custom resource under k8s.io, Healthy, "", {status: {conditions: [{type: Ready, status: "True"}]}}]
