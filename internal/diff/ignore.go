@@ -42,6 +42,9 @@ func Compile(entries []argo.ResourceIgnoreDifferences) (Rules, error) {
 	return rules, nil
 }
 
+// CheckRule says why Compile would refuse an entry, or nil.
+func CheckRule(e argo.ResourceIgnoreDifferences) error { return new(Rule).compile(e) }
+
 func (r *Rule) compile(e argo.ResourceIgnoreDifferences) (err error) {
 	*r = Rule{name: e.Name, namespace: e.Namespace, managers: e.ManagedFieldsManagers, queries: map[string]*gojq.Code{}}
 	if r.group, err = glob.Compile(e.Group); err != nil {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/itchyny/gojq"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/moorcd/moor/api/argo"
@@ -63,12 +62,7 @@ func parseIgnoredFields(value string) (ignoredFields, error) {
 	if err != nil {
 		return fields, err
 	}
-	for _, expression := range fields.JQPathExpressions {
-		if _, err := gojq.Parse(expression); err != nil {
-			return fields, fmt.Errorf("jqPathExpressions: %q: %w", expression, err)
-		}
-	}
-	return fields, nil
+	return fields, diff.CheckRule(argo.ResourceIgnoreDifferences{JSONPointers: fields.JSONPointers, JQPathExpressions: fields.JQPathExpressions})
 }
 
 func parseKnownFields(value string) ([]diff.KnownField, error) {

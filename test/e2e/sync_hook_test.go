@@ -106,9 +106,17 @@ func TestSyncHookRunsInEachSyncAndIsNotPruned(t *testing.T) {
 
 func TestSyncNamesGeneratedHooks(t *testing.T) {
 	s := begin(t)
-	sha := s.deploy(app(configMap("a"), task("x").hook("PreSync").with("metadata: {name: null, generateName: migrate-}")))
-	s.exist(fmt.Sprintf("Pod/migrate-%s-presync-%d", sha[:7], s.succeeds().StartedAt.Unix()))
-	s.wroteTimes(1, "create Pod/")
+	hook := func(phases string) object {
+		return task("x").hook(phases).with("metadata: {name: null, generateName: migrate-}")
+	}
+	sha := s.deploy(app(configMap("a")).and(files{"app/before.yaml": hook("PreSync"), "app/after.yaml": hook("PostSync")}))
+	started := s.succeeds().StartedAt.Unix()
+	s.exist(fmt.Sprintf("Pod/migrate-%s-presync-%d", sha[:7], started), fmt.Sprintf("Pod/migrate-%s-postsync-%d", sha[:7], started))
+	s.wroteTimes(2, "create Pod/")
+	s.reportsNothing()
+
+	s.push(files{"app/after.yaml": hook("PreSync,PostSync")})
+	s.reports(argo.ApplicationConditionComparisonError, "same generateName", "before.yaml", "after.yaml")
 }
 
 func TestSyncHookDeletePolicies(t *testing.T) {

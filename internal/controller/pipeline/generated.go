@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -77,15 +76,22 @@ func variationsOf(first, second []*manifest.Object) map[manifest.Key][]diff.Vari
 // keyInRender tells apart the hooks that have only a generateName.
 func keyInRender(o *manifest.Object) manifest.Key {
 	key := o.Key
-	key.Name = cmp.Or(key.Name, o.GenerateName+"*")
+	if key.Name == "" {
+		key.Name = generatedName(o)
+	}
 	return key
+}
+
+// generatedName has the phases, since the names that a hook is given do.
+func generatedName(o *manifest.Object) string {
+	return fmt.Sprint(o.GenerateName, "* ", slices.Sorted(slices.Values(o.Marks.Hooks())))
 }
 
 // renderedKey returns the keyInRender of the object that an item was made of.
 func renderedKey(item *plan.Item) manifest.Key {
 	key := item.Key
 	if item.NameGenerated() {
-		key.Name = item.Desired.GenerateName + "*"
+		key.Name = generatedName(item.Desired)
 	}
 	return key
 }

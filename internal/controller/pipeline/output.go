@@ -122,6 +122,7 @@ func (o *Output) prepare(s *Subject, secrets []string) error {
 		}
 	}
 	positions := map[manifest.Key]int{}
+	var nameless []*manifest.Object
 	for _, raw := range rendered {
 		if s.excludes(raw.GroupKind()) && raw.GroupKind() != canary.Kind {
 			o.warn(argo.ApplicationConditionExcludedResourceWarning, "%s is left out: its kind is excluded in the settings", raw.Describe())
@@ -137,15 +138,17 @@ func (o *Output) prepare(s *Subject, secrets []string) error {
 		if unknown := unknownOptions(object.Marks.List(manifest.SyncOptions), objectOptions); unknown != "" {
 			o.warn(UnsupportedFieldWarning, "%s: %s", object.Describe(), unknown)
 		}
-		id := object.Key
-		if id.Name == "" {
-			id.Name = object.GenerateName + "*"
-		}
+		id := keyInRender(object)
 		if i, repeated := positions[id]; repeated {
 			o.warn(argo.ApplicationConditionRepeatedResourceWarning, "%s appears more than once: the one at %s counts, not the one at %s",
 				id, object.Origin, o.Objects[i].Origin)
 			o.Objects[i] = object
 			continue
+		}
+		if i := slices.IndexFunc(nameless, func(other *manifest.Object) bool { return clash(object, other) }); i >= 0 {
+			return fmt.Errorf("%s: the hook at %s has the same generateName and shares a phase, so both would get one name", object.Describe(), nameless[i].Origin)
+		} else if object.Name == "" {
+			nameless = append(nameless, object)
 		}
 		positions[id] = len(o.Objects)
 		o.Objects = append(o.Objects, object)
@@ -170,6 +173,12 @@ func (o *Output) prepare(s *Subject, secrets []string) error {
 	}
 	o.Digest, o.kinds = manifest.Digest(hash.Sum(nil)), kindsOf(o.Objects)
 	return nil
+}
+
+// clash reports whether two hooks would be given one name.
+func clash(a, b *manifest.Object) bool {
+	return a.Key == b.Key && a.GenerateName == b.GenerateName &&
+		slices.ContainsFunc(a.Marks.Hooks(), func(phase argo.HookType) bool { return slices.Contains(b.Marks.Hooks(), phase) })
 }
 
 func (o *Output) prepareOne(s *Subject, raw *manifest.Object, scopes map[schema.GroupKind]bool) (*manifest.Object, error) {
