@@ -10,7 +10,7 @@ export default defineConfig({
   cacheDir: "../bin/vite",
   plugins: [react()],
   resolve: { preserveSymlinks: true },
-  server: { host: "127.0.0.1", proxy: { "/api/": moor, "/auth/": moor } },
+  server: { host: "127.0.0.1", proxy: { "/api/": moor, "/auth/": moor, "/terminal": { ...moor, ws: true } } },
   build: {
     // The content security policy allows no data: URL.
     assetsInlineLimit: 0,

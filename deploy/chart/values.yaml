@@ -73,6 +73,8 @@ ingress:
 metrics:
   enabled: true
   applicationLabels: []
+  # Serves the metrics of the API on 8083 and those of Git on 8084, as Argo CD does.
+  separatePorts: false
   serviceMonitor:
     enabled: false
     interval: 30s

@@ -4,6 +4,7 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/tunnel"
 )
 
 // parallel is how many objects of one kind an app writes at a time.
@@ -69,6 +71,17 @@ func (w *Writer) Run(ctx context.Context, permit gate.Permit) []Outcome {
 		}
 	}
 	return outcomes
+}
+
+// Enter starts the program of a permitted terminal.
+func (w *Writer) Enter(ctx context.Context, permit gate.Permit) (*tunnel.Shell, error) {
+	steps := permit.Steps()
+	if len(steps) != 1 || steps[0].Verb != plan.Enter {
+		return nil, errors.New("the permit is not for a terminal")
+	} else if err := w.cluster.Admits(steps[0].Key); err != nil {
+		return nil, err
+	}
+	return w.conn.Shell(ctx, steps[0].Requests[0])
 }
 
 // cutOff turns an outage into a conflict. Nobody knows whether the request has arrived, so its

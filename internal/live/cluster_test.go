@@ -152,6 +152,9 @@ func TestTheViewCannotWrite(t *testing.T) {
 			t.Errorf("%s %s: got %v", request.Method, request.Path, err)
 		}
 	}
+	if _, err := s.conn.Shell(t.Context(), manifest.Request{Path: "/api/v1/namespaces/a/pods/b/exec"}); !errors.Is(err, errReadOnly) {
+		t.Errorf("a shell: got %v", err)
+	}
 	if answer, err := s.DryRun(t.Context(), create); err != nil || !strings.Contains(string(answer), `"uid"`) {
 		t.Errorf("a dry run gives %s, %v", answer, err)
 	}

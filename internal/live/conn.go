@@ -21,6 +21,7 @@ import (
 
 	"github.com/moorcd/moor/internal/fence"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/tunnel"
 )
 
 const (
@@ -74,7 +75,8 @@ var errReadOnly = errors.New("a write must be a step of a plan")
 func (r readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
 	// A DELETE with a body takes its options from there, and would not be a dry run.
 	dryRun := request.URL.Query().Get("dryRun") == metav1.DryRunAll && request.Method != http.MethodDelete
-	if request.Method != http.MethodGet && !dryRun {
+	// A GET that is upgraded runs a program in a container.
+	if request.Method != http.MethodGet && !dryRun || request.Header.Get("Upgrade") != "" {
 		return nil, errReadOnly
 	}
 	return r.next.RoundTrip(request)
@@ -83,6 +85,15 @@ func (r readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
 // Send makes a request and returns the answer. A refusal is an *apierrors.StatusError.
 func (c *Conn) Send(ctx context.Context, request manifest.Request) ([]byte, error) {
 	return c.send(ctx, request, "application/json")
+}
+
+// Shell makes the request of a pod's exec. A refusal is an *apierrors.StatusError.
+func (c *Conn) Shell(ctx context.Context, request manifest.Request) (*tunnel.Shell, error) {
+	header := http.Header{}
+	if c.account != "" {
+		header.Set("Impersonate-User", c.account)
+	}
+	return tunnel.OpenShell(ctx, c.client, c.base+request.Path, header)
 }
 
 func (c *Conn) send(ctx context.Context, request manifest.Request, accept string) (data []byte, err error) {

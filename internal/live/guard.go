@@ -39,6 +39,11 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		defer body.end()
 		return nil, cmp.Or(body.blame(), err)
 	}
+	if response.StatusCode == http.StatusSwitchingProtocols {
+		// The body is the connection now, and has pings of its own.
+		body.end()
+		return response, nil
+	}
 	body.ReadCloser, response.Body = response.Body, body
 	if suspect(response.StatusCode) {
 		if outage := body.blame(); outage != nil {

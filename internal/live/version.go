@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -32,6 +33,22 @@ func Version(ctx context.Context, config *rest.Config) (string, error) {
 	}
 	// Most clusters tell their version to anybody.
 	return parsed.String(), conn.peek(ctx, "/api", &struct{}{})
+}
+
+// APIVersions asks a cluster what it serves. Like Version, it quotes no answer.
+func APIVersions(ctx context.Context, config *rest.Config) ([]string, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	cluster, err := Connect(ctx, config, Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer utilnet.CloseIdleConnectionsFor(cluster.conn.client.Transport)
+	catalog, err := cluster.Catalog(ctx, time.Time{})
+	if err != nil {
+		return nil, errors.New("it does not say which kinds it serves")
+	}
+	return catalog.APIVersions, nil
 }
 
 // Knock makes one request to a cluster, and returns the certificates that it showed. Any status will do.

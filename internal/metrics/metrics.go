@@ -16,11 +16,23 @@ import (
 	"github.com/moorcd/moor/internal/rpc"
 )
 
+// Part is what one of Argo CD's processes reports.
+type Part int
+
+// The parts. Controller has all that the others do not.
+const (
+	Controller Part = iota
+	API
+	Repositories
+)
+
 // Metrics are those of one process. They are safe for concurrent use.
 type Metrics struct {
-	registry  *prometheus.Registry
-	namespace string
-	syncs     *syncs
+	// registry is the Controller's. Every handler serves runtime.
+	registry, runtime *prometheus.Registry
+	parts             map[Part]*prometheus.Registry
+	namespace         string
+	syncs             *syncs
 
 	reconciles, gitTimes, commitToApplied                           *prometheus.HistogramVec
 	requests, events, gitRequests, calls, deliveries, heals, failed *prometheus.CounterVec
@@ -29,15 +41,25 @@ type Metrics struct {
 
 // New returns metrics that have counted nothing. namespace is the control namespace.
 func New(namespace string) *Metrics {
-	registry := prometheus.NewRegistry()
+	registry, runtime := prometheus.NewRegistry(), prometheus.NewRegistry()
+	parts := map[Part]*prometheus.Registry{Controller: registry, API: prometheus.NewRegistry(), Repositories: prometheus.NewRegistry()}
+	in := func(name string) promauto.Factory {
+		switch {
+		case strings.HasPrefix(name, "grpc_"):
+			return promauto.With(parts[API])
+		case strings.HasPrefix(name, "argocd_git_"):
+			return promauto.With(parts[Repositories])
+		}
+		return promauto.With(registry)
+	}
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return promauto.With(registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+		return in(name).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
 	histogram := func(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
-		return promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
+		return in(name).NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
 	}
 	m := &Metrics{
-		registry: registry, namespace: namespace, syncs: &syncs{},
+		registry: registry, runtime: runtime, parts: parts, namespace: namespace, syncs: &syncs{},
 		reconciles: histogram("argocd_app_reconcile", "Seconds that one look at an app took.", prometheus.ExponentialBuckets(0.25, 2, 7), "namespace", "dest_server"),
 		gitTimes: histogram("argocd_git_request_duration_seconds", "Seconds that a request to a Git server took.",
 			[]float64{0.1, 0.25, 0.5, 1, 2, 4, 10, 20}, "repo", "request_type"),
@@ -53,13 +75,18 @@ func New(namespace string) *Metrics {
 		deliveries:     counter("argocd_notifications_deliveries_total", "Tries to deliver a notification.", "trigger", "service", "succeeded"),
 		heals:          counter("moor_self_heals_total", "Syncs that were started to undo drift.", "project"),
 	}
-	registry.MustRegister(m.syncs, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(m.syncs)
+	runtime.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return m
 }
 
-// Handler serves the metrics. Two scrapes may run at once, since each holds all series in memory.
-func (m *Metrics) Handler() http.Handler {
-	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 2, ErrorHandling: promhttp.ContinueOnError})
+// Handler serves some parts. Two scrapes may run at once, since each holds all series in memory.
+func (m *Metrics) Handler(parts ...Part) http.Handler {
+	gatherers := prometheus.Gatherers{m.runtime}
+	for _, part := range parts {
+		gatherers = append(gatherers, m.parts[part])
+	}
+	return promhttp.HandlerFor(gatherers, promhttp.HandlerOpts{MaxRequestsInFlight: 2, ErrorHandling: promhttp.ContinueOnError})
 }
 
 // label makes any text a valid value.

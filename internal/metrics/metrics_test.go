@@ -33,7 +33,7 @@ func TestClassify(t *testing.T) {
 
 func scrape(m *Metrics) string {
 	recorder := httptest.NewRecorder()
-	m.Handler().ServeHTTP(recorder, httptest.NewRequest(http.MethodGet, "/", http.NoBody))
+	m.Handler(Controller, API, Repositories).ServeHTTP(recorder, httptest.NewRequest(http.MethodGet, "/", http.NoBody))
 	return recorder.Body.String()
 }
 
@@ -107,5 +107,15 @@ func TestEachMetricOfArgoCDsDashboardIsServed(t *testing.T) {
 		if !strings.Contains(text, "\n"+want) {
 			t.Errorf("no %s", want)
 		}
+	}
+}
+
+func TestAnSSHRepositoryHasArgoCDsLabel(t *testing.T) {
+	m, app := New("argocd"), &argo.Application{Spec: argo.ApplicationSpec{Source: &argo.ApplicationSource{RepoURL: "git@git.example.com:team/Shop.git"}}}
+	if err := m.Follow(func() State { return State{Apps: []App{{Application: app}}} }, nil); err != nil {
+		t.Fatal(err)
+	}
+	if text := scrape(m); !strings.Contains(text, `repo="git@git.example.com/team/shop"`) {
+		t.Errorf("got:\n%s", text)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -189,7 +190,8 @@ func (c stateCollector) app(g gauges, app App) {
 	}
 	var repo, operation string
 	if sources := app.Spec.AllSources(); len(sources) > 0 {
-		repo = manifest.NormalizeRepoURL(manifest.RedactURL(sources[0].RepoURL))
+		// Argo CD's label has no scheme for SSH.
+		repo = strings.TrimPrefix(manifest.NormalizeRepoURL(manifest.RedactURL(sources[0].RepoURL)), "ssh://")
 	}
 	if app.DeletionTimestamp != nil {
 		operation = "delete"

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"reflect"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -58,4 +59,12 @@ func ManualDeletion(of *Item, all []*Item, how Removal) (*Plan, error) {
 	item := &Item{Key: of.Key, Resource: of.Resource, Live: of.Live}
 	p.Steps = []*Step{{Item: item, Verb: Prune, Phase: argo.SyncPhaseSync, Requests: []manifest.Request{request}}}
 	return p, nil
+}
+
+// Terminal returns the step that starts a program on a terminal, in a container of a pod.
+func Terminal(pod *Item, container, program string) *Step {
+	options := url.Values{"container": {container}, "command": {program}, "stdin": {"true"}, "stdout": {"true"}, "tty": {"true"}}
+	request := manifest.Request{Method: http.MethodGet, Path: pod.Resource.Path(pod.Namespace, pod.Name) + "/exec?" + options.Encode()}
+	item := &Item{Key: pod.Key, Resource: pod.Resource, Live: pod.Live}
+	return &Step{Item: item, Verb: Enter, Phase: argo.SyncPhaseSync, Requests: []manifest.Request{request}}
 }

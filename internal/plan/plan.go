@@ -24,6 +24,7 @@ const (
 	Defer    Verb = "defer"     // mark for deletion after a rollout
 	HandOver Verb = "hand over" // give to the app that now renders it
 	Clean    Verb = "clean"     // delete a hook, or only let it go
+	Enter    Verb = "enter"     // start a program in a pod's container, for a person
 
 	Unchanged Verb = "unchanged"
 	Keep      Verb = "keep"  // extra, but not to be deleted

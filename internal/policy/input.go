@@ -105,6 +105,7 @@ const (
 	update  = "update"
 	replace = "replace"
 	remove  = "delete"
+	exec    = "exec"
 )
 
 // actionOf returns "" for a step that writes nothing, or only takes back Moor's own finalizer.
@@ -113,6 +114,8 @@ func actionOf(s *plan.Step) string {
 	switch {
 	case s.Verb == plan.Create:
 		return create
+	case s.Verb == plan.Enter:
+		return exec
 	case s.Verb == plan.Replace || s.Verb == plan.Recreate:
 		return replace
 	case s.Verb == plan.Defer || s.Removes() || slices.ContainsFunc(s.Requests, manifest.Request.Deletes):

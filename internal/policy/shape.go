@@ -19,7 +19,7 @@ var objectFields = strings.Fields(`apiVersion kind metadata spec status data str
 
 // choices are the values that some fields can have.
 var choices = map[string][]string{
-	"steps._.action": {create, update, replace, remove},
+	"steps._.action": {create, update, replace, remove, exec},
 	"operation.type": {"sync", "heal", "delete", "action", "prune", "cleanup", "canary", "run", "outputs"},
 }
 

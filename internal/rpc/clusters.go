@@ -97,6 +97,8 @@ type ClusterInfo struct {
 	ServerVersion   string          `json:"serverVersion,omitempty" protobuf:"bytes,2,opt,name=serverVersion"`
 	// ApplicationsCount is the number of apps that deploy to it.
 	ApplicationsCount int64 `json:"applicationsCount" protobuf:"varint,4,opt,name=applicationsCount"`
+	// APIVersions are what charts are told that it serves. Only a call for one cluster has them.
+	APIVersions []string `json:"apiVersions,omitempty" protobuf:"bytes,5,rep,name=apiVersions"`
 }
 
 // ClusterID names a cluster.

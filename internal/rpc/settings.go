@@ -31,6 +31,9 @@ type Settings struct {
 	ImpersonationEnabled      bool     `json:"impersonationEnabled,omitempty" protobuf:"varint,25,opt,name=impersonationEnabled"`
 	InstallationID            string   `json:"installationID,omitempty" protobuf:"bytes,26,opt,name=installationID"`
 	AdditionalURLs            []string `json:"additionalUrls,omitempty" protobuf:"bytes,27,rep,name=additionalUrls"`
+	// ExecEnabled says that there is a terminal, and StatusBadgeEnabled that there are badges.
+	ExecEnabled        bool `json:"execEnabled,omitempty" protobuf:"varint,22,opt,name=execEnabled"`
+	StatusBadgeEnabled bool `json:"statusBadgeEnabled,omitempty" protobuf:"varint,6,opt,name=statusBadgeEnabled"`
 	// UIBannerContent is the text of a notice on every page.
 	UIBannerContent string `json:"uiBannerContent,omitempty" protobuf:"bytes,15,opt,name=uiBannerContent"`
 	// UIBannerURL is where the notice leads. It is http or https.

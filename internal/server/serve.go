@@ -25,6 +25,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, certificates 
 	httpServer := &http.Server{
 		Handler: s.Handler(), ReadHeaderTimeout: headerTimeout, ReadTimeout: cmp.Or(s.readTimeout, time.Minute), IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 256 << 10, Protocols: &http.Protocols{},
+		BaseContext: func(net.Listener) context.Context { return context.WithValue(context.Background(), servingKey{}, ctx) },
 		// Pings find a dead client, and keep a load balancer from dropping a quiet gRPC stream.
 		HTTP2:    &http.HTTP2Config{SendPingTimeout: 30 * time.Second, WriteByteTimeout: time.Minute},
 		ErrorLog: slog.NewLogLogger(cmp.Or(s.Log, slog.New(slog.DiscardHandler)).Handler(), slog.LevelDebug),

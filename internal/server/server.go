@@ -80,13 +80,14 @@ type Server struct {
 func (s *Server) pages() map[*rpc.Page]http.HandlerFunc {
 	files := &uiFiles{fs: s.UI}
 	handlers := map[*rpc.Page]http.HandlerFunc{
-		rpc.HealthPage:  s.health,
-		rpc.ReadyPage:   s.readiness,
-		rpc.BadgePage:   s.badge,
-		rpc.OpenAPIPage: describeAPI,
-		rpc.SwaggerPage: describeAPI,
-		rpc.WebhookPage: newWebhook(s).ServeHTTP,
-		rpc.LinkPage:    cmp.Or(s.Link, http.NotFoundHandler()).ServeHTTP,
+		rpc.HealthPage:   s.health,
+		rpc.ReadyPage:    s.readiness,
+		rpc.BadgePage:    s.badge,
+		rpc.OpenAPIPage:  describeAPI,
+		rpc.SwaggerPage:  describeAPI,
+		rpc.WebhookPage:  newWebhook(s).ServeHTTP,
+		rpc.TerminalPage: s.terminal,
+		rpc.LinkPage:     cmp.Or(s.Link, http.NotFoundHandler()).ServeHTTP,
 
 		rpc.LoginPage:    s.forBrowser(s.login),
 		rpc.CallbackPage: s.forBrowser(s.callback),
@@ -94,6 +95,7 @@ func (s *Server) pages() map[*rpc.Page]http.HandlerFunc {
 		rpc.RevokePage:   s.forBrowser(s.logout),
 		rpc.DexPage:      s.forBrowser(s.dex),
 
+		rpc.ShellPage:    s.view,
 		rpc.AssetPage:    files.asset,
 		rpc.LicensesPage: files.licenses,
 	}

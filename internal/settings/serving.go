@@ -3,6 +3,7 @@ package settings
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -16,14 +17,45 @@ type Serving struct {
 	BaseHRef string
 	// Badge lets anyone see the status of an app as an image.
 	Badge bool
+	// Exec turns the terminal on. Shells are tried in their order.
+	Exec   bool
+	Shells []string
+	// LogPods is the most pods whose logs one call reads.
+	LogPods int
+}
+
+// LogPodsKey is the key of argocd-cm for Serving.LogPods.
+const LogPodsKey = "server.maxPodLogsToRender"
+
+func defaultServing() Serving {
+	return Serving{Shells: []string{"bash", "sh", "powershell", "cmd"}, LogPods: 10}
 }
 
 func (s *Serving) read(argocd, params *reader) {
 	read(argocd, "statusbadge.enabled", &s.Badge, boolean)
+	read(argocd, "exec.enabled", &s.Exec, boolean)
+	read(argocd, "exec.shells", &s.Shells, shells)
+	read(argocd, LogPodsKey, &s.LogPods, logPods)
 	read(params, "server.insecure", &s.Insecure, boolean)
 	read(params, "server.rootpath", &s.RootPath, urlPath)
 	s.BaseHRef = s.RootPath
 	read(params, "server.basehref", &s.BaseHRef, urlPath)
+}
+
+func shells(value string) ([]string, error) {
+	names, err := list(value)
+	if len(names) == 0 {
+		return nil, fmt.Errorf("%q names no shell", value)
+	}
+	return names, err
+}
+
+// logPods takes what is no count for the default, as Argo CD does: it is no reason to stop syncing.
+func logPods(value string) (int, error) {
+	if count, _ := strconv.Atoi(value); count > 0 {
+		return count, nil
+	}
+	return defaultServing().LogPods, nil
 }
 
 var plainPath = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*$`)

@@ -121,6 +121,7 @@ func Defaults() *Settings {
 		ValuesFileSchemes: []string{"https", "http"},
 		ApplicationSets:   defaultApplicationSets(),
 		InClusterEnabled:  true,
+		Serving:           defaultServing(),
 		Agent:             defaultAgent(),
 		exclusions:        defaultExclusions(),
 	}

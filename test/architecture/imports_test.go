@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"internal/metrics"},
 	{"internal/settings", "internal/reach", "internal/credential", "internal/signature"},
 	{"internal/rpc", "internal/auth", "internal/access", "internal/link"},
-	{"internal/permission", "internal/footprint", "internal/fence", "internal/version"},
+	{"internal/permission", "internal/tunnel", "internal/footprint", "internal/fence", "internal/version"},
 	pure,
 	{"internal/manifest"},
 	{"web"},

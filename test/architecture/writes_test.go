@@ -53,6 +53,8 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 		"internal/doctor/facts.go": {rest},
 		// It installs Moor itself, under the login of its user.
 		"internal/install/cluster.go": {"k8s.io/client-go/discovery", "k8s.io/client-go/dynamic"},
+		// It finds Moor's pod for --port-forward, under the login of its user.
+		"internal/cli/command/forward.go": {rest, "k8s.io/client-go/kubernetes/typed/core"},
 		// It asks who the user is.
 		"internal/service/local.go": {"k8s.io/client-go/kubernetes/typed/authentication"},
 		// moor cluster add sets up an account in the cluster that it adds, under the login of its user.

@@ -30,6 +30,12 @@ func overGRPC(t *testing.T, tell func(s *story, address string, web bool)) {
 	}
 }
 
+func TestAPITellsWhatAClusterServes(t *testing.T) {
+	s := begin(t)
+	cluster := call(s, s.as(s.adminToken()), rpc.GetCluster, &rpc.ClusterQuery{ID: &rpc.ClusterID{Type: "name", Value: "in-cluster"}})
+	s.replyHolds(cluster, `"apps/v1"`, `"argoproj.io/v1alpha1/AppProject"`)
+}
+
 func TestAPIServesTheArgoCDProgram(t *testing.T) {
 	program := os.Getenv("ARGOCD")
 	if program == "" {
@@ -80,6 +86,11 @@ func TestAPIServesTheArgoCDProgram(t *testing.T) {
 			local.write(app(configMap("a", "data: {k: local}")))
 			argocd(1, "app diff _name_ --server-side-generate --local "+local.dir, ">   k: local")
 		}
+
+		// It renders a local chart by what Moor says that the cluster serves.
+		charted := s.desk()
+		charted.write(chart("", showing(`{{ .Capabilities.APIVersions.Has "argoproj.io/v1alpha1/AppProject" | ternary "served" "lacking" }}`)))
+		argocd(1, "app diff _name_ --local "+charted.dir+"/app --local-repo-root "+charted.dir, "served")
 
 		argocd(0, "app set _name_ --path next")
 		argocd(1, "app diff _name_ --refresh", "<   k: first", ">   k: second")

@@ -165,3 +165,36 @@ func TestAPIMetricsAreScrapedByPrometheus(t *testing.T) {
 		}
 	}
 }
+
+func TestAPIMetricsAreSplitOverArgoCDsPorts(t *testing.T) {
+	s := beginAlone(t, "{}")
+	s.leaderLeads()
+	s.must(s.replicas[0].Terminate())
+	s.replicas, s.ended = nil, s.replicas
+	leader := s.addReplica(strings.Fields("--metrics-listen 127.0.0.1:0 --metrics-listen-api 127.0.0.1:0 --metrics-listen-repo 127.0.0.1:0 --log-format json")...)
+	s.deploy(app(configMap("a")))
+	call(s, s.as(""), rpc.GetVersion, &rpc.Empty{})
+	families := map[string]string{"--metrics-listen": "argocd_app_info", "--metrics-listen-api": "grpc_server_handled_total", "--metrics-listen-repo": "argocd_git_request_total"}
+	ports := 0
+	for line := range strings.Lines(leader.Log()) {
+		var entry struct{ Msg, Address, Flag string }
+		if s.must(json.Unmarshal([]byte(line), &entry)); entry.Msg != "serving metrics" {
+			continue
+		}
+		ports++
+		var text string
+		s.eventually(entry.Flag+" serves its own", func() bool {
+			response, err := http.Get("http://" + entry.Address + "/metrics")
+			s.must(err)
+			defer response.Body.Close()
+			body, err := io.ReadAll(response.Body)
+			s.must(err)
+			text = string(body)
+			return s.holdsAll(text, []string{families[entry.Flag], "go_goroutines"})
+		})
+		for flag, family := range families {
+			s.check(flag == entry.Flag || !strings.Contains(text, family), "%s serves %s too", entry.Flag, family)
+		}
+	}
+	s.check(ports == len(families), "%d ports are served", ports)
+}

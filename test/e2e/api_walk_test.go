@@ -74,7 +74,7 @@ var peculiar = map[*rpc.Method]peculiarity{
 var publicCalls = []string{
 	"/api/badge", "/api/dex/{rest=**}", "/api/link", "/api/webhook", "/auth/callback", "/auth/login", "/auth/logout", "/healthz", "/readyz",
 	"/", "/login", "/user-info", "/inbox", "/recovery", "/applications/{rest=**}", "/applicationsets/{rest=**}", "/create/{rest=**}", "/edit/{rest=**}",
-	"/fleet/{rest=**}", "/settings/{rest=**}", "/stacks/{rest=**}", "/assets/{name=**}", "/licenses.md",
+	"/fleet/{rest=**}", "/settings/{rest=**}", "/stacks/{rest=**}", "/assets/{name=**}", "/licenses.md", "/shell",
 	"cluster.SettingsService/Get", "session.SessionService/Create", "session.SessionService/Delete", "session.SessionService/GetUserInfo", "version.VersionService/Version",
 }
 
@@ -270,6 +270,10 @@ func (w *world) guardsPage(page *rpc.Page, bad map[string]string) {
 	}
 	if !page.Public {
 		status, body := w.rest(w.admin, verb, path, "{}")
-		w.check(status == http.StatusOK && !w.leaks(body), "%s, for the admin: got %d %.500s", page.Path, status, body)
+		want := http.StatusOK
+		if page == rpc.TerminalPage {
+			want = http.StatusNotFound // It is off.
+		}
+		w.check(status == want && !w.leaks(body), "%s, for the admin: got %d %.500s", page.Path, status, body)
 	}
 }

@@ -74,7 +74,7 @@ func TestMigrateCheckForetellsWhatMoorDoes(t *testing.T) {
 			and(in("twice", deployment("twice").container("env: [{name: A, value: a}, {name: A, value: b}]"), configMap("typo", "date: {k: v}"))))
 		s.sibling("broken").create("source: {path: missing}")
 		s.sibling("manual").create(manual, "source: {path: twice}", syncOptions("Sideways=true"))
-		s.edit("ConfigMap/_control_/argocd-cm", "data: {oidc.config: 'clientSecret: the-oidc-password', exec.enabled: 'false'}")
+		s.edit("ConfigMap/_control_/argocd-cm", "data: {oidc.config: 'clientSecret: the-oidc-password', helm.enable: 'true'}")
 		s.add(thing("v1", "ConfigMap", "argocd-cmd-params-cm", "metadata: {namespace: _control_}", "data: {redis.server: 'redis:6379'}"))
 		text := s.migrateCheck(2)
 		s.prints(text,
@@ -89,7 +89,7 @@ func TestMigrateCheckForetellsWhatMoorDoes(t *testing.T) {
 			"  create Deployment _name_/twice", "  cannot write ConfigMap _name_/typo: ", "  three-way patch for Deployment _name_/twice: ",
 			`  not honoured: spec.syncPolicy.syncOptions: sync option "Sideways=true"`,
 			"  ConfigMap argocd-cm: oidc.config: issuer: ",
-			"Settings that Moor does not need:", "  ConfigMap argocd-cm: exec.enabled: ", "  ConfigMap argocd-cmd-params-cm: redis.server: ",
+			"Settings that Moor does not need:", "  ConfigMap argocd-cm: helm.enable: ", "  ConfigMap argocd-cmd-params-cm: redis.server: ",
 			"There is no project default",
 			"Differences in 3 of 3 apps")
 		data := s.migrateCheck(2, "-o", "json")

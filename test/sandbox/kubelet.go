@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/klog/v2"
 )
 
 // LogStart is the annotation of a pod whose value, line by line, begins its simulated log.
@@ -33,10 +35,14 @@ func (c *Cluster) needKubelet(ctx context.Context) error {
 	return c.startKubelet(ctx)
 }
 
-// startKubelet answers the API server's requests for logs, in the place of the node's kubelet.
+// startKubelet answers the API server's requests for logs, shells and ports, in the place of the node's kubelet.
 func (c *Cluster) startKubelet(ctx context.Context) error {
+	// The library for streams logs each end of one as an error.
+	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", c.serveLog)
+	routes.HandleFunc("/exec/{namespace}/{pod}/{container}", serveExec)
+	routes.HandleFunc("/portForward/{namespace}/{pod}", c.servePort)
 	c.kubelet = httptest.NewUnstartedServer(routes)
 	c.kubelet.Config.ErrorLog = log.New(io.Discard, "", 0)
 	c.kubelet.StartTLS()

@@ -55,7 +55,9 @@ type Cluster struct {
 	audit     auditLog
 
 	kubeletMu sync.Mutex
-	kubelet   *httptest.Server
+	// forwards has an address for each namespace that Forward was given.
+	forwards sync.Map
+	kubelet  *httptest.Server
 	// realLogs has the file of each pod that a Runner has run, by its UID.
 	realLogs sync.Map
 

@@ -165,6 +165,6 @@ func (w *World) startMain(ctx context.Context) (err error) {
 	if err := w.cluster.InstallMoor(ctx, w.binary); err != nil {
 		return err
 	}
-	w.Main, err = w.install(ctx, setup{title: "Moor", cluster: w.cluster, namespace: ControlNamespace})
+	w.Main, err = w.install(ctx, setup{title: "Moor", cluster: w.cluster, namespace: ControlNamespace, settings: data{"exec.enabled": "true"}})
 	return err
 }

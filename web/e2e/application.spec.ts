@@ -75,6 +75,34 @@ test("drift appears with no reload, and actions pass the gate", async ({ page, s
   await shoot(page, "app-events");
 });
 
+test("a pod's terminal opens in a tab of its own, for those who may", async ({ page, pageAs, story }) => {
+  await story.deploy({ "web.yaml": deployment("web") });
+  await story.becomes({ health: "Healthy" });
+  await page.goto(story.page);
+  await node(page, "/Pod/").click();
+  const drawer = page.url();
+  await page.goto((await page.getByRole("link", { name: "Terminal" }).getAttribute("href")) ?? "", { referer: drawer });
+  const screen = page.locator(".xterm-rows");
+  await expect(screen).toContainText("a simulated shell");
+  await page.keyboard.insertText(`echo ⚓${script}`);
+  await page.keyboard.press("Enter");
+  await expect(screen.locator("> div").filter({ hasText: /^⚓<img/ })).toHaveCount(1);
+  await shoot(page, "terminal");
+  await page.getByRole("textbox", { name: "Terminal input" }).pressSequentially("exit\n");
+  await expect(page.getByText("The shell has ended")).toBeVisible();
+  await button(page, "Open again").click();
+  await expect(page.getByText("The shell has ended")).toBeHidden();
+  await expect(screen).toContainText("a simulated shell");
+
+  const viewer = await pageAs("viewer");
+  await viewer.goto(drawer);
+  await expect(viewer.getByRole("tab", { name: "Logs" }).last()).toBeVisible();
+  await expect(viewer.getByRole("link", { name: "Terminal" })).toBeHidden();
+  await viewer.goto(page.url());
+  await button(viewer, "Open").click();
+  await expect(viewer.getByRole("alert")).toContainText("denied: exec, create");
+});
+
 test("logs stream, and a broken stream resumes with each line once", async ({ page, story }) => {
   await story.deploy({ "web.yaml": deployment("web", { podAnnotations: logs(`\x1b[31mERROR\x1b[0m ${script}`) }) });
   await story.becomes({ health: "Healthy" });

@@ -28,6 +28,10 @@ args:
   {{- end }}
   {{- if $v.metrics.enabled }}
   - --metrics-listen=:8082
+  {{- if $v.metrics.separatePorts }}
+  - --metrics-listen-api=:8083
+  - --metrics-listen-repo=:8084
+  {{- end }}
   {{- with $v.metrics.applicationLabels }}
   - {{ printf "--metrics-application-labels=%s" (join "," .) | quote }}
   {{- end }}
@@ -63,6 +67,10 @@ ports:
   - {name: server, containerPort: 8080}
   {{- if $v.metrics.enabled }}
   - {name: metrics, containerPort: 8082}
+  {{- if $v.metrics.separatePorts }}
+  - {name: metrics-api, containerPort: 8083}
+  - {name: metrics-repo, containerPort: 8084}
+  {{- end }}
   {{- end }}
 {{- /* A restart mends no bad setting, so only a closed port causes one. */}}
 startupProbe: {tcpSocket: {port: server}, periodSeconds: 2, failureThreshold: 150}

@@ -22,6 +22,8 @@
 {{- end -}}
 {{- if and $v.metrics.serviceMonitor.enabled (not $v.metrics.enabled) -}}
 {{- fail "metrics.serviceMonitor.enabled needs metrics.enabled" -}}
+{{- else if and $v.metrics.serviceMonitor.enabled $v.metrics.separatePorts -}}
+{{- fail "metrics.separatePorts is for scrape jobs of your own, and the ServiceMonitor reads one port; set one of the two" -}}
 {{- end -}}
 {{- if and $v.highAvailability (eq (include "moor.replicas" .) "1") -}}
 {{- fail "highAvailability needs replicas to be 2 or more" -}}

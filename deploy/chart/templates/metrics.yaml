@@ -12,6 +12,10 @@ spec:
     {{- include "moor.selector" . | nindent 4 }}
   ports:
     - {name: metrics, port: 8082, targetPort: metrics}
+    {{- if .Values.metrics.separatePorts }}
+    - {name: metrics-api, port: 8083, targetPort: metrics-api}
+    - {name: metrics-repo, port: 8084, targetPort: metrics-repo}
+    {{- end }}
 {{- with .Values.metrics.serviceMonitor }}
 {{- if .enabled }}
 ---

@@ -20,7 +20,7 @@ spec:
       {{- end }}
     {{- end }}
     {{- if .Values.metrics.enabled }}
-    - ports: [{port: 8082}]
+    - ports: [{port: 8082}{{ if .Values.metrics.separatePorts }}, {port: 8083}, {port: 8084}{{ end }}]
       from: {{ $policy.metricsFrom | default (list (dict "namespaceSelector" dict)) | toJson }}
     {{- end }}
   {{- end }}

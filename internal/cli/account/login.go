@@ -33,6 +33,7 @@ that only you can read, and makes the server the one that later commands use.`,
 		Example: `  moor login moor.example.com
   moor login moor.example.com --sso
   moor login localhost:8080 --insecure --username admin
+  moor login --port-forward
   moor login --core`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,

@@ -56,7 +56,8 @@ func logout(ctx context.Context, client *command.Client, name string) error {
 		if err != nil {
 			return err
 		}
-		_, untold = callAt(ctx, command.Target{Server: *server, Token: user.Token, Headers: flagged.Headers}, rpc.DeleteSession, &rpc.Empty{})
+		flagged.Server, flagged.Token = *server, user.Token
+		_, untold = callAt(ctx, flagged, rpc.DeleteSession, &rpc.Empty{})
 	}
 	user.Token, user.RefreshToken = "", ""
 	if err := config.Save(); err != nil {

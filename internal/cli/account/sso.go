@@ -132,12 +132,10 @@ func providerOf(target command.Target, settings *rpc.Settings) (*sso.Provider, e
 	if config.AllowedAudiences = []string{config.ClientID}; len(config.RequestedScopes) == 0 {
 		config.RequestedScopes = auth.DefaultScopes()
 	}
-	trust, err := target.Server.TLS()
+	own, err := target.Transport()
 	if err != nil {
 		return nil, err
 	}
-	own := http.DefaultTransport.(*http.Transport).Clone()
-	own.TLSClientConfig = trust
 	return sso.New(&config, byHost{target, own}), nil
 }
 

@@ -42,7 +42,7 @@ func (o *tokenOptions) request(client *command.Client, name string) (rpc.AgentTo
 		return request, fmt.Errorf("--image %q is not the name of an image", o.image)
 	}
 	// A target that cannot be had is reported by the call.
-	if target, err := client.Target(); err == nil && !target.Server.Core {
+	if target, err := client.Target(); err == nil && !target.Server.Core && target.Server.Pod == nil {
 		request.Reached = target.Server.URL()
 	}
 	return request, nil

@@ -145,7 +145,7 @@ func typed(app *argo.Application) *argo.Application {
 // link returns the address of an app's page, if there is a server.
 func (g *group) link(app *argo.Application) string {
 	target, err := g.client.Target()
-	if err != nil || target.Server.Core {
+	if err != nil || target.Server.Core || target.Server.Pod != nil {
 		return ""
 	}
 	return target.Server.URL() + "/applications/" + url.PathEscape(app.Namespace) + "/" + url.PathEscape(app.Name)

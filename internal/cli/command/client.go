@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
+	"net/http"
 	"os"
 	"sync"
 
@@ -37,11 +39,25 @@ type Client struct {
 
 // Dial returns a connection to a server.
 func (t Target) Dial() (rpc.Conn, error) {
-	trust, err := t.Server.TLS()
+	transport, err := t.Transport()
 	if err != nil {
 		return nil, err
 	}
-	return client.New(client.Options{URL: t.Server.URL(), Token: t.Token, Headers: t.Headers, TLS: trust}), nil
+	return client.New(client.Options{URL: t.Server.URL(), Token: t.Token, Headers: t.Headers, Transport: transport}), nil
+}
+
+// Transport carries requests to the server, and to no other.
+func (t Target) Transport() (_ *http.Transport, err error) {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	if transport.TLSClientConfig, err = t.Server.TLS(); err != nil {
+		return nil, err
+	}
+	if t.Server.Pod != nil {
+		// The API server vouches for the pod, whose certificate is for no name that this connection has.
+		transport.Proxy, transport.TLSClientConfig.InsecureSkipVerify = nil, true
+		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) { return t.Server.Pod.dial(ctx, t.cluster) }
+	}
+	return transport, nil
 }
 
 // Local reports whether calls are served in this process, with no server.

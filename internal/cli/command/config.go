@@ -44,6 +44,8 @@ type Server struct {
 	ClientKey  []byte `json:"client-certificate-key-data,omitempty"`
 	// Core stands for no server: commands use the kubeconfig.
 	Core bool `json:"core,omitempty"`
+	// Pod is set for a server that is reached by --port-forward.
+	Pod *Pod `json:"pod,omitempty"`
 }
 
 // User holds the tokens of a login.

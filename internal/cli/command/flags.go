@@ -20,6 +20,8 @@ type where struct {
 	config, context                         string
 	core, portForward                       bool
 	kubeconfig, kubeContext, namespace, old string
+	// pod is the name in the label of the pods that --port-forward may pick, and podNamespace where they are.
+	pod, podNamespace string
 	// either is the control namespace only if there is no server.
 	either string
 }
@@ -45,12 +47,14 @@ func (w *where) flags() *pflag.FlagSet {
 	f.StringVar(&w.kubeconfig, "kubeconfig", "", "use no server, only this kubeconfig (default: $KUBECONFIG or ~/.kube/config)")
 	f.StringVar(&w.kubeContext, "kube-context", "", "context of the kubeconfig, when there is no server")
 	f.StringVar(&w.namespace, "control-namespace", "", "control namespace, when there is no server (default: $MOOR_NAMESPACE or argocd)")
+	f.BoolVar(&w.portForward, "port-forward", false, "reach the server's pod through the kubeconfig's API server")
+	f.StringVar(&w.podNamespace, "port-forward-namespace", "", "namespace of that pod; implies --port-forward (default: the control namespace)")
+	f.StringVar(&w.pod, "server-name", "", "that pod's label app.kubernetes.io/name (default: moor)")
 
 	// Scripts written for argocd pass these. Moor's own requests are plain HTTP, and need none of them.
 	f.BoolVar(&w.grpcWeb, "grpc-web", false, "")
-	f.BoolVar(&w.portForward, "port-forward", false, "")
 	f.Bool("prompts-enabled", false, "")
-	for _, name := range []string{"http-retry-max", "loglevel", "logformat", "port-forward-namespace"} {
+	for _, name := range []string{"http-retry-max", "loglevel", "logformat", "controller-name", "redis-name", "redis-haproxy-name", "redis-compress", "repo-server-name"} {
 		f.StringVar(&w.old, name, "", "")
 	}
 	f.VisitAll(func(flag *pflag.Flag) {

@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"os"
 	"strings"
+
+	"k8s.io/client-go/rest"
 )
 
 // Target is where calls go, and as whom.
@@ -19,6 +21,9 @@ type Target struct {
 	// Context names the login that Token is from, if it is from one.
 	Context string
 	Headers http.Header
+
+	// cluster is set if Server.Pod is.
+	cluster *rest.Config
 }
 
 // URL returns the address under which the server answers, with no slash at its end.
@@ -87,16 +92,21 @@ func (c *Client) TargetAt(address string) (Target, error) {
 }
 
 func (w where) target(config *Config, getenv func(string) string) (t Target, err error) {
-	named := w.server != "" || w.context != ""
+	forwards := w.portForward || w.podNamespace != ""
+	named := w.server != "" || w.context != "" || forwards
 	switch {
 	case w.core || w.kubeconfig != "" && !named:
 		return Target{Server: Server{Address: "kubernetes", Core: true}}, nil
-	case w.portForward:
-		return t, errors.New("--port-forward is not supported; use --core, which needs only the kubeconfig, or kubectl port-forward with --server")
+	case forwards:
+		w.server = forwardAddress
 	case w.context == "":
 		w.server = cmp.Or(w.server, getenv("MOOR_SERVER"), getenv("ARGOCD_SERVER"))
 	}
-	if t, err = w.login(config); err != nil {
+	if t, err = w.login(config); err == nil && t.Server.Address == forwardAddress {
+		t, err = w.forward(t, forwards)
+		named = true
+	}
+	if err != nil {
 		return t, err
 	}
 	if token := strings.TrimSpace(cmp.Or(w.token, getenv("MOOR_AUTH_TOKEN"), getenv("ARGOCD_AUTH_TOKEN"))); token != "" {

@@ -16,12 +16,14 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/policy"
+	"github.com/moorcd/moor/internal/tunnel"
 )
 
-// The names under which policies know the two writes that need no script.
+// The names under which policies know what a person does with no script.
 const (
-	PatchAction  = "patch-resource"
-	DeleteAction = "delete-resource"
+	PatchAction    = "patch-resource"
+	DeleteAction   = "delete-resource"
+	TerminalAction = "terminal"
 )
 
 // Action is a person's wish to run a resource action.
@@ -88,17 +90,38 @@ func (p *Pass) refusal(err error, item *plan.Item, all []*plan.Item) error {
 	return redacted{item.Describe() + ": " + p.redactor(all).refuse(err, item).Message, err}
 }
 
-// carryOut takes a person's writes through the gate. It also returns the last object that was written.
-func (p *Pass) carryOut(ctx context.Context, pl *plan.Plan, all []*plan.Item, action Action) (lines []string, written *manifest.Live, err error) {
+// Enter takes a terminal through the gate, and returns what starts its program. No pause or sync window stops it: those are when it is needed.
+func (p *Pass) Enter(ctx context.Context, pod *plan.Item, all []*plan.Item, user, container, program string) (func(context.Context) (*tunnel.Shell, error), error) {
+	permit, _, err := p.permit(ctx, &plan.Plan{Steps: []*plan.Step{plan.Terminal(pod, container, program)}}, all, Action{Name: TerminalAction, User: user})
+	return func(ctx context.Context) (*tunnel.Shell, error) {
+		shell, err := p.Destination.Writer.Enter(ctx, permit)
+		if err != nil {
+			return nil, p.refusal(err, pod, all)
+		}
+		return shell, nil
+	}, err
+}
+
+// permit asks the gate about a person's steps.
+func (p *Pass) permit(ctx context.Context, pl *plan.Plan, all []*plan.Item, action Action) (_ gate.Permit, warnings []gate.Objection, _ error) {
 	rules := gate.Rules{Limits: p.Limits(), App: p.Instance, Closed: action.Closed, Restored: p.Restored, Uncommitted: true}
 	rules.Occupants, rules.Sheltered = p.occupants(ctx, pl)
 	decision := gate.Check(pl, withFindings(rules, p.consult(ctx, pl, all, policy.Operation{Type: "action", Action: action.Name, User: action.User})))
 	if len(decision.Denied) == 0 && len(decision.Approvals) > 0 {
-		return nil, nil, GateError{fmt.Errorf("an action cannot be approved, so make the change in Git: %s", Objections(decision.Approvals))}
+		return gate.Permit{}, nil, GateError{fmt.Errorf("an action cannot be approved, so make the change in Git: %s", Objections(decision.Approvals))}
 	}
 	permit, err := decision.Permit(pl.Steps)
 	if err != nil {
-		return nil, nil, GateError{err}
+		return permit, nil, GateError{err}
+	}
+	return permit, decision.Warnings, nil
+}
+
+// carryOut takes a person's writes through the gate. It also returns the last object that was written.
+func (p *Pass) carryOut(ctx context.Context, pl *plan.Plan, all []*plan.Item, action Action) (lines []string, written *manifest.Live, err error) {
+	permit, warnings, err := p.permit(ctx, pl, all, action)
+	if err != nil {
+		return nil, nil, err
 	}
 	for _, s := range pl.Steps {
 		for _, request := range s.Requests {
@@ -110,7 +133,7 @@ func (p *Pass) carryOut(ctx context.Context, pl *plan.Plan, all []*plan.Item, ac
 			}
 		}
 	}
-	for _, warning := range decision.Warnings {
+	for _, warning := range warnings {
 		lines = append(lines, "warning: "+warning.String())
 	}
 	for _, outcome := range p.Destination.Writer.Run(ctx, permit) {

@@ -21,13 +21,11 @@ var onlyValidated = []rule{
 // configMapRules are for the keys that Moor has not read.
 var configMapRules = map[string][]rule{
 	settings.ArgoCDConfigMap: {
-		{`helm.enable=true kustomize.enable=true jsonnet.enable=true timeout.hard.reconciliation=0 timeout.hard.reconciliation=0s
-			exec.enabled=false`, NotNeeded, alike},
+		{"helm.enable=true kustomize.enable=true jsonnet.enable=true timeout.hard.reconciliation=0 timeout.hard.reconciliation=0s", NotNeeded, alike},
 		{"server.rbac.log.enforce.enable", NotNeeded, "logs always need a right of their own, as in Argo CD 3"},
 		{"webhook.refresh.jitter*", NotNeeded, "the apps of a repository share one fetch"},
 		{"helm.enable kustomize.enable jsonnet.enable", NotHonoured, "Moor cannot turn a tool off, and renders such apps"},
 		{"kustomize.path.* kustomize.version.* kustomize.buildOptions.*", NotHonoured, "Moor has one Kustomize, built in"},
-		{"exec.*", NotHonoured, "Moor has no terminal"},
 		{"ui.* help.* ga.* *.links extension.* resource.customLabels application.allowedNodeLabels", NotHonoured, notInUI},
 		{"sourceHydrator.* commit.author.*", NotHonoured, noHydrator},
 		{"*", NotHonoured, notRead},

@@ -36,6 +36,7 @@ func (s *Service) settings(_ context.Context, c *api.Caller, _ *rpc.Empty) (*rpc
 	told.UIBannerContent, told.UIBannerURL = now.banner.Content, now.banner.URL
 	told.UIBannerPermanent, told.UIBannerPosition = now.banner.Permanent, now.banner.Position
 	told.AppLabelKey, told.TrackingMethod, told.InstallationID = set.Tracking.LabelKey, string(set.Tracking.Method), set.Tracking.InstallationID
+	told.ExecEnabled, told.StatusBadgeEnabled = set.Serving.Exec, set.Serving.Badge
 	told.KustomizeOptions = &rpc.KustomizeOptions{BuildOptions: set.KustomizeBuildOptions}
 	told.ResourceOverrides = settings.Overrides(plane.ConfigMap(settings.ArgoCDConfigMap))
 	return told, nil

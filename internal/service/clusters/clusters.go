@@ -114,5 +114,5 @@ func (s *service) get(ctx context.Context, c *api.Caller, q *rpc.ClusterQuery) (
 	if err != nil {
 		return nil, err
 	}
-	return &s.describe(ctx, c, false, cluster)[0], nil
+	return s.describeWhole(ctx, c, cluster)
 }

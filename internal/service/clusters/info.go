@@ -53,6 +53,25 @@ func (s *service) describe(ctx context.Context, c *api.Caller, fresh bool, clust
 	return items
 }
 
+// describeWhole adds what the cluster serves. With that, argocd renders a local chart: were it missing, a sync would prune what the chart leaves out.
+func (s *service) describeWhole(ctx context.Context, c *api.Caller, cluster settings.Cluster) (*rpc.Cluster, error) {
+	item := &s.describe(ctx, c, false, cluster)[0]
+	if cluster.Agent || untried(c, cluster) || item.ConnectionState.Status == rpc.ConnectionFailed {
+		return item, nil
+	}
+	_, err := remotes.Probe{Try: func(ctx context.Context) (string, error) {
+		config, err := login.Config(cluster, s.env.Plane.Config)
+		if err == nil {
+			item.Info.APIVersions, err = live.APIVersions(ctx, config)
+		}
+		return "", err
+	}}.Run(ctx)
+	if err != nil && item.ConnectionState.Status == rpc.ConnectionSuccessful {
+		return nil, rpc.Errorf(rpc.Unavailable, "cluster %s: %w", cluster.Server, err)
+	}
+	return item, nil
+}
+
 // destination is how the apps of a project name a cluster.
 type destination struct{ server, name, project string }
 

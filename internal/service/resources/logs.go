@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/moorcd/moor/internal/access"
@@ -18,12 +19,8 @@ import (
 	"github.com/moorcd/moor/internal/settings"
 )
 
-const (
-	maxPodsKey     = "server.maxPodLogsToRender"
-	defaultMaxPods = 10
-	// logsRecheck is how often a followed log reads its app again, which may have moved to another project.
-	logsRecheck = 5 * time.Second
-)
+// logsRecheck is how often a followed log reads its app again, which may have moved to another project.
+const logsRecheck = 5 * time.Second
 
 func (s service) logs(ctx context.Context, c *api.Caller, q *rpc.PodLogsQuery, send func(*rpc.LogEntry) error) error {
 	ref := api.AppRef{Name: q.Name, Namespace: q.AppNamespace, Project: q.Project}
@@ -131,12 +128,8 @@ func (s service) podsFor(ctx context.Context, v *view, q *rpc.PodLogsQuery) ([]*
 	if len(pods) == 0 && f.unread[podKind.Kind] != nil {
 		return nil, failure(v.app, f.unread[podKind.Kind])
 	}
-	limit, err := strconv.Atoi(s.Plane.ConfigMap(settings.ArgoCDConfigMap)[maxPodsKey])
-	if err != nil || limit < 1 {
-		limit = defaultMaxPods
-	}
-	if len(pods) > limit {
-		return nil, rpc.Errorf(rpc.InvalidArgument, "%d pods match, over the limit of %d (%s in %s); name a workload or a pod", len(pods), limit, maxPodsKey, settings.ArgoCDConfigMap)
+	if limit := s.Plane.Current().Settings.Serving.LogPods; len(pods) > limit {
+		return nil, rpc.Errorf(rpc.InvalidArgument, "%d pods match, over the limit of %d (%s in %s); name a workload or a pod", len(pods), limit, settings.LogPodsKey, settings.ArgoCDConfigMap)
 	}
 	return pods, nil
 }
@@ -163,8 +156,8 @@ func logOptions(of *member, q *rpc.PodLogsQuery, follow bool) url.Values {
 		}
 	}
 	container := q.Container
-	if pod := podOf(of); pod != nil && len(pod.Spec.Containers) > 0 {
-		container = cmp.Or(container, pod.Annotations["kubectl.kubernetes.io/default-container"], pod.Spec.Containers[0].Name)
+	if pod := podOf(of); pod != nil {
+		container = cmp.Or(container, usualContainer(pod))
 	}
 	set(container != "", "container", container)
 	set(follow, "follow", "true")
@@ -175,4 +168,11 @@ func logOptions(of *member, q *rpc.PodLogsQuery, follow bool) url.Values {
 		options.Set("sinceTime", q.SinceTime.UTC().Format(time.RFC3339))
 	}
 	return options
+}
+
+func usualContainer(pod *corev1.Pod) string {
+	if len(pod.Spec.Containers) == 0 {
+		return ""
+	}
+	return cmp.Or(pod.Annotations["kubectl.kubernetes.io/default-container"], pod.Spec.Containers[0].Name)
 }

@@ -37,5 +37,5 @@ func Handlers(env *api.Env) []api.Handler {
 	for i, h := range handlers {
 		handlers[i] = h.Else(s.throughAgent)
 	}
-	return handlers
+	return append(handlers, api.Stream(rpc.OpenTerminal, s.terminal))
 }

@@ -8,6 +8,7 @@ export type Resource =
   | "applicationsets"
   | "stacks"
   | "logs"
+  | "exec"
   | "projects"
   | "repositories"
   | "clusters"

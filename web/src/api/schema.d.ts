@@ -2040,6 +2040,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/terminal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Opens a shell in a container of an app, as a WebSocket, if exec.enabled is set. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No message. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -4364,6 +4398,8 @@ export interface components {
         };
         /** @description ClusterInfo is what Moor has found out about a cluster. */
         "rpc.ClusterInfo": {
+            /** @description APIVersions are what charts are told that it serves. Only a call for one cluster has them. */
+            apiVersions?: string[];
             /**
              * Format: int64
              * @description ApplicationsCount is the number of apps that deploy to it.
@@ -5183,6 +5219,8 @@ export interface components {
             appsInAnyNamespaceEnabled?: boolean;
             controllerNamespace?: string;
             dexConfig?: components["schemas"]["rpc.DexSettings"];
+            /** @description ExecEnabled says that there is a terminal, and StatusBadgeEnabled that there are badges. */
+            execEnabled?: boolean;
             impersonationEnabled?: boolean;
             installationID?: string;
             kustomizeOptions?: components["schemas"]["rpc.KustomizeOptions"];
@@ -5192,6 +5230,7 @@ export interface components {
             resourceOverrides?: {
                 [key: string]: components["schemas"]["rpc.ResourceOverride"];
             };
+            statusBadgeEnabled?: boolean;
             trackingMethod?: string;
             /** @description UIBannerContent is the text of a notice on every page. */
             uiBannerContent?: string;

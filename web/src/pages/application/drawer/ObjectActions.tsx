@@ -9,13 +9,14 @@ import type { Application, Schema } from "../../../api/types";
 import { Button } from "../../../ui/Button";
 import { Menu } from "../../../ui/Menu";
 import { SyncDialog } from "../../sync/SyncDialog";
-import { type AppObject, infoOf, keyOf } from "../objects";
+import { type AppObject, infoOf, isPod, keyOf } from "../objects";
 import { isLocal } from "../standing";
 import { objectParams } from "../useManifest";
 import { useMaySync } from "../useMaySync";
 import { useRenewal } from "../useRenewal";
 import { DeleteObjectDialog } from "./DeleteObjectDialog";
 import { labelOf, RunActionDialog } from "./RunActionDialog";
+import { TerminalLinks } from "./TerminalLinks";
 
 type Action = Schema<"rpc.ResourceAction">;
 
@@ -55,6 +56,7 @@ export function ObjectActions({ app, object, owned }: { app: Application; object
   return (
     <div className="row">
       {editable && actions.error && <span className="muted small">Its actions cannot be listed: {messageOf(actions.error)}</span>}
+      {editable && isPod(object) && <TerminalLinks app={app} pod={object} />}
       {maySync && <Button onClick={open("sync")}>Sync this object</Button>}
       <Menu
         label="Actions"

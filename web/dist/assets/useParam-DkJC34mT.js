@@ -1,1 +1,0 @@
-import{sn as e}from"./index-C_Es0e1f.js";function t(t,{push:n=!1}={}){let[r,i]=e();return[r.get(t)??``,e=>{let r=new URLSearchParams(location.search);e?r.set(t,e):r.delete(t),i(r,{replace:!n})}]}export{t};
