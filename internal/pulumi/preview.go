@@ -48,7 +48,9 @@ func (r *runner) previewArgs(more ...string) []string {
 		return []string{"destroy", "--preview-only", "--json"}
 	}
 	// The flag wins over the option in Pulumi.yaml, so that the preview and its update agree.
-	return append([]string{"preview", "--json", "--show-sames", "--show-reads", "--save-plan=" + r.planFile(), fmt.Sprint("--refresh=", r.Refresh)}, more...)
+	return append([]string{
+		"preview", "--json", "--show-sames", "--show-reads", "--show-replacement-steps", "--save-plan=" + r.planFile(), fmt.Sprint("--refresh=", r.Refresh),
+	}, more...)
 }
 
 func (r *runner) preview(ctx context.Context, before *state) (*Changes, error) {
@@ -132,9 +134,10 @@ func (c *Changes) take(all []printedStep, before *state) error {
 			continue
 		}
 		// What a refresh has found is printed as a step too, before the one that is planned.
-		// So is the replacement by an imported resource, before the update of that.
+		// So is the replacement by an imported resource, before the update of that,
+		// and the deletion of what depends on a resource that is deleted before it is replaced. That may be the last of it.
 		switch earlier := last[p.URN]; {
-		case p.Old != nil && p.Old.Delete && step.Op == OpDelete:
+		case p.Old != nil && p.Old.Delete && step.Op == OpDelete, p.Op == "delete-replaced" && earlier.Op == OpReplace:
 		case earlier.Op == OpReplace && step.Op != OpReplace && step.After != nil:
 			earlier.After = step.After
 			last[p.URN] = earlier
@@ -161,10 +164,13 @@ func (c *Changes) take(all []printedStep, before *state) error {
 		}
 		c.Steps = append(c.Steps, step)
 	}
+	c.addProviders(last)
 	slices.Sort(c.References)
 	c.References = slices.Compact(c.References)
 	return nil
 }
+
+const takesItsPlace = "one that exists already takes its place"
 
 // stepOf returns a step with no Op for one that is only a part of another, or does nothing.
 func stepOf(p printedStep) (step Step, known bool) {
@@ -185,20 +191,28 @@ func stepOf(p printedStep) (step Step, known bool) {
 	case "create", "update":
 		step.Op = Op(p.Op)
 	case "replace":
-		if step.Op = OpReplace; len(p.ReplaceReasons) > 0 {
+		// The old one is deleted even if the new one is only read.
+		step.Op, step.Real = OpReplace, step.Real || p.Old != nil && p.Old.real()
+		if len(p.ReplaceReasons) > 0 {
 			step.Note = "for a change of " + strings.Join(slices.Sorted(slices.Values(p.ReplaceReasons)), ", ")
+		} else if of.External {
+			step.Note = takesItsPlace
+		}
+	case "read":
+		if p.Old != nil && p.Old.real() {
+			step.Op, step.Note = OpUpdate, "it stays as it is, and is only read from now on"
 		}
 	case "read-replacement", "import-replacement":
-		step.Op, step.Real, step.Note = OpReplace, true, "one that exists already takes its place"
+		step.Op, step.Real, step.Note = OpReplace, true, takesItsPlace
 	case "import":
 		step.Op, step.Before, step.Note = OpCreate, nil, "it exists already, and is imported"
-	case "delete":
+	case "delete", "delete-replaced":
 		if step.Op, step.After = OpDelete, nil; of.RetainOnDelete {
 			step.Note = "it only leaves the state, as retainOnDelete is set"
 		}
 	case "discard":
 		step.Op, step.After, step.Real = OpDelete, nil, false
-	case "read", "refresh", "diff", "create-replacement", "delete-replaced", "discard-replaced", "remove-pending-replace", "extend-parameterize":
+	case "refresh", "diff", "create-replacement", "discard-replaced", "remove-pending-replace", "extend-parameterize":
 	default:
 		return step, false
 	}
@@ -212,36 +226,6 @@ func sideOf(r *resource) *Resource {
 	options := r.Options
 	options.Dependencies = slices.Sorted(slices.Values(options.Dependencies))
 	return &Resource{ID: r.ID, Inputs: shown(r.Inputs), Options: options}
-}
-
-// addOutputs makes a change of the stack's outputs that of its root. Only the saved plan has them.
-func (c *Changes) addOutputs(root *Step, before resource) {
-	var saved struct {
-		ResourcePlans map[string]struct {
-			Goal struct {
-				OutputDiff struct {
-					Adds    map[string]any `json:"adds"`
-					Updates map[string]any `json:"updates"`
-					Deletes []string       `json:"deletes"`
-				} `json:"outputDiff"`
-			} `json:"goal"`
-		} `json:"resourcePlans"`
-	}
-	if kjson.Unmarshal(c.SavedPlan, &saved) != nil || root.After == nil {
-		return
-	}
-	differ, outputs := saved.ResourcePlans[root.URN].Goal.OutputDiff, map[string]any{}
-	maps.Copy(outputs, before.Outputs)
-	maps.Copy(outputs, differ.Adds)
-	maps.Copy(outputs, differ.Updates)
-	maps.DeleteFunc(outputs, func(name string, _ any) bool { return slices.Contains(differ.Deletes, name) })
-	if len(differ.Adds)+len(differ.Updates)+len(differ.Deletes) == 0 {
-		return
-	}
-	root.After.Inputs, root.Differ = shown(outputs), slices.Sorted(maps.Keys(differ.Updates))
-	if root.Before != nil {
-		root.Op, root.Before.Inputs, root.Note = OpUpdate, shown(before.Outputs), "these are the stack's outputs"
-	}
 }
 
 // hide takes out what Pulumi has not masked: the secrets that a program has read as plain text, and the inputs that look like some.

@@ -105,6 +105,9 @@ func TestRareStepsAreNotLost(t *testing.T) {
 		{"op": "delete", "urn": "@view", "oldState": {"type": "t:i:T", "viewOf": "@old"}},
 		{"op": "same", "urn": "@lifted", "oldState": {"type": "t:i:T", "protect": true}, "newState": {"type": "t:i:T"}},
 		{"op": "read-replacement", "urn": "@read", "oldState": {"type": "t:i:T", "custom": true}, "newState": {"type": "t:i:T", "custom": true, "external": true}},
+		{"op": "replace", "urn": "@read", "oldState": {"type": "t:i:T", "custom": true, "delete": true}, "newState": {"type": "t:i:T", "custom": true, "external": true}},
+		{"op": "delete-replaced", "urn": "@read", "oldState": {"type": "t:i:T", "custom": true, "delete": true}},
+		{"op": "delete-replaced", "urn": "@zz-dependent", "oldState": {"type": "t:i:T", "custom": true}},
 		{"op": "delete", "urn": "@a-parent", "oldState": {"type": "t:i:T"}},
 		{"op": "delete", "urn": "@z-child", "oldState": {"type": "t:i:T", "custom": true, "parent": "@a-parent"}}`,
 		resource{URN: "urn:pulumi:dev::p::t:i:T::old", Type: "t:i:T", ID: "1", Custom: true, Delete: true})
@@ -116,11 +119,13 @@ func TestRareStepsAreNotLost(t *testing.T) {
 	for _, s := range report.Of(report.Meta{}, p, gate.Decision{}, nil, nil).Steps {
 		got = append(got, string(s.Action)+" "+s.Name)
 	}
-	if want := []string{"create gone", "update lifted", "recreate read", "delete z-child", "delete a-parent", "delete old", "delete view"}; !slices.Equal(got, want) {
+	if want := []string{"create gone", "update lifted", "recreate read", "delete z-child", "delete a-parent", "delete old", "delete view", "delete zz-dependent"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if !slices.ContainsFunc(changes.Steps, func(s Step) bool { return nameOf(s.URN) == "view" && s.Real }) {
-		t.Error("a resource within a module could be deleted with no approval")
+	for _, name := range []string{"view", "read", "zz-dependent"} {
+		if !slices.ContainsFunc(changes.Steps, func(s Step) bool { return nameOf(s.URN) == name && s.Real }) {
+			t.Errorf("%s could be deleted with no approval", name)
+		}
 	}
 	if _, err := changesOf(t, `{"op": "novel", "urn": "@a"}`); err == nil {
 		t.Error("a step that is not understood was passed over")

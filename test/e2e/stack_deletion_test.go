@@ -28,6 +28,37 @@ func TestStackGatesDeletionsThatItsPreviewDoesNotShow(t *testing.T) {
 	in.pushProgram(in.pulumiYAML(resources("a: {type: 'files:File', properties: {name: third, content: ours}, options: {import: third}}")))
 	in.reaches(moor.StackNeedsApproval, "it would be replaced")
 	in.cloudHas("second", "one", "third", "theirs")
+
+	in.Log("one whose place is taken by one that is only read")
+	in.pushProgram(in.pulumiYAML(resources("a: {type: 'files:File', get: {id: third}}")))
+	in.reaches(moor.StackNeedsApproval, "it would be replaced")
+	in.cloudHas("second", "one", "third", "theirs")
+}
+
+func TestStackShowsAndMakesTheChangesThatPulumiDoesNotPrint(t *testing.T) {
+	in := begin(t).withStack()
+	in.provision(in.pulumiYAML(resources(fileResource("a", "name: first, content: one"), fileResource("b", "name: '${a.name}-b', content: one"))))
+
+	in.Log("a setting of a default provider")
+	in.respec("approval: Always, config: {'files:region': north}")
+	in.reaches(moor.StackNeedsApproval)
+	in.cli(exitChanged, "plan", "", "pulumi:providers:files", "region")
+	in.applied(in.approvePlan())
+
+	in.Log("a dependent that goes with a resource which is deleted before it is replaced")
+	in.pushProgram(in.pulumiYAML(resources("a: {type: 'files:File', properties: {name: second, content: one}, options: {deleteBeforeReplace: true}}")))
+	in.reaches(moor.StackNeedsApproval)
+	in.cli(exitChanged, "plan", "", "1 to delete")
+	in.applied(in.approvePlan())
+	in.cloudHas("first", noFile, "first-b", noFile, "second", "one")
+
+	in.Log("a resource that is given up")
+	in.pushProgram(in.pulumiYAML(resources("a: {type: 'files:File', get: {id: second}}")))
+	in.applied(in.approvePlan())
+	in.respec("deletionPolicy: Destroy, approval: Never")
+	in.remove(in.stackRef())
+	in.goes(in.stackRef())
+	in.cloudHas("second", "one")
 }
 
 func TestStackDestroysNothingForARenameAndBelievesNoLostState(t *testing.T) {
