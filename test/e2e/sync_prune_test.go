@@ -141,6 +141,22 @@ func TestSyncKeepsConfigThatOldPodsUse(t *testing.T) {
 	s.synced(sha)
 }
 
+func TestSyncKeepsTheVolumeClaimsOfAStatefulSet(t *testing.T) {
+	s := begin(t)
+	const size = "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"
+	claim := func(name string) object { return thing("v1", "PersistentVolumeClaim", name, size) }
+	set := func(name string) object {
+		return deployment(name, "kind: StatefulSet", "spec: {replicas: 0, serviceName: db, volumeClaimTemplates: [{metadata: {name: data}, "+size+"}]}")
+	}
+	s.add(set("foreign"))
+	s.deploy(app(configMap("a"), set("db"), claim("data-db-0"), claim("data-foreign-1"), claim("data-gone-0")))
+	s.ship(without("data-db-0", "data-foreign-1", "data-gone-0"))
+	s.goes("PersistentVolumeClaim/data-gone-0")
+	s.rests()
+	s.exist("PersistentVolumeClaim/data-db-0", "PersistentVolumeClaim/data-foreign-1")
+	s.wroteTimes(1, "delete PersistentVolumeClaim/")
+}
+
 func TestSyncRefusesToEmptyAnApp(t *testing.T) {
 	each(t, map[string]func(*story){
 		"until allowEmpty":    func(s *story) { s.change("syncPolicy: {automated: {allowEmpty: true}}") },

@@ -43,6 +43,9 @@ func (p *Pass) Compare(ctx context.Context, c Comparison) ([]*plan.Item, error) 
 		return nil, err
 	}
 	items, err := p.pairUp(ctx, c)
+	if err == nil {
+		err = p.spareClaims(ctx, items)
+	}
 	if err != nil {
 		return nil, err
 	}
