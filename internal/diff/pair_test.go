@@ -134,6 +134,27 @@ func TestRespectedFieldsAreWrittenAsTheyAre(t *testing.T) {
 	}
 }
 
+func TestRespectedFieldsFollowTheirItemInAListWithNoKey(t *testing.T) {
+	routes := func(list string) object {
+		return parse("{apiVersion: example.com/v1, kind: Router, metadata: {name: r}, spec: {http: [" + list + "]}}")
+	}
+	rules := must(diff.Compile([]argo.ResourceIgnoreDifferences{{
+		Group: "*", Kind: "*", JQPathExpressions: []string{".spec.http[].weight", `.spec.http[] | select(.name == "header")`},
+	}}))
+	for name, c := range map[string]struct{ git, live, want string }{
+		"an item is added":      {"{to: new, weight: 0}, {to: a, weight: 100}", "{to: a, weight: 80}", "{to: new, weight: 0}, {to: a, weight: 80}"},
+		"items change places":   {"{to: b, weight: 0}, {to: a, weight: 0}", "{to: a, weight: 80}, {to: b, weight: 20}", "{to: b, weight: 20}, {to: a, weight: 80}"},
+		"an item is edited":     {"{to: c, weight: 0}, {to: b, weight: 0}", "{to: a, weight: 80}, {to: b, weight: 20}", "{to: c, weight: 80}, {to: b, weight: 20}"},
+		"a named one is too":    {"{to: new}, {name: main, to: c, weight: 0}", "{name: main, to: a, weight: 80}", "{to: new}, {name: main, to: c, weight: 80}"},
+		"another's comes first": {"{to: c, weight: 0}", "{name: header}, {to: a, weight: 80}", "{name: header}, {to: c, weight: 80}"},
+	} {
+		sent := decode(pairOf(desiredOf(routes(c.git)), routes(c.live), diff.Options{Ignore: rules, RespectIgnored: true}).ServerSide(false).Apply)
+		if got, want := encode(sent["spec"]), encode(routes(c.want)["spec"]); string(got) != string(want) {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
 func TestResidueExcusesOnlyTheValueThatWasSeen(t *testing.T) {
 	desired := desiredOf(parse(web))
 	live := created(desired, false)

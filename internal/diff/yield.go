@@ -81,23 +81,18 @@ func (y *yielder) yieldList(want, have []any, at owners) []any {
 		}
 		return out
 	}
+	// A pointer to a whole item means that position.
+	positional := len(want) == len(have) && (slices.ContainsFunc(want, isHidden) || slices.ContainsFunc(have, isHidden))
+	if y.respect && !positional && (holdsHidden(have) || slices.ContainsFunc(want, isHidden)) {
+		return y.yieldUnkeyed(want, have)
+	}
 	if len(want) == len(have) {
 		for i, w := range want {
 			out = append(out, y.yield("", w, have[i], owners{}, true))
 		}
 		return out
 	}
-	for _, w := range want {
-		if !y.respect || !isHidden(w) {
-			out = append(out, reveal(w))
-		}
-	}
-	for _, h := range have {
-		if y.respect && isHidden(h) {
-			out, y.copied = append(out, reveal(h)), true
-		}
-	}
-	return out
+	return reveal(want).([]any)
 }
 
 // filledIn reports whether a controller, and no person, has replaced Git's
