@@ -24,6 +24,8 @@ type Redactor struct {
 	given []string
 	// unknown says that live objects may hold such values which were not added.
 	unknown bool
+	// Sensitive are the annotations of a Secret whose values are secret too. They are set before anything is added.
+	Sensitive []string
 }
 
 // Clone returns a Redactor that knows what r does, and learns apart from it. r may be nil.
@@ -31,13 +33,22 @@ func (r *Redactor) Clone() *Redactor {
 	if r == nil {
 		return &Redactor{}
 	}
-	return &Redactor{slices.Clip(r.values), slices.Clip(r.given), r.unknown}
+	return &Redactor{slices.Clip(r.values), slices.Clip(r.given), r.unknown, r.Sensitive}
 }
 
 // AddObject learns the secret values of a desired object.
 func (r *Redactor) AddObject(o *Object) {
 	if o != nil && len(o.SecretPaths) > 0 {
-		r.addBody(o.Body(), o.SecretPaths)
+		body := o.Body()
+		if r.addBody(body, o.SecretPaths); o.GroupKind() == SecretKind {
+			r.addSensitive(body)
+		}
+	}
+}
+
+func (r *Redactor) addSensitive(secret map[string]any) {
+	for _, name := range r.Sensitive {
+		r.addTree(Field(secret, "metadata", "annotations", name))
 	}
 }
 
@@ -46,6 +57,7 @@ func (r *Redactor) AddLive(l *Live) {
 	if l != nil && l.GroupKind() == SecretKind {
 		body := l.Body()
 		r.addBody(body, secretKindPaths)
+		r.addSensitive(body)
 		// The record of client-side apply may hold values that have been replaced since.
 		var last map[string]any
 		if record, _ := Field(body, "metadata", "annotations", LastApplied).(string); json.Unmarshal([]byte(record), &last) == nil {

@@ -122,7 +122,7 @@ func readCustomizations(r *reader) (c Customizations) {
 		})
 		// An update that changes only status or the server's metadata never costs a comparison, so this needs no effect.
 		of["ignoreResourceUpdates"].use(r, func(text string) error {
-			_, err := parseIgnoredFields(text)
+			_, err := fromYAML[ignoredFields](text)
 			return err
 		})
 	}

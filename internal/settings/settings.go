@@ -59,6 +59,8 @@ type Settings struct {
 	ApplicationSets       ApplicationSets
 	// OnlyNamespaces, if there are any, are all that Moor has rights in beside the control namespace. They are sorted.
 	OnlyNamespaces []string
+	// SensitiveAnnotations are those of a Secret that are masked like its data.
+	SensitiveAnnotations []string
 	// Impersonation makes syncs use the service accounts that projects name. Unless
 	// ImpersonationOptional is set too, an app for which none is named cannot sync.
 	Impersonation, ImpersonationOptional bool
@@ -166,6 +168,7 @@ func (s *Settings) readArgoCD(r *reader) {
 	read(r, "resource.exclusions", &s.exclusions, filters)
 	read(r, "resource.inclusions", &s.inclusions, filters)
 	enforced := true
+	read(r, "resource.sensitive.mask.annotations", &s.SensitiveAnnotations, list)
 	read(r, "application.sync.impersonation.enabled", &s.Impersonation, boolean)
 	read(r, "application.sync.impersonation.enforced", &enforced, boolean)
 	s.ImpersonationOptional = !enforced

@@ -46,7 +46,7 @@ func TestParse(t *testing.T) {
 			RenderTime: 10 * time.Second, RenderMemory: 4096, WebhookBytes: 2 << 20, RequestBytes: 16 << 20,
 		},
 		ApplicationSets: defaultApplicationSets(), InClusterEnabled: true, ExpiryWarning: 48 * time.Hour,
-		Agent: defaultAgent(), MassDeletion: MassDeletion{Percent: 25}, KustomizeBuildOptions: "--enable-helm", ValuesFileSchemes: []string{"https", "secrets"},
+		Serving: defaultServing(), Agent: defaultAgent(), MassDeletion: MassDeletion{Percent: 25}, KustomizeBuildOptions: "--enable-helm", ValuesFileSchemes: []string{"https", "secrets"},
 	}
 	if diff := cmp.Diff(want, got, exported); diff != "" {
 		t.Error(diff)
@@ -161,6 +161,7 @@ func TestIgnoreDifferences(t *testing.T) {
 	got := mustParse(t, data{
 		"resource.customizations.ignoreDifferences.all":             "managedFieldsManagers: [kube-controller-manager]",
 		"resource.customizations.ignoreDifferences.apps_Deployment": "jsonPointers:\n- /spec/replicas\n",
+		"resource.customizations.ignoreResourceUpdates.Pod":         "jsonPointers: [status]",
 		"resource.customizations.ignoreDifferences.Service":         "jqPathExpressions: [.spec.ports]",
 		"resource.customizations": `
 apps/Deployment:

@@ -52,6 +52,11 @@ func (v *Versions) choose(want string) (int, error) {
 	if err != nil {
 		return 0, reach.Absent("%q is neither a version nor a range of versions", want)
 	}
+	// A range overlooks build metadata, by which a version names one build.
+	var build string
+	if pinned, err := semver.NewVersion(want); err == nil {
+		build = pinned.Metadata()
+	}
 	var at int
 	var best, highest *semver.Version
 	for i, name := range v.Names {
@@ -62,7 +67,7 @@ func (v *Versions) choose(want string) (int, error) {
 		if isHigher(version, highest) {
 			highest = version
 		}
-		if allowed.Check(version) && isHigher(version, best) {
+		if allowed.Check(version) && (build == "" || version.Metadata() == build) && isHigher(version, best) {
 			at, best = i, version
 		}
 	}

@@ -227,6 +227,20 @@ func TestAPIShowsNoSecretAndNothingBeyondTheProject(t *testing.T) {
 	hides(call(s, conn, rpc.GetResource, s.objectRequest("", "ConfigMap", "a")))
 }
 
+func TestAPIMasksTheAnnotationsOfSecretsThatAreNamed(t *testing.T) {
+	s := beginAlone(t, "{resource.sensitive.mask.annotations: 'example.com/token, example.com/key'}")
+	s.deploy(app(secret("s").annotate("example.com/key", "key-in-git").annotate("example.com/team", "payments")), noSelfHeal)
+	s.edit("Secret/s", "metadata: {annotations: {example.com/token: token-by-hand, example.com/key: key-by-hand}}")
+	s.becomes(argo.SyncStatusCodeOutOfSync)
+	admin := s.as(s.adminToken())
+	shown := s.encode([]any{
+		call(s, admin, rpc.GetResource, s.objectRequest("", "Secret", "s")), call(s, admin, rpc.ManagedResources, &rpc.ResourcesQuery{ApplicationName: s.appName}),
+	})
+	for _, value := range []string{"key-in-git", "token-by-hand", "key-by-hand", "payments"} {
+		s.check(strings.Contains(string(shown), value) == (value == "payments"), "%s, in %s", value, shown)
+	}
+}
+
 func TestAPIPodLogs(t *testing.T) {
 	s := beginApart(t)
 	// The API server asks a stand-in for the node's kubelet.

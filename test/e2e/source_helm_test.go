@@ -209,6 +209,14 @@ func TestSourceHelmDependenciesOutsideTheProject(t *testing.T) {
 	s.comesToSay("401", "no Secret was used", "not permitted in project _name_")
 	s.edit("AppProject/_control_/_name_", "spec: {sourceRepos: [_repo_, '"+private.URL+"']}")
 	s.comesTo("ConfigMap/web", "2.0.0 default")
+
+	images := registry.Start(t, certs.New(t).ServerConfig())
+	images.PushChart("team", "web", "3.0.0", nil)
+	images.RequireToken("ada", chartPassword)
+	s.chartSecret("registry", "type: helm, enableOCI: 'true', insecure: 'true', url: '"+images.Host+"', username: ada, password: "+chartPassword)
+	s.edit("AppProject/_control_/_name_", "spec: {sourceRepos: [_repo_, '"+images.Host+"']}")
+	s.commit(dependingOn("name: web, version: 3.0.0, repository: 'oci://" + images.Host + "/team'"))
+	s.comesTo("ConfigMap/web", "3.0.0 default")
 }
 
 func TestSourceHelmRepositoryThatIsDown(t *testing.T) {

@@ -98,13 +98,17 @@ func (p *Provider) fresh(ctx context.Context) (*facts, error) {
 	}
 }
 
-// known returns what the provider has last said. Only the first call waits for it, so sessions outlast its outages.
+// known returns what the provider has last said. It waits for old news to be renewed, but not for a provider that is down, so sessions outlast outages.
 func (p *Provider) known(ctx context.Context) (*facts, error) {
 	v := p.latest.Load()
-	if v.facts == nil {
+	switch age := time.Since(v.asked); {
+	case v.facts == nil:
 		return p.fresh(ctx)
-	}
-	if time.Since(v.asked) > keysLife {
+	case age > keysLife && v.err == nil:
+		if now, err := p.fresh(ctx); err == nil || ctx.Err() != nil {
+			return now, err
+		}
+	case age > keysLife/2:
 		p.ask(ctx)
 	}
 	return v.facts, nil

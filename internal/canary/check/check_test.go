@@ -38,6 +38,7 @@ func TestAQueryPassesOnlyOnAClearAnswer(t *testing.T) {
 		vector(`{"value": [1, "-Inf"]}`) + "}":                                          "the value is -Inf",
 		vector(`{"histogram": [1, {}]}`) + "}":                                          "a histogram",
 		vector(`{"value": [1, "0.5"]}`) + `, "warnings": ["a store is down"]}`:          "may be incomplete: a store is down",
+		vector(`{"value": [1, "0.5"]}`) + `, "isPartial": true}`:                        "may be incomplete",
 		`{"status": "success", "data": {"resultType": "matrix", "result": []}}`:         "the result is a matrix",
 		`{"status": "error", "error": "no token s3cret"}`:                               "no token (hidden)",
 		`<html>Sign in</html>`: "not one of Prometheus",

@@ -21,7 +21,9 @@ type reply struct {
 	Status   string   `json:"status"`
 	Error    string   `json:"error"`
 	Warnings []string `json:"warnings"`
-	Data     struct {
+	// IsPartial is how VictoriaMetrics says that a node did not answer.
+	IsPartial bool `json:"isPartial"`
+	Data      struct {
 		ResultType string          `json:"resultType"`
 		Result     json.RawMessage `json:"result"`
 	} `json:"data"`
@@ -76,6 +78,8 @@ func valuesOf(status int, body []byte) (values []float64, err error) {
 		return nil, errors.New("the answer is not one of Prometheus")
 	case len(r.Warnings) > 0:
 		return nil, fmt.Errorf("the result may be incomplete: %s", r.Warnings[0])
+	case r.IsPartial:
+		return nil, errors.New("the result may be incomplete: the server calls it partial")
 	}
 	var series []struct {
 		Value point `json:"value"`

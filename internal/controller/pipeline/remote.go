@@ -102,6 +102,12 @@ func (r remote) Dependency(ctx context.Context, repoURL, name, version string) (
 	if unlisted == nil || address != repoURL || r.denies(address) {
 		return r.Chart(ctx, repoURL, name, version)
 	}
+	// As in Argo CD, it is enough that they list the Secret's own URL, such as a whole registry.
+	target := chartTarget(r.subject.Project.Name, address, name)
+	if secret, found := r.subject.Repositories.ForType(target.Kind, target.Address, target.Project); found && r.permit(secret.URL) == nil {
+		content, err := r.chartWithSecret(ctx, helm.Request{RepoURL: address, Chart: name, Version: version})
+		return content, asFetchError(err)
+	}
 	anonymous := reach.Access{Trust: r.subject.Repositories.Trust}
 	content, err := r.chart(ctx, helm.Request{RepoURL: address, Chart: name, Version: version, Access: anonymous, NotBefore: r.notBefore, Fresh: r.subject.refreshesHard()})
 	if err != nil {

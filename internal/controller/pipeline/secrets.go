@@ -81,22 +81,23 @@ func couldHide(shown, text string) bool {
 // redactor hides an app's secrets: those that went into its renders, and those
 // in its objects, desired and live. It learns them when it is first used.
 type redactor struct {
-	memo  *Memo
-	items []*plan.Item
+	memo      *Memo
+	items     []*plan.Item
+	sensitive []string
 
 	mu    sync.Mutex
 	known *manifest.Redactor
 }
 
 func (s *Subject) redactor(items []*plan.Item) *redactor {
-	return &redactor{memo: s.Memo, items: items}
+	return &redactor{memo: s.Memo, items: items, sensitive: s.Settings.SensitiveAnnotations}
 }
 
 func (r *redactor) with(use func(*manifest.Redactor)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.known == nil {
-		r.known = &manifest.Redactor{}
+		r.known = &manifest.Redactor{Sensitive: r.sensitive}
 		for _, value := range r.memo.learnt() {
 			r.known.Add(value)
 		}

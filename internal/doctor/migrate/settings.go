@@ -153,6 +153,12 @@ func (r *review) secret(secret settings.Secret) {
 		for _, key := range repository.Unsupported {
 			r.add(NotHonoured, in, key, "Moor does not support it")
 		}
+		if kind == settings.RepoCredsSecret && repository.Insecure {
+			r.add(NotHonoured, in, "insecure", "Argo CD ignores it here, and Moor would check no server's identity below this prefix")
+		}
+		if kind == settings.RepoCredsSecret && strings.TrimSpace(string(secret.Data["project"])) != "" {
+			r.add(NotHonoured, in, "project", "Argo CD ignores it here, and Moor gives the login to that project alone")
+		}
 	case settings.ClusterSecret:
 		if err := settings.ParseClusters([]settings.Secret{secret})[0].Err; err != nil {
 			r.add(BadValue, in, "", strings.TrimPrefix(err.Error(), "cluster "+in+": "))

@@ -121,3 +121,15 @@ func TestOthersTextStaysOnItsLine(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", d)
 	}
 }
+
+func TestKeysOfATemplateThatArgoCDIgnoresAreNamed(t *testing.T) {
+	for kind, want := range map[string]int{settings.RepoCredsSecret: 2, settings.RepositorySecret: 0} {
+		found, _ := reviewSettings(nil, []corev1.Secret{{
+			ObjectMeta: metav1.ObjectMeta{Name: "team", Labels: map[string]string{settings.SecretTypeLabel: kind}},
+			Data:       map[string][]byte{"url": []byte("https://git.example.com/team"), "project": []byte("shop"), "insecure": []byte("true")},
+		}}, nil)
+		if len(found) != want {
+			t.Errorf("%s: got %+v", kind, found)
+		}
+	}
+}

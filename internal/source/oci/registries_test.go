@@ -109,6 +109,7 @@ func TestChartVersions(t *testing.T) {
 	for version, want := range map[string]string{"1.2.0": "1.2.0", "1.2": "1.2.5+b1", "1.2.5+b1": "1.2.5+b1", "1.3.0": "v1.3.0", "": "v1.3.0", "^1.0.0-0": "1.4.0-rc.1"} {
 		r.expect(version, "got "+want+" text: default")
 	}
+	r.expect("1.2.5+b0", `no version matches "1.2.5+b0"`)
 	r.expect("0.1.0", "0.1.0 is not a Helm chart")
 	r.PushChart("team", "web", "1.2.0", chartserver.Files{"values.yaml": "again"})
 	r.expect("1.2.0", "text: default")
