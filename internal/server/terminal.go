@@ -10,13 +10,13 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/tunnel"
 )
 
 const (
 	// pasteBytes bounds one message from a terminal's user.
 	pasteBytes = 1 << 20
-	// terminalPing keeps a load balancer from dropping a quiet terminal. A user who takes nothing for terminalStall is gone.
-	terminalPing  = 15 * time.Second
+	// terminalStall is how long a user may take no output.
 	terminalStall = time.Minute
 )
 
@@ -56,7 +56,7 @@ func (s *Server) terminal(w http.ResponseWriter, r *http.Request) {
 	}
 	query, input := r.URL.Query(), make(chan rpc.TerminalMessage)
 	go func() { defer stop(); listen(ctx, socket, input) }()
-	go func() { defer stop(); ping(ctx, socket) }()
+	go tunnel.KeepAlive(ctx, socket)
 	send := func(message any) error {
 		limited, cancel := context.WithTimeout(ctx, terminalStall)
 		defer cancel()
@@ -82,21 +82,6 @@ func listen(ctx context.Context, socket *websocket.Conn, input chan<- rpc.Termin
 		select {
 		case input <- message:
 		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-func ping(ctx context.Context, socket *websocket.Conn) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(terminalPing):
-		}
-		limited, cancel := context.WithTimeout(ctx, terminalStall)
-		err := socket.Ping(limited)
-		if cancel(); err != nil {
 			return
 		}
 	}

@@ -20,9 +20,7 @@ const (
 	protocol     = "v4.channel.k8s.io"
 	messageBytes = 1 << 20
 	openLimit    = 30 * time.Second
-	// pingEvery keeps a load balancer from dropping a quiet tunnel. An end that does not answer within pingLimit is gone.
-	pingEvery = 20 * time.Second
-	pingLimit = time.Minute
+	pingEvery    = 15 * time.Second
 )
 
 // channels lives until it is closed.
@@ -46,7 +44,7 @@ func open(ctx context.Context, client *http.Client, address string, header http.
 	socket.SetReadLimit(messageBytes)
 	c := &channels{socket: socket}
 	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	go c.keepAlive()
+	go KeepAlive(c.ctx, socket)
 	return c, nil
 }
 
@@ -63,19 +61,18 @@ func refusal(response *http.Response, err error) error {
 	return fmt.Errorf("the API server or the node answers %s", response.Status)
 }
 
-func (c *channels) keepAlive() {
-	defer c.Close()
+// KeepAlive pings until ctx ends, so that no load balancer drops a quiet socket, and TCP finds out a dead one.
+// A pong that does not come proves nothing: it waits behind data that nobody is reading yet.
+func KeepAlive(ctx context.Context, socket *websocket.Conn) {
 	for {
 		select {
-		case <-c.ctx.Done():
+		case <-ctx.Done():
 			return
 		case <-time.After(pingEvery):
 		}
-		limited, stop := context.WithTimeout(c.ctx, pingLimit)
-		err := c.socket.Ping(limited)
-		if stop(); err != nil {
-			return
-		}
+		limited, stop := context.WithTimeout(ctx, pingEvery)
+		_ = socket.Ping(limited)
+		stop()
 	}
 }
 

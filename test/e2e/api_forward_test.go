@@ -17,11 +17,10 @@ func TestAPIIsReachedByPortForward(t *testing.T) {
 	s.replicas = append(s.replicas, secure)
 	d := s.desk()
 	config := " --config " + d.dir + "/logins"
-	d.env = []string{"KUBECONFIG=" + d.kubeconfig}
 	run := func(program string, code int, line string, words ...string) {
 		s.Helper()
 		cmd := exec.CommandContext(s.Context(), program, strings.Fields(s.expand(line+config))...)
-		cmd.Env = append(d.env, "HOME="+d.dir, "ARGOCD_SERVER_NAME=moor")
+		cmd.Env = []string{"KUBECONFIG=" + d.kubeconfig, "HOME=" + d.dir, "ARGOCD_SERVER_NAME=moor"}
 		output, err := cmd.CombinedOutput()
 		s.check(cmd.ProcessState.ExitCode() == code && s.holdsAll(string(output), words), "%s: %v; want exit code %d and %q in:\n%s", line, err, code, words, output)
 	}
@@ -34,7 +33,7 @@ func TestAPIIsReachedByPortForward(t *testing.T) {
 	s.must(s.cluster.Forward(s.Context(), s.name, "127.0.0.1:0"))
 	run(shared.binary, 20, login, "error forwarding port 8080")
 	s.must(s.cluster.Forward(s.Context(), s.name, strings.TrimPrefix(secure.URL, "http://")))
-	run(shared.binary, 0, login, "Context 'port-forward' updated")
+	run(shared.binary, 0, login, "Context 'port-forward._name_.")
 	run(shared.binary, 0, "app sync _name_", "Succeeded")
 	run(shared.binary, 0, "account get-user-info --port-forward", "admin")
 	run(shared.binary, 0, "logout")

@@ -84,7 +84,7 @@ func (s *story) runningPod(spec ...string) string {
 func TestAPITerminal(t *testing.T) {
 	s := beginAlone(t, "{}")
 	s.add(project())
-	s.add(task("stranger"))
+	s.add(task("stranger").with("spec: {restartPolicy: Always}"))
 	name := s.runningPod(ownProject)
 	pod, admin := "pod="+name, s.adminToken()
 	answers := func(want int, token, origin string) {
@@ -125,6 +125,15 @@ func TestAPITerminal(t *testing.T) {
 	s.userToken("ann", reads)
 	shell.shows("error: permission denied: exec, create")
 	shell.shows("closed")
+
+	s.Log("a pod that is in the tree, as an orphan or because Git names it")
+	s.edit("AppProject/_name_", "spec: {orphanedResources: {}}")
+	s.eventually("an orphan is refused", func() bool {
+		return strings.Contains(s.terminal(admin, "pod=stranger").types("exit").shows("closed"), "has deployed neither Pod _name_/stranger")
+	})
+	s.edit("AppProject/_name_", "spec: {orphanedResources: null}")
+	s.push(app(task("stranger").with("spec: {restartPolicy: Always}")))
+	s.terminal(admin, "pod=stranger").shows("has deployed neither")
 
 	s.enact(`deny contains "no shells here" if { some step in input.steps; step.action == "exec"; input.operation.action == "terminal" }`)
 	s.terminal(admin, pod).shows("no shells here")

@@ -52,12 +52,11 @@ func logout(ctx context.Context, client *command.Client, name string) error {
 	var untold error
 	if user.Token != "" {
 		// The flags may add headers that a proxy wants.
-		flagged, err := client.TargetAt(server.URL())
-		if err != nil {
-			return err
+		var flagged command.Target
+		if flagged, untold = client.TargetAt(server.URL()); untold == nil {
+			flagged.Server, flagged.Token = *server, user.Token
+			_, untold = callAt(ctx, flagged, rpc.DeleteSession, &rpc.Empty{})
 		}
-		flagged.Server, flagged.Token = *server, user.Token
-		_, untold = callAt(ctx, flagged, rpc.DeleteSession, &rpc.Empty{})
 	}
 	user.Token, user.RefreshToken = "", ""
 	if err := config.Save(); err != nil {

@@ -111,6 +111,15 @@ func find[T any](list []T, is func(T) bool) *T {
 	return nil
 }
 
+// names lists the contexts, after the current one.
+func (c *Config) names() []string {
+	names := []string{c.Current}
+	for _, context := range c.Contexts {
+		names = append(names, context.Name)
+	}
+	return names
+}
+
 // Login returns the server and the user of a context. A change to the user is part of the next Save.
 func (c *Config) Login(name string) (*Server, *User, error) {
 	context := find(c.Contexts, func(other Context) bool { return other.Name == name })

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net"
@@ -16,11 +17,7 @@ import (
 	"github.com/moorcd/moor/internal/tunnel"
 )
 
-const (
-	// forwardAddress stands for the server of --port-forward, as in argocd's logins.
-	forwardAddress = "port-forward"
-	serverPort     = 8080
-)
+const serverPort = 8080
 
 // Pod says where the pods of a server are.
 type Pod struct {
@@ -31,32 +28,51 @@ type Pod struct {
 	Name string `json:"name"`
 }
 
-// forward leads a target through the kubeconfig's cluster. A saved token goes only to the pods that gave it,
-// and a saved login leads elsewhere only if the flag is given.
-func (w where) forward(t Target, asked bool) (_ Target, err error) {
-	if t.cluster, err = ContextConfig(w.kubeconfig, w.kubeContext); err != nil {
+// address tells the logins to pods apart. Nothing looks it up.
+func (p Pod) address() string {
+	sum := sha256.Sum256([]byte(p.Cluster + " " + p.Name))
+	return fmt.Sprintf("port-forward.%s.%x", p.Namespace, sum[:8])
+}
+
+// admits reports whether pods are those of the kubeconfig and of all flags that were given.
+func (w where) admits(pod *Pod, cluster *rest.Config) bool {
+	return pod != nil && *pod == Pod{cluster.Host, cmp.Or(w.podNamespace, w.namespace, pod.Namespace), cmp.Or(w.pod, pod.Name)}
+}
+
+// findPod returns the login to the pods that the flags mean, or a target with no token.
+func (w where) findPod(config *Config) (Target, error) {
+	cluster, err := ContextConfig(w.kubeconfig, w.kubeContext)
+	if err != nil {
 		return Target{}, fmt.Errorf("--port-forward: %w", err)
 	}
-	saved, pod := t.Server.Pod, Pod{Cluster: t.cluster.Host, Namespace: w.controlNamespace(), Name: "moor"}
-	if saved != nil && saved.Cluster == pod.Cluster {
-		pod = *saved
+	for _, name := range config.names() {
+		if server, user, err := config.Login(name); err == nil && w.admits(server.Pod, cluster) {
+			return Target{Server: *server, Token: user.Token, Context: name, cluster: cluster}, nil
+		}
 	}
-	pod.Namespace, pod.Name = cmp.Or(w.podNamespace, w.namespace, pod.Namespace), cmp.Or(w.pod, pod.Name)
-	switch {
-	case saved != nil && *saved == pod:
-		return t, nil
-	case saved != nil && !asked:
-		return Target{}, fmt.Errorf("the login %s is for namespace %s of %s, and this command would go to namespace %s of %s; "+
-			"choose that cluster with --kube-context, or run 'moor login --port-forward'", t.Context, saved.Namespace, saved.Cluster, pod.Namespace, pod.Cluster)
+	// With a server, that flag names the namespace of objects, where a tenant may run any pod.
+	w.either = ""
+	pod := Pod{cluster.Host, cmp.Or(w.podNamespace, w.controlNamespace()), cmp.Or(w.pod, "moor")}
+	return Target{Server: Server{Address: pod.address(), Pod: &pod}, cluster: cluster}, nil
+}
+
+// forward leads a login through the kubeconfig's cluster, if that is where it was made.
+func (w where) forward(t Target) (_ Target, err error) {
+	saved := t.Server.Pod
+	if saved == nil {
+		return Target{}, fmt.Errorf("--port-forward and the server %s are two places; leave one out", t.Server.Address)
 	}
-	return Target{Server: Server{Address: forwardAddress, Pod: &pod}, cluster: t.cluster}, nil
+	if t.cluster, err = ContextConfig(w.kubeconfig, w.kubeContext); err != nil {
+		return Target{}, fmt.Errorf("the login %s needs a kubeconfig: %w", t.Context, err)
+	} else if !w.admits(saved, t.cluster) {
+		return Target{}, fmt.Errorf("the login %s is for namespace %s of %s, and the kubeconfig or a flag leads elsewhere; "+
+			"choose that cluster with --kube-context, or run 'moor login --port-forward'", t.Context, saved.Namespace, saved.Cluster)
+	}
+	return t, nil
 }
 
 // dial picks a pod for each connection, so that a wait outlasts a restart.
 func (p *Pod) dial(ctx context.Context, config *rest.Config) (net.Conn, error) {
-	if config.Host != p.Cluster {
-		return nil, fmt.Errorf("the login is for %s, and the kubeconfig leads to %s", p.Cluster, config.Host)
-	}
 	client, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err

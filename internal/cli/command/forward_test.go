@@ -20,7 +20,9 @@ contexts: [{name: dev, context: {cluster: dev}}, {name: prod, context: {cluster:
 		t.Fatal(err)
 	}
 	config := &Config{}
-	config.Put(forwardAddress, Server{Address: forwardAddress, Pod: &Pod{"https://dev.invalid", "gitops", "moor"}}, User{Token: "saved"})
+	prod, dev := Pod{"https://prod.invalid", "gitops", "moor"}, Pod{"https://dev.invalid", "gitops", "moor"}
+	config.Put("prod", Server{Address: prod.address(), Pod: &prod}, User{Token: "of prod"})
+	config.Put("dev", Server{Address: dev.address(), Pod: &dev}, User{Token: "saved"})
 	for _, c := range []struct {
 		where where
 		want  string
@@ -28,10 +30,11 @@ contexts: [{name: dev, context: {cluster: dev}}, {name: prod, context: {cluster:
 		{where{}, `&{https://dev.invalid gitops moor} "saved"`},
 		{where{portForward: true, kubeconfig: kubeconfig}, `&{https://dev.invalid gitops moor} "saved"`},
 		{where{podNamespace: "shop"}, `&{https://dev.invalid shop moor} ""`},
-		{where{portForward: true, pod: "other"}, `&{https://dev.invalid gitops other} ""`},
-		{where{portForward: true, kubeContext: "prod"}, `&{https://prod.invalid argocd moor} ""`},
-		{where{portForward: true, kubeContext: "prod", token: "given"}, `&{https://prod.invalid argocd moor} "given"`},
-		{where{kubeContext: "prod"}, "this command would go to namespace argocd of https://prod.invalid"},
+		{where{portForward: true, kubeContext: "prod"}, `&{https://prod.invalid gitops moor} "of prod"`},
+		{where{portForward: true, pod: "other", either: "shop", token: "given"}, `&{https://dev.invalid argocd other} "given"`},
+		{where{kubeContext: "prod"}, "the login dev is for namespace gitops of https://dev.invalid"},
+		{where{context: "prod"}, "the login prod is for namespace gitops of https://prod.invalid"},
+		{where{portForward: true, server: "moor.example.com"}, "two places"},
 	} {
 		target, err := c.where.target(config, func(string) string { return "" })
 		if got := fmt.Sprintf("%v %q %v", target.Server.Pod, target.Token, err); !strings.Contains(got, c.want) {

@@ -97,13 +97,13 @@ func (w where) target(config *Config, getenv func(string) string) (t Target, err
 	switch {
 	case w.core || w.kubeconfig != "" && !named:
 		return Target{Server: Server{Address: "kubernetes", Core: true}}, nil
-	case forwards:
-		w.server = forwardAddress
-	case w.context == "":
+	case w.context == "" && !forwards:
 		w.server = cmp.Or(w.server, getenv("MOOR_SERVER"), getenv("ARGOCD_SERVER"))
 	}
-	if t, err = w.login(config); err == nil && t.Server.Address == forwardAddress {
-		t, err = w.forward(t, forwards)
+	if forwards && w.server+w.context == "" {
+		t, err = w.findPod(config)
+	} else if t, err = w.login(config); err == nil && (forwards || t.Server.Pod != nil) {
+		t, err = w.forward(t)
 		named = true
 	}
 	if err != nil {
@@ -158,10 +158,7 @@ func (w where) login(config *Config) (Target, error) {
 	}
 	names := []string{w.context}
 	if w.context == "" {
-		names[0] = config.Current
-		for _, context := range config.Contexts {
-			names = append(names, context.Name)
-		}
+		names = config.names()
 	}
 	for _, name := range names {
 		if server, user, err := config.Login(name); err == nil && server.Address == named.Address {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/moorcd/moor/internal/access"
@@ -129,6 +130,12 @@ func unauthenticated(err error) error {
 func (d *Door) follow(ctx context.Context, c *Caller, m *rpc.Method, request any, send func(any) error) error {
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	// A provider may take a group from a user whose token stays valid.
+	var rights atomic.Pointer[access.Rights]
+	rights.Store(new(c.May))
+	c.May = func(resource access.Resource, action, object string) bool {
+		return (*rights.Load())(resource, action, object)
+	}
 	go func() {
 		for {
 			wait := recheck
@@ -140,8 +147,10 @@ func (d *Door) follow(ctx context.Context, c *Caller, m *rpc.Method, request any
 				return
 			case <-time.After(wait):
 			}
-			if _, err := d.Authenticate(watched, c.Token); err != nil {
+			if identity, err := d.Authenticate(watched, c.Token); err != nil {
 				stop(unauthenticated(err))
+			} else {
+				rights.Store(new(d.Rights(identity)))
 			}
 		}
 	}()

@@ -55,7 +55,7 @@ func (s *service) describe(ctx context.Context, c *api.Caller, fresh bool, clust
 
 // describeWhole adds what the cluster serves. With that, argocd renders a local chart: were it missing, a sync would prune what the chart leaves out.
 func (s *service) describeWhole(ctx context.Context, c *api.Caller, cluster settings.Cluster) (*rpc.Cluster, error) {
-	item := &s.describe(ctx, c, false, cluster)[0]
+	item := &s.describe(ctx, c, true, cluster)[0]
 	if cluster.Agent || untried(c, cluster) || item.ConnectionState.Status == rpc.ConnectionFailed {
 		return item, nil
 	}
@@ -68,6 +68,9 @@ func (s *service) describeWhole(ctx context.Context, c *api.Caller, cluster sett
 	}}.Run(ctx)
 	if err != nil && item.ConnectionState.Status == rpc.ConnectionSuccessful {
 		return nil, rpc.Errorf(rpc.Unavailable, "cluster %s: %w", cluster.Server, err)
+	} else if err != nil {
+		item.ConnectionState.Status, item.ConnectionState.Message = rpc.ConnectionFailed, err.Error()
+		item.Info.ConnectionState = item.ConnectionState
 	}
 	return item, nil
 }

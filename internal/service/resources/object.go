@@ -35,6 +35,8 @@ const (
 type object struct {
 	*view
 	item *plan.Item
+	// member is its place in the tree.
+	member *member
 }
 
 // open returns an object whose view the caller closes. The caller needs the right to take an action on the app.
@@ -71,7 +73,7 @@ func (o *object) locate(ctx context.Context, key manifest.Key, version string) e
 	case found.withheld != "":
 		return rpc.Errorf(rpc.PermissionDenied, "%s is out of the reach of app %s: %s", key, o.app.Name, found.withheld)
 	}
-	o.item = &plan.Item{Key: key, Resource: found.Resource, Desired: found.Desired, Live: found.Live}
+	o.member, o.item = found, &plan.Item{Key: key, Resource: found.Resource, Desired: found.Desired, Live: found.Live}
 	if version != "" && version != found.Resource.Version {
 		catalog, err := o.Pass.Catalog(ctx)
 		if err != nil {

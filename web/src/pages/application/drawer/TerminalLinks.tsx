@@ -5,7 +5,7 @@ import { useMayOnApp } from "../../../api/rights";
 import { useSession } from "../../../api/session";
 import type { Application } from "../../../api/types";
 import { buttonClass } from "../../../ui/Button";
-import { containersOf } from "../logs/sources";
+import { containersOf, type PodManifest } from "../logs/sources";
 import type { AppObject } from "../objects";
 import { useManifest } from "../useManifest";
 
@@ -13,7 +13,7 @@ import { useManifest } from "../useManifest";
 export function TerminalLinks({ app, pod }: { app: Application; pod: AppObject }) {
   const { execEnabled } = useSession().settings;
   const offered = useMayOnApp(app, "create", "exec") && execEnabled;
-  const { spec } = useManifest(app, offered ? pod : undefined).data ?? {};
+  const { spec }: PodManifest = useManifest(app, offered ? pod : undefined).data ?? {};
   const { names } = containersOf({ spec: { containers: spec?.containers } });
   const { name: appName, namespace: appNamespace } = refOf(app);
   return names.map((container) => {
