@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { expect, kubectl, shoot, test, world } from "./fixtures";
+import { button, expect, kubectl, shoot, test, world } from "./fixtures";
 import { configMap } from "./manifests";
 import { transferred } from "./transfer";
 
@@ -9,7 +9,6 @@ const row = (page: Page, name: string) =>
   table(page)
     .getByRole("row")
     .filter({ has: page.getByRole("link", { name, exact: true }) });
-const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true });
 const query = (page: Page) => Object.fromEntries(new URL(page.url()).searchParams);
 
 /** Has the page hear these batches in the place of the server's. */

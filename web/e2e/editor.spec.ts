@@ -1,8 +1,7 @@
 import type { Page } from "@playwright/test";
-import { expect, shoot, test, world } from "./fixtures";
+import { button, expect, shoot, test, world } from "./fixtures";
 import { configMap, deployment } from "./manifests";
 
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 const field = (page: Page, name: string) => page.getByLabel(name, { exact: true });
 
 test("an app is created by form, after its preview", async ({ page, story }) => {

@@ -8,6 +8,8 @@ export { expect };
 export { expectAccessible, shoot } from "./looks";
 export { kubectl, restoreAgain, world } from "./world";
 
+export const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true });
+
 /** The variable, if set, has the address of a development server to open in the place of the site's own. */
 const sites = {
   main: { site: world, variable: "MOOR_UI" },

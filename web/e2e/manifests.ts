@@ -1,7 +1,6 @@
 type Annotations = Record<string, string>;
 
 /** Pod annotations that steer the sandbox. */
-export const crashes = { "sandbox.moorcd.io/outcome": "fail" };
 export const hangs = { "sandbox.moorcd.io/outcome": "hang" };
 export const logs = (lines: string) => ({ "sandbox.moorcd.io/log": lines });
 

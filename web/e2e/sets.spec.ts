@@ -1,10 +1,8 @@
-import type { Page } from "@playwright/test";
 import { stringify } from "yaml";
-import { expect, shoot, test, world } from "./fixtures";
+import { button, expect, shoot, test, world } from "./fixtures";
 import { configMap } from "./manifests";
 import type { Story } from "./story";
 
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 const markup = "<img src=x onerror=alert(1)>";
 
 function setOf(story: Story, envs: string[], path = ".", more: object = {}) {

@@ -2,11 +2,10 @@ import { generateKeyPairSync } from "node:crypto";
 import type { Page } from "@playwright/test";
 import type { Schema } from "../src/api/types";
 import { Api } from "./api";
-import { expect, kubectl, shoot, test, world } from "./fixtures";
+import { button, expect, kubectl, shoot, test, world } from "./fixtures";
 
 const script = '<img src=x onerror="alert(1)">';
 
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 const field = (page: Page, label: string) => page.getByRole("dialog").getByLabel(label, { exact: true });
 const tab = (page: Page, name: string) => page.getByRole("tab", { name }).click();
 

@@ -1,15 +1,11 @@
-import { type ColumnDef, createSortedRowModel, rowSortingFeature, tableFeatures, useTable } from "@tanstack/react-table";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "./Button";
+import { type Sortable, type Sorting, sortRows, toggled } from "./sorting";
 import styles from "./table.module.css";
 
-export interface Column<Row> {
-  /** It also tells the columns apart. */
-  title: string;
+export interface Column<Row> extends Sortable<Row> {
   cell: (row: Row) => ReactNode;
-  /** With this the column can be sorted. */
-  sortBy?: (row: Row) => string | number | null | undefined;
   /** A narrow column at the end, such as that of buttons, whose title is not shown. */
   trailing?: boolean;
 }
@@ -21,44 +17,31 @@ interface TableProps<Row> {
   rowKey: (row: Row) => string;
 }
 
-const features = tableFeatures({ rowSortingFeature, sortedRowModel: createSortedRowModel() });
-const collator = new Intl.Collator("en", { numeric: true });
 const pageSize = 200;
-
-function compare(a: unknown, b: unknown): number {
-  return typeof a === "number" && typeof b === "number" ? a - b : collator.compare(String(a), String(b));
-}
 
 /** A table that can be sorted, and that shows more rows on request. On a phone each row becomes a card. */
 export function Table<Row extends object>({ label, rows, columns, rowKey }: TableProps<Row>) {
   const [limit, setLimit] = useState(pageSize);
-  const definitions = useMemo(
-    () =>
-      columns.map(({ title, sortBy }): ColumnDef<typeof features, Row> => ({
-        id: title,
-        accessorFn: (row) => sortBy?.(row) ?? "",
-        enableSorting: Boolean(sortBy),
-        sortDescFirst: false,
-        sortFn: (a, b) => compare(sortBy?.(a.original) ?? "", sortBy?.(b.original) ?? ""),
-      })),
-    [columns],
-  );
-  const table = useTable({ features, columns: definitions, data: rows });
-  const sorted = table.getRowModel().rows;
+  const [sorting, setSorting] = useState<Sorting>(new Map());
+  const sorted = useMemo(() => sortRows(rows, columns, sorting), [rows, columns, sorting]);
   return (
     <div className={styles.frame}>
       <table aria-label={label} className={styles.table}>
         <thead>
           <tr>
             {columns.map(({ title, sortBy, trailing }) => {
-              const column = table.getColumn(title);
-              const order = column?.getIsSorted();
+              const order = sorting.get(title);
               return (
-                <th key={title} scope="col" aria-sort={order ? (order === "asc" ? "ascending" : "descending") : undefined}>
+                <th key={title} scope="col" aria-sort={order}>
                   {sortBy ? (
-                    <button type="button" onClick={column?.getToggleSortingHandler()}>
+                    <button
+                      type="button"
+                      onClick={({ shiftKey }) => {
+                        setSorting(toggled(sorting, title, shiftKey));
+                      }}
+                    >
                       {title}
-                      {order && (order === "asc" ? <ArrowUp size={13} /> : <ArrowDown size={13} />)}
+                      {order && (order === "ascending" ? <ArrowUp size={13} /> : <ArrowDown size={13} />)}
                     </button>
                   ) : (
                     <span className={trailing ? "visually-hidden" : undefined}>{title}</span>
@@ -69,7 +52,7 @@ export function Table<Row extends object>({ label, rows, columns, rowKey }: Tabl
           </tr>
         </thead>
         <tbody>
-          {sorted.slice(0, limit).map(({ original: row }) => (
+          {sorted.slice(0, limit).map((row) => (
             <tr key={rowKey(row)}>
               {columns.map(({ title, cell, trailing }) => (
                 <td key={title} data-title={title} data-trailing={trailing}>

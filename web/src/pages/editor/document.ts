@@ -98,7 +98,7 @@ export function read(text: string, kind: Kind): Reading {
 }
 
 /** Returns the line of a field or, if that is missing, of the nearest one around it. */
-export function lineOf(text: string, path: Path): number | undefined {
+function lineOf(text: string, path: Path): number | undefined {
   const { documents, lineOf } = parse(text);
   let node: unknown = documents[0]?.get("kind") === "List" ? documents[0].getIn(["items", 0]) : documents[0]?.contents;
   let offset: number | undefined;

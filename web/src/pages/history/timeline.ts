@@ -1,4 +1,5 @@
 import type { Schema } from "../../api/types";
+import { idOf } from "../application/objects";
 
 type Result = Schema<"argo.ResourceResult">;
 type Step = Schema<"report.Step">;
@@ -29,10 +30,6 @@ export interface Stage {
 
 const phases = ["PreSync", "Sync", "PostSync", "SyncFail"];
 
-function keyOf(object: { group?: string; kind?: string; namespace?: string; name?: string }): string {
-  return [object.group, object.kind, object.namespace, object.name].map((part) => part ?? "").join("/");
-}
-
 function progressOf(result: Result, phase: string | undefined): Progress {
   if (result.status === "SyncFailed" || result.hookPhase === "Failed" || result.hookPhase === "Error") return "failed";
   if (result.status === "PruneSkipped") return "skipped";
@@ -44,7 +41,7 @@ function progressOf(result: Result, phase: string | undefined): Progress {
 /** A hook with a generated name is planned under another one, with the same beginning. */
 function ran(step: Step, result: Result): boolean {
   if (step.phase !== result.syncPhase) return false;
-  if (keyOf(step) === keyOf(result)) return true;
+  if (idOf(step) === idOf(result)) return true;
   const generated = /-(pre|post)?sync(fail)?-\d+$/;
   const stem = (step.name ?? "").replace(generated, "").replace(/[*…]$/, "");
   return step.kind === result.kind && generated.test(result.name ?? "") && Boolean(result.name?.startsWith(stem));
@@ -64,8 +61,8 @@ function overall(entries: Entry[]): Progress {
  */
 export function timeline(operation: Schema<"argo.OperationState">, objects: Schema<"argo.ResourceStatus">[], planned: Step[]): Stage[] {
   const results = operation.syncResult?.resources ?? [];
-  const waves = new Map(objects.map((object) => [keyOf(object), object.syncWave ?? 0]));
-  const steps = new Map(planned.map((step) => [keyOf(step), step]));
+  const waves = new Map(objects.map((object) => [idOf(object), object.syncWave ?? 0]));
+  const steps = new Map(planned.map((step) => [idOf(step), step]));
   const hooks = planned.filter((step) => step.hook);
   const started = new Set<Step | undefined>();
   const stages: Stage[] = [];
@@ -86,9 +83,9 @@ export function timeline(operation: Schema<"argo.OperationState">, objects: Sche
     });
   };
   for (const result of results) {
-    const step = result.hookType ? hooks.find((hook) => !started.has(hook) && ran(hook, result)) : steps.get(keyOf(result));
+    const step = result.hookType ? hooks.find((hook) => !started.has(hook) && ran(hook, result)) : steps.get(idOf(result));
     started.add(step);
-    add(result.syncPhase || "Sync", step ? (step.wave ?? 0) : waves.get(keyOf(result)), result, {
+    add(result.syncPhase || "Sync", step ? (step.wave ?? 0) : waves.get(idOf(result)), result, {
       hook: Boolean(result.hookType),
       progress: progressOf(result, operation.phase),
       note: result.message ?? "",

@@ -1,5 +1,6 @@
 import type { Schema } from "../../api/types";
 import type { Tone } from "../../ui/Status";
+import { healths } from "../applications/order";
 
 export type ApplicationSet = Schema<"argo.ApplicationSet">;
 export type Member = Schema<"argo.ResourceStatus">;
@@ -74,8 +75,6 @@ export function concernsOf({ metadata, status }: ApplicationSet): Concern[] {
   if (!status?.conditions?.length) concerns.push({ tone: "info", title: "The set has not been generated yet" });
   return concerns;
 }
-
-const healths = ["Degraded", "Missing", "Unknown", "Progressing", "Suspended", "Healthy"];
 
 export function healthOf(app: Member): string {
   return app.health?.status || "Unknown";

@@ -8,12 +8,13 @@ import { count, shortRevision } from "../../text/format";
 import { SearchBox } from "../../ui/Field";
 import { Empty, Loaded } from "../../ui/States";
 import { Badge } from "../../ui/Status";
+import { idOf } from "../application/objects";
 import { syncedAt } from "./cause";
 import styles from "./diff.module.css";
 import { Limited } from "./Limited";
 import { ObjectDiffView } from "./ObjectDiffView";
 import { ObjectName } from "./ObjectName";
-import { keyOf, markOf } from "./request";
+import { markOf } from "./request";
 
 export function DiffTab({ app }: { app: Application }) {
   const ref = refOf(app);
@@ -48,9 +49,7 @@ function Differences({ diff: { objects = [], revisions = [] }, gitUnmoved }: { d
     );
   }
   const drifted = objects.filter(({ fields }) => fields?.some(({ drift }) => drift));
-  const found = [...new Set([...drifted, ...objects])].filter((object) =>
-    keyOf(object).toLowerCase().includes(search.trim().toLowerCase()),
-  );
+  const found = [...new Set([...drifted, ...objects])].filter((object) => idOf(object).toLowerCase().includes(search.trim().toLowerCase()));
   return (
     <>
       <div className="row">
@@ -64,7 +63,7 @@ function Differences({ diff: { objects = [], revisions = [] }, gitUnmoved }: { d
       <Limited items={found} first={30}>
         {(shown) =>
           shown.map((object) => (
-            <section key={keyOf(object)} aria-label={`${object.kind ?? ""} ${object.name ?? ""}`} className={styles.object}>
+            <section key={idOf(object)} aria-label={`${object.kind ?? ""} ${object.name ?? ""}`} className={styles.object}>
               <header className="row">
                 <ObjectName object={object} />
                 {states.has(object.state ?? "") && <Badge>{states.get(object.state ?? "")}</Badge>}

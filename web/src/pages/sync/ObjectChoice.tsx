@@ -2,19 +2,18 @@ import { useState } from "react";
 import type { Application } from "../../api/types";
 import { count } from "../../text/format";
 import { Checkbox, SearchBox } from "../../ui/Field";
+import { idOf } from "../application/objects";
 import { Limited } from "./Limited";
 import styles from "./plan.module.css";
-import { choicesOf, keyOf, type Resource } from "./request";
+import { choicesOf, type Resource } from "./request";
 
 /** Picks the objects of a partial sync. */
 export function ObjectChoice({ app, chosen, onChange }: { app: Application; chosen: Resource[]; onChange: (chosen: Resource[]) => void }) {
   const [search, setSearch] = useState("");
-  const keys = new Set(chosen.map(keyOf));
+  const keys = new Set(chosen.map(idOf));
   // Fixed at first, so that no box moves under the pointer.
-  const [choices] = useState(() =>
-    choicesOf(app).sort((a, b) => Number(keys.has(keyOf(b.resource))) - Number(keys.has(keyOf(a.resource)))),
-  );
-  const found = choices.filter(({ resource }) => keyOf(resource).toLowerCase().includes(search.trim().toLowerCase()));
+  const [choices] = useState(() => choicesOf(app).sort((a, b) => Number(keys.has(idOf(b.resource))) - Number(keys.has(idOf(a.resource)))));
+  const found = choices.filter(({ resource }) => idOf(resource).toLowerCase().includes(search.trim().toLowerCase()));
   const namespaces = new Set(choices.map(({ resource }) => resource.namespace).filter(Boolean)).size;
   return (
     <div role="group" aria-label="Objects to sync" className="stack tight">
@@ -29,16 +28,16 @@ export function ObjectChoice({ app, chosen, onChange }: { app: Application; chos
           <div className={styles.choices}>
             {shown.map(({ resource, differs }) => (
               <Checkbox
-                key={keyOf(resource)}
+                key={idOf(resource)}
                 label={
                   <>
                     {resource.kind} {namespaces > 1 && resource.namespace && `${resource.namespace}/`}
                     {resource.name} {!differs && <span className="muted small">in sync</span>}
                   </>
                 }
-                checked={keys.has(keyOf(resource))}
+                checked={keys.has(idOf(resource))}
                 onChange={(on) => {
-                  onChange(on ? [...chosen, resource] : chosen.filter((other) => keyOf(other) !== keyOf(resource)));
+                  onChange(on ? [...chosen, resource] : chosen.filter((other) => idOf(other) !== idOf(resource)));
                 }}
               />
             ))}

@@ -21,7 +21,7 @@ export interface Link {
 const widest = 5;
 
 /** Gives each step a box if there is room, else each kind, else each action. So a deletion never shares one with anything else. */
-export function boxesOf(steps: Step[]): Box[] {
+function boxesOf(steps: Step[]): Box[] {
   const action = (step: Step) => `${verbOf(step)} ${String(destroys(step))}`;
   const groupings = [(step: Step) => String(step.id), (step: Step) => `${action(step)} ${step.kind ?? ""}`, action];
   const grouped = groupings.map((key) => {

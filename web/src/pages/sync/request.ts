@@ -1,4 +1,5 @@
 import { type AppRef, sourcesOf } from "../../api/app";
+import { idOf } from "../application/objects";
 import { automationOf } from "../application/standing";
 import type { Application, Schema } from "../../api/types";
 
@@ -40,10 +41,6 @@ export function obstacleOf(app: Application, { dryRun, revisions }: Options): st
   return departs && automated(app) && !dryRun ? "Auto-sync would undo a sync to another revision. Only a dry run is possible." : undefined;
 }
 
-export function keyOf({ group, kind, namespace, name }: Schema<"manifest.Key">): string {
-  return [group, kind, namespace, name].map((part) => part ?? "").join("/");
-}
-
 /** Returns the objects that a sync can be kept to, those that differ first. */
 export function choicesOf(app: Application): { resource: Resource; differs: boolean }[] {
   return (app.status?.resources ?? [])
@@ -57,7 +54,7 @@ export function choicesOf(app: Application): { resource: Resource; differs: bool
 
 /** Returns a text that changes whenever an app's status hints at another plan or diff. */
 export function markOf({ spec, status }: Application): string {
-  const differing = status?.resources?.filter((resource) => resource.status !== "Synced").map(keyOf);
+  const differing = status?.resources?.filter((resource) => resource.status !== "Synced").map(idOf);
   const conditions = status?.conditions?.map(({ type }) => type);
   return JSON.stringify([spec, status?.sync?.revision, status?.sync?.revisions, differing, conditions, status?.operationState?.finishedAt]);
 }

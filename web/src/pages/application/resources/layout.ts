@@ -1,7 +1,6 @@
-import { hierarchy, partition } from "d3-hierarchy";
 import type { Branch } from "./outline";
 
-export const card = { width: 276, height: 46 };
+const card = { width: 276, height: 46 };
 const appWidth = 168;
 const gap = { x: 44, y: 10 };
 const margin = 24;
@@ -40,19 +39,22 @@ export interface Layout {
 
 /** Lays a tree out from left to right. Each branch has a band of rows to itself, so a change in one moves nothing above it. */
 export function layOut(tree: Branch): Layout {
-  const root = hierarchy(tree).count();
-  const rows = root.value ?? 1;
   const byId = new Map<string, Placed>();
-  partition<Branch>()
-    .size([rows, 1])(root)
-    .eachBefore(({ data: branch, depth, parent, x0, value = 1 }) => {
-      const x = margin + (depth ? appWidth + gap.x + (depth - 1) * (card.width + gap.x) : 0);
-      const y = margin + (Math.round(x0) + Math.min((value - 1) / 2, lowest)) * row;
-      const width = depth ? card.width : appWidth;
-      byId.set(branch.id, { branch, depth, x, y, width, height: card.height, parent: parent ? byId.get(parent.data.id) : undefined });
-    });
+  let rows = 0;
+  let deepest = 0;
+  const place = (branch: Branch, depth: number, parent?: Placed) => {
+    const x = margin + (depth ? appWidth + gap.x + (depth - 1) * (card.width + gap.x) : 0);
+    const node: Placed = { branch, depth, x, y: margin + rows * row, width: depth ? card.width : appWidth, height: card.height, parent };
+    byId.set(branch.id, node);
+    deepest = Math.max(deepest, depth);
+    const top = rows;
+    for (const child of branch.children) place(child, depth + 1, node);
+    if (!branch.children.length) rows++;
+    node.y += Math.min((rows - top - 1) / 2, lowest) * row;
+  };
+  place(tree, 0);
   const nodes = [...byId.values()];
-  const width = 2 * margin + appWidth + root.height * (card.width + gap.x);
+  const width = 2 * margin + appWidth + deepest * (card.width + gap.x);
   return { nodes, byId, edges: nodes.flatMap((node) => edgesTo(node, byId)), width, height: 2 * margin + rows * row - gap.y };
 }
 

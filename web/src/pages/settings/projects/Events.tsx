@@ -1,27 +1,8 @@
-import { History, TriangleAlert } from "lucide-react";
+import { History } from "lucide-react";
 import { hooks } from "../../../api/client";
-import type { Schema } from "../../../api/types";
+import { EventTable } from "../../../ui/EventTable";
 import { Empty, Loaded } from "../../../ui/States";
-import { Badge } from "../../../ui/Status";
-import { type Column, Table } from "../../../ui/Table";
-import { Time } from "../../../ui/Time";
 import { polled } from "../polling";
-
-const columns: Column<Schema<"core.Event">>[] = [
-  { title: "What happened", cell: ({ message }) => <span className="wrap">{message}</span> },
-  {
-    title: "Reason",
-    cell: ({ type, reason }) =>
-      type === "Warning" ? (
-        <Badge tone="warn" icon={TriangleAlert} plain>
-          {reason}
-        </Badge>
-      ) : (
-        reason
-      ),
-  },
-  { title: "When", cell: (event) => <Time at={event.lastTimestamp ?? event.eventTime ?? event.metadata?.creationTimestamp} /> },
-];
 
 export function Events({ name }: { name: string }) {
   const query = hooks.useQuery("get", "/api/v1/projects/{name}/events", { params: { path: { name } } }, polled);
@@ -29,7 +10,7 @@ export function Events({ name }: { name: string }) {
     <Loaded query={query}>
       {({ items }) =>
         items?.length ? (
-          <Table label="Events" rows={items.toReversed()} columns={columns} rowKey={({ metadata }) => metadata?.name ?? ""} />
+          <EventTable events={items} />
         ) : (
           <Empty icon={History} title="No recent events">
             Kubernetes usually keeps an event for an hour.

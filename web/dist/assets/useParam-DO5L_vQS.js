@@ -1,1 +1,0 @@
-import{un as e}from"./index-m9yNj6Of.js";function t(t,{push:n=!1}={}){let[r,i]=e();return[r.get(t)??``,e=>{let r=new URLSearchParams(location.search);e?r.set(t,e):r.delete(t),i(r,{replace:!n})}]}export{t};

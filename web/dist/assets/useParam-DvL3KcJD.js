@@ -1,0 +1,1 @@
+import{dn as e}from"./index-ShVve9Ss.js";function t(t,{push:n=!1}={}){let[r,i]=e();return[r.get(t)??``,e=>{let r=new URLSearchParams(location.search);e?r.set(t,e):r.delete(t),i(r,{replace:!n})}]}export{t};
