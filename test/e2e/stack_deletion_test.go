@@ -55,7 +55,7 @@ func TestStackShowsAndMakesTheChangesThatPulumiDoesNotPrint(t *testing.T) {
 	in.Log("a resource that is given up")
 	in.pushProgram(in.pulumiYAML(resources("a: {type: 'files:File', get: {id: second}}")))
 	in.applied(in.approvePlan())
-	in.respec("deletionPolicy: Destroy, approval: Never")
+	in.respec("deletionPolicy: Destroy, approval: Destructive")
 	in.remove(in.stackRef())
 	in.goes(in.stackRef())
 	in.cloudHas("second", "one")

@@ -33,7 +33,7 @@ func TestVariationsOf(t *testing.T) {
 	for key, variations := range variationsOf(render("abc"), render("xyz")) {
 		got[key.Name] = fmt.Sprint(diff.VaryingPaths(variations))
 	}
-	want := map[string]string{"named": "[[metadata labels a]]", "one-*": "[[metadata labels b]]", "job-abc": "[[metadata name]]"}
+	want := map[string]string{"named": "[[metadata labels a]]", "one-* []": "[[metadata labels b]]", "job-abc": "[[metadata name]]"}
 	if d := cmp.Diff(want, got); d != "" {
 		t.Errorf("(-want +got):\n%s", d)
 	}

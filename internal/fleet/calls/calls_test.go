@@ -101,12 +101,12 @@ func fails(t *testing.T, err error, code rpc.Code, text string) {
 func TestEachHandlerOfResourcesCanBeCalled(t *testing.T) {
 	handlers := resources.Handlers(&api.Env{})
 	for _, h := range handlers {
-		// That one only compares what the request holds.
-		if (kinds[h.Method] == 0) != (h.Method == rpc.ServerSideDiff.Method) {
+		// The one only compares what the request holds, and a hub gets no shell.
+		if (kinds[h.Method] == 0) != (h.Method == rpc.ServerSideDiff.Method || h.Method == rpc.OpenTerminal.Method) {
 			t.Errorf("%s has the kind %d", h.Method.Name, kinds[h.Method])
 		}
 	}
-	if len(kinds) != len(handlers)-1 || methodNamed(rpc.SyncApplication.Name) != nil {
+	if len(kinds) != len(handlers)-2 || methodNamed(rpc.SyncApplication.Name) != nil {
 		t.Error("a hub can call a method that is not about an app's objects")
 	}
 }
