@@ -14,6 +14,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 )
 
@@ -129,23 +130,12 @@ func yamlMap(text string) (fields map[string]any, _ error) {
 
 // mapTexts returns a copy of decoded YAML in which each text is replaced.
 func mapTexts(value any, replace func(string) string) any {
-	switch value := value.(type) {
-	case string:
-		return replace(value)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = mapTexts(item, replace)
+	return manifest.MapLeaves(value, func(leaf any) any {
+		if text, ok := leaf.(string); ok {
+			return replace(text)
 		}
-		return items
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for key, field := range value {
-			fields[key] = mapTexts(field, replace)
-		}
-		return fields
-	}
-	return value
+		return leaf
+	})
 }
 
 // Provider returns the provider that signs users in, which may be Dex, or nil.

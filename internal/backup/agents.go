@@ -18,14 +18,14 @@ func onlyShows(k *kind, u *unstructured.Unstructured) bool {
 // agent leaves an Agent its key or its revocation. A token may have been spent since, and the rest the agent says again.
 func (d drafter) agent(agent map[string]any) (notes []string) {
 	status := map[string]any{}
-	switch key, since := manifest.Field(agent, "status", "key"), text(agent, "status", "since"); {
-	case text(agent, "status", "state") == string(moor.AgentRevoked):
+	switch key, since := manifest.Field(agent, "status", "key"), manifest.TextAt(agent, "status", "since"); {
+	case manifest.TextAt(agent, "status", "state") == string(moor.AgentRevoked):
 		status["state"] = string(moor.AgentRevoked)
 		if since != "" {
 			status["since"] = since
 		}
 	case key != nil:
-		if since == "" || text(agent, "status", "state") == string(moor.AgentConnected) {
+		if since == "" || manifest.TextAt(agent, "status", "state") == string(moor.AgentConnected) {
 			since = d.from.Taken.UTC().Format(time.RFC3339)
 		}
 		status["state"], status["since"], status["key"] = string(moor.AgentDisconnected), since, key
@@ -42,6 +42,6 @@ func (d drafter) agent(agent map[string]any) (notes []string) {
 
 // decided reports whether the cluster has its own word on whether an Agent may connect, which is later than a backup's.
 func decided(agent map[string]any) bool {
-	return text(agent, "status", "state") == string(moor.AgentRevoked) ||
+	return manifest.TextAt(agent, "status", "state") == string(moor.AgentRevoked) ||
 		manifest.Field(agent, "status", "key") != nil || manifest.Field(agent, "status", "enrolment") != nil
 }

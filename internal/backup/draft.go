@@ -150,19 +150,19 @@ func ownerKey(namespace string, owner metav1.OwnerReference) manifest.Key {
 func (d drafter) app(app map[string]any) (notes []string) {
 	d.moveReferences(app)
 	here := deploysHere(app, d.clusters)
-	if here && d.moves() && text(app, "spec", "destination", "namespace") == d.from.Namespace {
+	if here && d.moves() && manifest.TextAt(app, "spec", "destination", "namespace") == d.from.Namespace {
 		notes = append(notes, "deploys to the old control namespace, "+d.from.Namespace)
 	}
 	sameCluster := d.from.Cluster != "" && d.from.Cluster == d.to.cluster
 	status := map[string]any{}
-	if history := entries(app, "status", "history"); len(history) > 0 {
+	if history := manifest.Items(app, "status", "history"); len(history) > 0 {
 		status["history"] = history
-		if here && !sameCluster && strings.EqualFold(strings.TrimSpace(text(app, "metadata", "annotations", pipeline.HelmHooks)), "lifecycle") {
+		if here && !sameCluster && strings.EqualFold(strings.TrimSpace(manifest.TextAt(app, "metadata", "annotations", pipeline.HelmHooks)), "lifecycle") {
 			notes = append(notes, "will run its upgrade hooks and no install hooks, even in an empty cluster")
 		}
 	}
 	// They are the record of the kinds in which the app has objects.
-	if resources := entries(app, "status", "resources"); len(resources) > 0 {
+	if resources := manifest.Items(app, "status", "resources"); len(resources) > 0 {
 		for _, entry := range resources {
 			fields, _ := entry.(map[string]any)
 			maps.DeleteFunc(fields, func(name string, _ any) bool {
@@ -172,15 +172,15 @@ func (d drafter) app(app map[string]any) (notes []string) {
 		status["resources"] = resources
 	}
 	last, _ := manifest.Field(app, "status", "operationState").(map[string]any)
-	ended := argo.OperationPhase(text(last, "phase")).Completed()
+	ended := argo.OperationPhase(manifest.TextAt(last, "phase")).Completed()
 	if app["operation"] != nil || last != nil && !ended {
 		notes = append(notes, "had a sync pending or running; that does not go on")
 	}
 	// With the outcome of a sync to another cluster, an app would take this one's lack of its objects for drift, and run no hook.
 	if ended && (!here || sameCluster) {
-		if info := entries(last, "operation", "info"); len(info) > 0 {
+		if info := manifest.Items(last, "operation", "info"); len(info) > 0 {
 			// A Moor that finds this entry before the pin is back concludes that the pin was lifted.
-			manifest.SetField(last, slices.DeleteFunc(info, func(entry any) bool { return text(entry, "name") == application.InfoPin }), "operation", "info")
+			manifest.SetField(last, slices.DeleteFunc(info, func(entry any) bool { return manifest.TextAt(entry, "name") == application.InfoPin }), "operation", "info")
 		}
 		status["operationState"] = last
 	}
@@ -205,8 +205,8 @@ func (d drafter) moveReferences(app map[string]any) {
 		return reference
 	}
 	for _, name := range []string{depend.Annotation, pipeline.SOPS} {
-		written := text(app, "metadata", "annotations", name)
-		if name == pipeline.SOPS && text(app, "spec", "destination", "namespace") == d.from.Namespace {
+		written := manifest.TextAt(app, "metadata", "annotations", name)
+		if name == pipeline.SOPS && manifest.TextAt(app, "spec", "destination", "namespace") == d.from.Namespace {
 			// That Secret is the destination's.
 			continue
 		}
@@ -232,9 +232,9 @@ type sighting struct {
 
 func sight(u *unstructured.Unstructured) sighting {
 	s := sighting{uid: u.GetUID()}
-	if history := entries(u.Object, "status", "history"); len(history) > 0 {
+	if history := manifest.Items(u.Object, "status", "history"); len(history) > 0 {
 		last := history[len(history)-1]
-		s.lastSync = fmt.Sprint(manifest.Field(last, "id"), " ", text(last, "deployedAt"))
+		s.lastSync = fmt.Sprint(manifest.Field(last, "id"), " ", manifest.TextAt(last, "deployedAt"))
 	}
 	return s
 }

@@ -168,7 +168,7 @@ func parse(is format, data []byte) (*Backup, error) {
 	b := &Backup{Origin: h.Origin}
 	for i, line := range lines[1:] {
 		var body map[string]any
-		if kjson.Unmarshal(line, &body) != nil || text(body, "metadata", "namespace") == "" || text(body, "metadata", "name") == "" {
+		if kjson.Unmarshal(line, &body) != nil || manifest.TextAt(body, "metadata", "namespace") == "" || manifest.TextAt(body, "metadata", "name") == "" {
 			return nil, fmt.Errorf("%w: line %d is not an object", errDamaged, i+2)
 		}
 		o, err := manifest.New(body, manifest.Origin{})

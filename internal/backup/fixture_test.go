@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/moorcd/moor/internal/auth"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/sops"
 	"github.com/moorcd/moor/test/stored"
 )
@@ -38,7 +39,7 @@ func TestVersion1StillComesBack(t *testing.T) {
 				facts = append(facts, fact)
 			}
 		}
-		history := entries(d.Body(), "status", "history")
+		history := manifest.Items(d.Body(), "status", "history")
 		note(len(history) > 0, fmt.Sprint("history ", len(history)))
 		note(len(auth.SigningKey(secretData(open(d.Object)))) > 0, "signing key")
 		note(d.state == nil && len(d.owners) > 0, "owned")

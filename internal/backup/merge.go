@@ -95,7 +95,7 @@ func merged(k *kind, want, live *unstructured.Unstructured) *unstructured.Unstru
 		next.Object["status"] = status
 	}
 	// An app that a set or a parent has just made anew has no past of its own.
-	if history := entries(want.Object, "status", "history"); k == apps && len(history) > 0 && len(entries(live.Object, "status", "history")) == 0 {
+	if history := manifest.Items(want.Object, "status", "history"); k == apps && len(history) > 0 && len(manifest.Items(live.Object, "status", "history")) == 0 {
 		manifest.SetField(next.Object, history, "status", "history")
 	}
 	return next
@@ -138,7 +138,7 @@ func byRestore(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == f
 // manager returns the name to write a draft under. An export has no record of managers, and Moor heeds
 // what a parent app last applied only if that was written under its own name.
 func (d *draft) manager(exported bool, live *unstructured.Unstructured) string {
-	if exported && live == nil && text(d.Body(), "metadata", "annotations", manifest.LastApplied) != "" {
+	if exported && live == nil && manifest.TextAt(d.Body(), "metadata", "annotations", manifest.LastApplied) != "" {
 		return manifest.FieldManager
 	}
 	return fieldManager

@@ -35,7 +35,7 @@ func reachOf(objects []*manifest.Object, home string) reach {
 	if i := slices.IndexFunc(objects, func(o *manifest.Object) bool { return o.Key == configMaps.key(home, settings.ParamsConfigMap) }); i >= 0 {
 		body := objects[i].Body()
 		for _, key := range []string{appNamespacesKey, setNamespacesKey} {
-			params[key] = text(body, "data", key)
+			params[key] = manifest.TextAt(body, "data", key)
 		}
 	}
 	parsed, err := settings.Parse(nil, params, nil)
@@ -56,24 +56,12 @@ func (r reach) covers(k *kind, namespace string) bool {
 	return namespace == r.home || r.abroad(k).Match(namespace)
 }
 
-// text returns the string at a path, or "".
-func text(value any, path ...string) string {
-	found, _ := manifest.Field(value, path...).(string)
-	return found
-}
-
-// entries returns the list at a path, or nil.
-func entries(value any, path ...string) []any {
-	found, _ := manifest.Field(value, path...).([]any)
-	return found
-}
-
 func secretData(u *unstructured.Unstructured) map[string][]byte {
 	coded, _ := u.Object["data"].(map[string]any)
 	data := map[string][]byte{}
 	for key := range coded {
 		// The API server stores no other, and refuses a file's.
-		data[key], _ = base64.StdEncoding.DecodeString(text(coded, key))
+		data[key], _ = base64.StdEncoding.DecodeString(manifest.TextAt(coded, key))
 	}
 	return data
 }
@@ -92,7 +80,7 @@ func clustersOf(objects []*manifest.Object) settings.Clusters {
 
 // deploysHere reports whether an app's destination is the cluster that Moor runs against.
 func deploysHere(app map[string]any, clusters settings.Clusters) bool {
-	cluster, err := clusters.Find(text(app, "spec", "destination", "server"), text(app, "spec", "destination", "name"), text(app, "spec", "project"))
+	cluster, err := clusters.Find(manifest.TextAt(app, "spec", "destination", "server"), manifest.TextAt(app, "spec", "destination", "name"), manifest.TextAt(app, "spec", "project"))
 	return err == nil && cluster.Server == argo.KubernetesInternalAPIServerAddr
 }
 
@@ -114,10 +102,10 @@ func references(objects []*manifest.Object, home string) (all []reference) {
 				all = append(all, reference{from: o.Key, to: secrets.key(home, name)})
 			}
 		case sets.has(o.Key):
-			all = append(all, generatorReferences(o.Key, entries(o.Body(), "spec", "generators"), home)...)
+			all = append(all, generatorReferences(o.Key, manifest.Items(o.Body(), "spec", "generators"), home)...)
 		case apps.has(o.Key) && strings.TrimSpace(o.Marks[pipeline.SOPS]) != "":
 			app := o.Body()
-			namespace := text(app, "spec", "destination", "namespace")
+			namespace := manifest.TextAt(app, "spec", "destination", "namespace")
 			// With another namespace before it, the name is one that the project lists.
 			name := strings.TrimPrefix(strings.TrimSpace(o.Marks[pipeline.SOPS]), namespace+"/")
 			if !strings.Contains(name, "/") && len(validation.IsDNS1123Label(namespace)) == 0 && deploysHere(app, clusters) {
@@ -133,7 +121,7 @@ func generatorReferences(set manifest.Key, generators []any, home string) (all [
 	walk = func(value any) {
 		fields, _ := value.(map[string]any)
 		for _, field := range slices.Sorted(maps.Keys(fields)) {
-			name := text(fields, field)
+			name := manifest.TextAt(fields, field)
 			switch {
 			case field == "template" || field == "values":
 			case name == "":
@@ -150,10 +138,10 @@ func generatorReferences(set manifest.Key, generators []any, home string) (all [
 	for _, generator := range generators {
 		walk(manifest.Field(generator, "scmProvider"))
 		walk(manifest.Field(generator, "pullRequest"))
-		if name := text(generator, "plugin", "configMapRef", "name"); name != "" {
+		if name := manifest.TextAt(generator, "plugin", "configMapRef", "name"); name != "" {
 			all = append(all, reference{from: set, to: configMaps.key(home, name), plugin: true})
 		}
-		children := slices.Concat(entries(generator, "matrix", "generators"), entries(generator, "merge", "generators"))
+		children := slices.Concat(manifest.Items(generator, "matrix", "generators"), manifest.Items(generator, "merge", "generators"))
 		all = append(all, generatorReferences(set, children, home)...)
 	}
 	return all
@@ -161,7 +149,7 @@ func generatorReferences(set manifest.Key, generators []any, home string) (all [
 
 // pluginToken returns the Secret that a plugin's ConfigMap names. What is no reference may be a pasted token, and must reach no warning.
 func pluginToken(configMap *manifest.Object) []reference {
-	token, refers := strings.CutPrefix(strings.TrimSpace(text(configMap.Body(), "data", "token")), "$")
+	token, refers := strings.CutPrefix(strings.TrimSpace(manifest.TextAt(configMap.Body(), "data", "token")), "$")
 	name, _, elsewhere := strings.Cut(token, ":")
 	if !refers || !elsewhere || len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return nil

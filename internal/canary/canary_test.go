@@ -126,7 +126,7 @@ func TestWeightsAreExactAndCanBeUndone(t *testing.T) {
 // totals returns the weight of each Service of the shop in a rule, and under "" that of all backends.
 func totals(rule any) map[string]int64 {
 	sums := map[string]int64{}
-	for _, backend := range list(rule, "backendRefs") {
+	for _, backend := range manifest.Items(rule, "backendRefs") {
 		if sums[""] += weightOf(backend); serviceOf(backend, "shop") != "" {
 			sums[serviceOf(backend, "shop")] += weightOf(backend)
 		}

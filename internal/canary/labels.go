@@ -36,7 +36,7 @@ func stringMap(value any, path ...string) map[string]string {
 	found, _ := manifest.Field(value, path...).(map[string]any)
 	all := make(map[string]string, len(found))
 	for name := range found {
-		all[name] = text(found, name)
+		all[name] = manifest.TextAt(found, name)
 	}
 	return all
 }

@@ -230,8 +230,8 @@ func (r *Release) Refuse(cause error) {
 
 // Claims returns the volume claims that the pods mount.
 func (r *Release) Claims() (keys []manifest.Key) {
-	for _, volume := range list(r.Deployment.Desired.Body(), "spec", "template", "spec", "volumes") {
-		if name := text(volume, "persistentVolumeClaim", "claimName"); name != "" {
+	for _, volume := range manifest.Items(r.Deployment.Desired.Body(), "spec", "template", "spec", "volumes") {
+		if name := manifest.TextAt(volume, "persistentVolumeClaim", "claimName"); name != "" {
 			keys = append(keys, manifest.Key{Kind: "PersistentVolumeClaim", Namespace: r.Deployment.Namespace, Name: name})
 		}
 	}
@@ -243,7 +243,7 @@ func (r *Release) Obstacle(limits gate.Limits, claims map[manifest.Key]map[strin
 	const once = ", so that its pods cannot run twice"
 	d, spec := r.definition, r.Deployment.Desired.Body()["spec"]
 	switch {
-	case text(spec, "strategy", "type") == "Recreate":
+	case manifest.TextAt(spec, "strategy", "type") == "Recreate":
 		return errors.New("the Deployment's strategy is Recreate" + once)
 	case manifest.Field(spec, "paused") == true:
 		return errors.New("the Deployment is paused, and would not take the change")
@@ -251,15 +251,15 @@ func (r *Release) Obstacle(limits gate.Limits, claims map[manifest.Key]map[strin
 		return errors.New("the Deployment would be deleted and created again")
 	}
 	for _, key := range r.Claims() {
-		modes := list(claims[key], "spec", "accessModes")
+		modes := manifest.Items(claims[key], "spec", "accessModes")
 		if len(modes) > 0 && !slices.Contains(modes, "ReadWriteMany") && !slices.Contains(modes, "ReadOnlyMany") {
 			return fmt.Errorf("the Deployment mounts %s, which is %s%s", key, modes[0], once)
 		}
 	}
-	for _, volume := range list(spec, "template", "spec", "volumes") {
+	for _, volume := range manifest.Items(spec, "template", "spec", "volumes") {
 		for _, disk := range []string{"awsElasticBlockStore", "azureDisk", "gcePersistentDisk"} {
 			if manifest.Field(volume, disk) != nil && manifest.Field(volume, disk, "readOnly") != true {
-				return fmt.Errorf("the Deployment's volume %s is a disk for one node%s", text(volume, "name"), once)
+				return fmt.Errorf("the Deployment's volume %s is a disk for one node%s", manifest.TextAt(volume, "name"), once)
 			}
 		}
 	}

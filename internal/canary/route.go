@@ -45,7 +45,7 @@ func HideWeights(items []*plan.Item, tracking manifest.Tracking) error {
 			continue
 		}
 		body := item.Live.Body()
-		if len(unweigh(list(body, "spec", "rules"), item.Namespace, canaries)) == 0 {
+		if len(unweigh(manifest.Items(body, "spec", "rules"), item.Namespace, canaries)) == 0 {
 			continue
 		}
 		// What was decoded from JSON encodes again.
@@ -61,10 +61,10 @@ func HideWeights(items []*plan.Item, tracking manifest.Tracking) error {
 
 // serviceOf returns the Service of a namespace that a backend is, or "".
 func serviceOf(backend any, namespace string) string {
-	if text(backend, "group") != "" || cmp.Or(text(backend, "kind"), serviceKind.Kind) != serviceKind.Kind || cmp.Or(text(backend, "namespace"), namespace) != namespace {
+	if manifest.TextAt(backend, "group") != "" || cmp.Or(manifest.TextAt(backend, "kind"), serviceKind.Kind) != serviceKind.Kind || cmp.Or(manifest.TextAt(backend, "namespace"), namespace) != namespace {
 		return ""
 	}
-	return text(backend, "name")
+	return manifest.TextAt(backend, "name")
 }
 
 func weightOf(backend any) int64 { return number(backend, 1, "weight") }
@@ -76,8 +76,8 @@ func setWeight(backend any, weight int64) {
 }
 
 func sendsTo(route map[string]any, service manifest.Key) bool {
-	return slices.ContainsFunc(list(route, "spec", "rules"), func(rule any) bool {
-		return slices.ContainsFunc(list(rule, "backendRefs"), func(backend any) bool {
+	return slices.ContainsFunc(manifest.Items(route, "spec", "rules"), func(rule any) bool {
+		return slices.ContainsFunc(manifest.Items(rule, "backendRefs"), func(backend any) bool {
 			return serviceOf(backend, service.Namespace) == service.Name && weightOf(backend) > 0
 		})
 	})
@@ -88,7 +88,7 @@ func unweigh(rules []any, namespace string, canaries standIns) map[string]int64 
 	shares := map[string]int64{}
 	for _, rule := range rules {
 		var kept []any
-		backends := list(rule, "backendRefs")
+		backends := manifest.Items(rule, "backendRefs")
 		for _, backend := range backends {
 			name := serviceOf(backend, namespace)
 			if canaries[name] == "" {
@@ -126,11 +126,11 @@ func weigh(rules []any, namespace string, canaries standIns, shares map[string]i
 	divided := func(backend any) bool { return standIn[serviceOf(backend, namespace)] != "" && weightOf(backend) > 0 }
 	for _, rule := range rules {
 		fields, _ := rule.(map[string]any)
-		if !slices.ContainsFunc(list(rule, "backendRefs"), divided) {
+		if !slices.ContainsFunc(manifest.Items(rule, "backendRefs"), divided) {
 			continue
 		}
 		var backends []any
-		for _, backend := range list(rule, "backendRefs") {
+		for _, backend := range manifest.Items(rule, "backendRefs") {
 			name, whole := standIn[serviceOf(backend, namespace)], weightOf(backend)
 			if backends = append(backends, backend); !divided(backend) {
 				setWeight(backend, whole*100)
@@ -162,13 +162,13 @@ func routeOf(item *plan.Item, all []*plan.Item, service string) route {
 
 // share returns what the route's spec gives the canary, and whether it names it at all.
 func (r route) share() (percent int64, named bool) {
-	percent, named = unweigh(list(r.item.Live.Body(), "spec", "rules"), r.item.Namespace, r.canaries)[r.own]
+	percent, named = unweigh(manifest.Items(r.item.Live.Body(), "spec", "rules"), r.item.Namespace, r.canaries)[r.own]
 	return percent, named
 }
 
 // patch returns the merge patch that gives the canary a share, or nil if it has that.
 func (r route) patch(share int32) map[string]any {
-	before, rules := list(r.item.Live.Body(), "spec", "rules"), list(r.item.Live.Body(), "spec", "rules")
+	before, rules := manifest.Items(r.item.Live.Body(), "spec", "rules"), manifest.Items(r.item.Live.Body(), "spec", "rules")
 	shares := maps.Clone(unweigh(rules, r.item.Namespace, r.canaries))
 	shares[r.own] = int64(share)
 	if weigh(rules, r.item.Namespace, r.canaries, shares); reflect.DeepEqual(rules, before) {
@@ -182,26 +182,26 @@ func (r route) patch(share int32) map[string]any {
 func (r route) unaccepted(whole bool) string {
 	body := r.item.Live.Body()
 	identity := func(ref any) string {
-		return fmt.Sprint(cmp.Or(text(ref, "kind"), "Gateway"), "/", cmp.Or(text(ref, "namespace"), r.item.Namespace), "/",
-			text(ref, "name"), "/", text(ref, "sectionName"), "/", manifest.Field(ref, "port"))
+		return fmt.Sprint(cmp.Or(manifest.TextAt(ref, "kind"), "Gateway"), "/", cmp.Or(manifest.TextAt(ref, "namespace"), r.item.Namespace), "/",
+			manifest.TextAt(ref, "name"), "/", manifest.TextAt(ref, "sectionName"), "/", manifest.Field(ref, "port"))
 	}
-	parents := list(body, "spec", "parentRefs")
+	parents := manifest.Items(body, "spec", "parentRefs")
 	for _, parent := range parents {
 		accepted, objection := false, ""
-		for _, entry := range list(body, "status", "parents") {
-			for _, c := range list(entry, "conditions") {
-				switch kind := text(c, "type"); {
+		for _, entry := range manifest.Items(body, "status", "parents") {
+			for _, c := range manifest.Items(entry, "conditions") {
+				switch kind := manifest.TextAt(c, "type"); {
 				case identity(manifest.Field(entry, "parentRef")) != identity(parent), number(c, 0, "observedGeneration") < number(body, 0, "metadata", "generation"):
-				case kind == "Accepted" && text(c, "status") == "True":
+				case kind == "Accepted" && manifest.TextAt(c, "status") == "True":
 					accepted = true
-				case (kind == "Accepted" || kind == "ResolvedRefs" && whole) && text(c, "status") == "False",
-					kind == "PartiallyInvalid" && text(c, "status") == "True" && (whole || !strings.HasPrefix(text(c, "message"), "Dropped Rule")):
-					objection = fmt.Sprintf(" (%s is %s: %s)", kind, text(c, "status"), cmp.Or(text(c, "message"), text(c, "reason")))
+				case (kind == "Accepted" || kind == "ResolvedRefs" && whole) && manifest.TextAt(c, "status") == "False",
+					kind == "PartiallyInvalid" && manifest.TextAt(c, "status") == "True" && (whole || !strings.HasPrefix(manifest.TextAt(c, "message"), "Dropped Rule")):
+					objection = fmt.Sprintf(" (%s is %s: %s)", kind, manifest.TextAt(c, "status"), cmp.Or(manifest.TextAt(c, "message"), manifest.TextAt(c, "reason")))
 				}
 			}
 		}
 		if !accepted || objection != "" {
-			return fmt.Sprintf("waiting for %s %s to accept %s%s", cmp.Or(text(parent, "kind"), "Gateway"), text(parent, "name"), r.item.Key, objection)
+			return fmt.Sprintf("waiting for %s %s to accept %s%s", cmp.Or(manifest.TextAt(parent, "kind"), "Gateway"), manifest.TextAt(parent, "name"), r.item.Key, objection)
 		}
 	}
 	if len(parents) == 0 {

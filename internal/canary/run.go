@@ -267,7 +267,7 @@ func (t *turn) prepare(s stage) (move Move, awaited string) {
 		return t.adjust(plan.Adjustment(deployment, map[string]any{"spec": map[string]any{"replicas": s.replicas}})), awaited
 	}
 	if health.Of(body).Code != argo.HealthStatusHealthy || int64(t.pods.ready) < s.replicas {
-		return move, strings.TrimSuffix(awaited+": "+cmp.Or(text(condition(body, "ReplicaFailure"), "message"), t.pods.delay), ": ")
+		return move, strings.TrimSuffix(awaited+": "+cmp.Or(manifest.TextAt(condition(body, "ReplicaFailure"), "message"), t.pods.delay), ": ")
 	}
 	if gateway.item == nil {
 		return move, ""
@@ -311,7 +311,7 @@ func (t *turn) promoting() Move {
 		return Move{}
 	}
 	body := t.stable.Live.Body()
-	if run.Restart && text(body, "spec", "template", "metadata", "annotations", restartMark) != run.ID {
+	if run.Restart && manifest.TextAt(body, "spec", "template", "metadata", "annotations", restartMark) != run.ID {
 		run.Message = "replacing the real pods, so that they get the new configuration"
 		return t.adjust(plan.ActionPatch(t.stable, fmt.Appendf(nil, `{"spec": {"template": {"metadata": {"annotations": {%q: %q}}}}}`, restartMark, run.ID)))
 	}

@@ -35,14 +35,14 @@ func lostPort(from, to map[string]any) string {
 	way := func(port any) string {
 		own := fmt.Sprint(manifest.Field(port, "port"))
 		if target := manifest.Field(port, "targetPort"); target != nil {
-			return fmt.Sprint(own, " ", cmp.Or(text(port, "protocol"), "TCP"), " ", target)
+			return fmt.Sprint(own, " ", cmp.Or(manifest.TextAt(port, "protocol"), "TCP"), " ", target)
 		}
-		return fmt.Sprint(own, " ", cmp.Or(text(port, "protocol"), "TCP"), " ", own)
+		return fmt.Sprint(own, " ", cmp.Or(manifest.TextAt(port, "protocol"), "TCP"), " ", own)
 	}
-	for _, port := range list(from, "spec", "ports") {
-		if !slices.ContainsFunc(list(to, "spec", "ports"), func(other any) bool {
-			name := text(port, "name")
-			return way(other) == way(port) && (name == "" || name == text(other, "name"))
+	for _, port := range manifest.Items(from, "spec", "ports") {
+		if !slices.ContainsFunc(manifest.Items(to, "spec", "ports"), func(other any) bool {
+			name := manifest.TextAt(port, "name")
+			return way(other) == way(port) && (name == "" || name == manifest.TextAt(other, "name"))
 		}) {
 			return fmt.Sprint(manifest.Field(port, "port"))
 		}

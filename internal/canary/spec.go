@@ -203,7 +203,7 @@ func parseJob(w *moor.CanaryCheck) (job map[string]any, err error) {
 	if w.Count != nil || w.Interval != "" || w.FailureLimit != 0 {
 		return nil, errors.New(": a Job runs once, with no count, interval or failureLimit; see its own backoffLimit")
 	}
-	if err := kjson.UnmarshalCaseSensitivePreserveInts(w.Job.Raw, &job); err != nil || len(list(job, "template", "spec", "containers")) == 0 {
+	if err := kjson.UnmarshalCaseSensitivePreserveInts(w.Job.Raw, &job); err != nil || len(manifest.Items(job, "template", "spec", "containers")) == 0 {
 		return nil, errors.New(".job must be the spec of a Job, with template.spec.containers")
 	}
 	return job, nil
@@ -255,16 +255,6 @@ func digest(parts ...any) string {
 	data, _ := json.Marshal(parts)
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:12])
-}
-
-func list(value any, path ...string) []any {
-	items, _ := manifest.Field(value, path...).([]any)
-	return items
-}
-
-func text(value any, path ...string) string {
-	found, _ := manifest.Field(value, path...).(string)
-	return found
 }
 
 func number(value any, unset int64, path ...string) int64 {

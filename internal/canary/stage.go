@@ -165,7 +165,7 @@ func labelled(source, spec map[string]any) map[string]any {
 }
 
 func serviceCopy(source, selector map[string]any) map[string]any {
-	ports := list(source, "spec", "ports")
+	ports := manifest.Items(source, "spec", "ports")
 	for _, port := range ports {
 		if fields, ok := port.(map[string]any); ok {
 			delete(fields, "nodePort")
@@ -175,11 +175,11 @@ func serviceCopy(source, selector map[string]any) map[string]any {
 	if len(ports) > 0 {
 		spec["ports"] = ports
 	}
-	if text(source, "spec", "clusterIP") == "None" {
+	if manifest.TextAt(source, "spec", "clusterIP") == "None" {
 		spec["clusterIP"] = "None"
 	}
 	body := labelled(source, spec)
-	manifest.SetField(body, text(source, "metadata", "name"), "metadata", "annotations", standsFor)
+	manifest.SetField(body, manifest.TextAt(source, "metadata", "name"), "metadata", "annotations", standsFor)
 	return body
 }
 

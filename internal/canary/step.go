@@ -9,6 +9,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/health"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 const keptSamples = 60
@@ -49,8 +50,8 @@ func (t *turn) job(s stage, check *Check, elapsed time.Duration) Move {
 	if job != nil {
 		body := job.Live.Body()
 		status = health.Of(body)
-		began, unbegun := time.Parse(time.RFC3339, text(body, "status", "startTime"))
-		if ended, unended := time.Parse(time.RFC3339, text(body, "status", "completionTime")); unbegun == nil && unended == nil {
+		began, unbegun := time.Parse(time.RFC3339, manifest.TextAt(body, "status", "startTime"))
+		if ended, unended := time.Parse(time.RFC3339, manifest.TextAt(body, "status", "completionTime")); unbegun == nil && unended == nil {
 			sample.Value = new(ended.Sub(began).Seconds())
 		}
 	}

@@ -5,13 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/klog/v2"
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/doctor"
@@ -64,7 +62,7 @@ The exit code is 0 if no check has failed, 2 if one has, and 1 if there is no re
 
 func (o *doctorOptions) run(ctx context.Context, streams Streams) error {
 	// What fails is in the report.
-	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
+	command.SilenceKlog()
 	config, err := command.RESTConfig(o.Kubeconfig)
 	if err != nil {
 		return err

@@ -6,14 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
-	"k8s.io/klog/v2"
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/controller/pipeline"
@@ -89,7 +87,7 @@ func (o migrateCheckOptions) run(ctx context.Context, streams Streams) error {
 
 func checkMigration(ctx context.Context, config *rest.Config, namespace, pluginDir string) (*migrate.Report, error) {
 	// What fails is in the report.
-	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
+	command.SilenceKlog()
 	dir, err := os.MkdirTemp("", "moor-migrate-")
 	if err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/klog/v2"
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/manifest"
@@ -163,7 +161,7 @@ func (f *planFlags) open(ctx context.Context, request *service.PlanRequest, home
 		}
 	}
 	// What fails is in the plan.
-	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
+	command.SilenceKlog()
 	var err error
 	if options.Config, err = command.RESTConfig(f.kubeconfig); err != nil {
 		return nil, err

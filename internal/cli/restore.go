@@ -15,6 +15,7 @@ import (
 	"github.com/moorcd/moor/internal/backup"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/sops"
+	"github.com/moorcd/moor/internal/words"
 )
 
 type restoreOptions struct {
@@ -167,7 +168,7 @@ func (o *restoreOptions) tell(restore *backup.Restore, streams Streams) {
 	// Without one of these, the commands would go to the server of the last login, which may be the old one.
 	where := " --core"
 	if o.kubeconfig != "" {
-		where = " --kubeconfig '" + strings.ReplaceAll(command.Plain(o.kubeconfig), "'", `'\''`) + "'"
+		where = " --kubeconfig '" + strings.ReplaceAll(words.Plain(o.kubeconfig), "'", `'\''`) + "'"
 	}
 	if restore.Namespace != defaultControlNamespace {
 		where += " --control-namespace " + restore.Namespace

@@ -19,6 +19,7 @@ import (
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/settings"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -118,20 +119,13 @@ func (d settingsDiff) grouped() [][]string {
 		}
 		variants := slices.SortedFunc(maps.Keys(sides), func(a, b int) int { return cmp.Or(len(sides[b])-len(sides[a]), a-b) })
 		for _, variant := range variants[:min(len(variants), maxColumns)] {
-			rows = append(rows, []string{difference.ConfigMap, difference.Key, variantName(variant), strconv.Itoa(len(sides[variant])), some(sides[variant])})
+			rows = append(rows, []string{difference.ConfigMap, difference.Key, variantName(variant), strconv.Itoa(len(sides[variant])), words.Some(sides[variant], maxNamed)})
 		}
 		if more := len(variants) - maxColumns; more > 0 {
 			rows = append(rows, []string{difference.ConfigMap, difference.Key, "", "", fmt.Sprintf("%d more values", more)})
 		}
 	}
 	return rows
-}
-
-func some(names []string) string {
-	if len(names) <= maxNamed {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
 }
 
 // printNotes says what a comparison of agents has left out, or knows only from earlier.
@@ -149,7 +143,7 @@ func (d settingsDiff) printNotes(out io.Writer) error {
 	}
 	add := func(text string, names []string) {
 		if len(names) > 0 {
-			notes = append(notes, command.Plain(text+some(names))+"\n")
+			notes = append(notes, words.Plain(text+words.Some(names, maxNamed))+"\n")
 		}
 	}
 	add("Meant to differ, and counted only with --all-keys: ", keys)

@@ -9,6 +9,7 @@ import (
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/version"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func newVersionCommand(client *command.Client) *cobra.Command {
@@ -32,7 +33,7 @@ func newVersionCommand(client *command.Client) *cobra.Command {
 			err := output.Print(client.Out, versions, func() error {
 				text := "moor: " + version.Moor() + "\n"
 				if server := versions["server"]; server != nil {
-					text += fmt.Sprintf("server: %s\n", command.Plain(cmp.Or(server.MoorVersion, "Argo CD "+server.Version)))
+					text += fmt.Sprintf("server: %s\n", words.Plain(cmp.Or(server.MoorVersion, "Argo CD "+server.Version)))
 				}
 				_, err := fmt.Fprint(client.Out, text)
 				return err

@@ -97,31 +97,12 @@ func isHidden(value any) bool {
 
 // reveal returns a value with nothing hidden in it.
 func reveal(value any) any {
-	return rebuild(value, func(leaf any) any {
+	return manifest.MapLeaves(value, func(leaf any) any {
 		if h, ok := leaf.(hidden); ok {
 			return reveal(h.value)
 		}
 		return leaf
 	})
-}
-
-// rebuild copies a tree, passing each leaf through change.
-func rebuild(value any, change func(any) any) any {
-	switch v := value.(type) {
-	case map[string]any:
-		clone := make(map[string]any, len(v))
-		for name, child := range v {
-			clone[name] = rebuild(child, change)
-		}
-		return clone
-	case []any:
-		clone := make([]any, len(v))
-		for i, child := range v {
-			clone[i] = rebuild(child, change)
-		}
-		return clone
-	}
-	return change(value)
 }
 
 // hide returns a copy of body in which all that the rules ignore is hidden.
@@ -152,7 +133,7 @@ func (r *Rule) paths(body map[string]any) ([][]string, error) {
 	if len(r.queries) == 0 {
 		return paths, nil
 	}
-	input := rebuild(body, func(leaf any) any {
+	input := manifest.MapLeaves(body, func(leaf any) any {
 		if n, ok := leaf.(int64); ok {
 			return int(n)
 		}

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/moorcd/moor/deploy"
 	"github.com/moorcd/moor/internal/install/crd"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // fieldsShown is how many missing fields are named.
@@ -110,11 +110,7 @@ func lacks(have, want *apiextensions.CustomResourceDefinition) string {
 			continue
 		}
 		if fields := crd.MissingFields(served.Schema.OpenAPIV3Schema, version.Schema.OpenAPIV3Schema); len(fields) > 0 {
-			names := strings.Join(fields[:min(len(fields), fieldsShown)], ", ")
-			if more := len(fields) - fieldsShown; more > 0 {
-				names += fmt.Sprintf(" and %d more", more)
-			}
-			return "the API server drops what is written to fields that it lacks: " + names
+			return "the API server drops what is written to fields that it lacks: " + words.Some(fields, fieldsShown)
 		}
 	}
 	return ""

@@ -114,11 +114,6 @@ func walk(at fieldPath, value any, visit func(fieldPath, any)) {
 
 func textAt(value any, keys ...string) string { return scalar(manifest.Field(value, keys...)) }
 
-func listAt(value any, keys ...string) []any {
-	list, _ := manifest.Field(value, keys...).([]any)
-	return list
-}
-
 // scalar returns a text or a number as text, and "" for anything else.
 func scalar(value any) string {
 	switch v := value.(type) {

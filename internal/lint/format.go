@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // WriteText writes each finding with its fix, and then the counts.
@@ -19,36 +19,19 @@ func (r Report) WriteText(w io.Writer) error {
 	for _, f := range r.Findings {
 		counts[f.Severity]++
 		line := fmt.Sprintf("%s: %s: %s [%s]", manifest.Origin{File: f.File, Line: f.Line}, f.Severity, f.Message, f.Rule)
-		text.WriteString(printable(line) + "\n    " + printable(f.Fix) + "\n")
+		text.WriteString(words.Plain(line) + "\n    " + words.Plain(f.Fix) + "\n")
 	}
 	var totals []string
 	for _, severity := range slices.Backward(Severities) {
 		if counts[severity] > 0 {
-			totals = append(totals, count(counts[severity], string(severity)))
+			totals = append(totals, words.Count(counts[severity], string(severity)))
 		}
 	}
 	if len(totals) == 0 {
 		totals = []string{"No findings"}
 	}
-	_, err := fmt.Fprintf(w, "%s%s in %s.\n", &text, strings.Join(totals, ", "), count(r.Objects, "object"))
+	_, err := fmt.Fprintf(w, "%s%s in %s.\n", &text, strings.Join(totals, ", "), words.Count(r.Objects, "object"))
 	return err
-}
-
-// printable keeps a file's content from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 // WriteJSON writes the report as one object.

@@ -50,7 +50,7 @@ func (k *kinds) learn(o *manifest.Object) {
 	}
 	k.learned[o.Digest] = true
 	spec, versions := o.Body()["spec"], definition{}
-	for _, v := range listAt(spec, "versions") {
+	for _, v := range manifest.Items(spec, "versions") {
 		if manifest.Field(v, "served") != false {
 			versions[textAt(v, "name")] = customVersion{
 				shapeOfSchema(manifest.Field(v, "schema", "openAPIV3Schema"), k.shapes.of(reflect.TypeFor[metav1.ObjectMeta]())),

@@ -105,7 +105,7 @@ func (f *file) documentOf(s subject) *document {
 	var best, list *document
 	bestItem, bestScore := 0, -1
 	for _, d := range f.parse() {
-		items := listAt(d.Value, "items")
+		items := manifest.Items(d.Value, "items")
 		for i, value := range slices.Concat(items, []any{d.Value}) {
 			name, namespace := textAt(value, "metadata", "name"), textAt(value, "metadata", "namespace")
 			if textAt(value, "kind") != s.Kind || !strings.Contains(s.Name, name) || s.Origin.File == f.name && s.Origin.Line > 0 && d.Origin.Line > s.Origin.Line {

@@ -47,7 +47,7 @@ func checkImages(o *manifest.Object, body map[string]any) (problems []problem) {
 
 // appSources visits the sources in the spec of an Application.
 func appSources(at fieldPath, spec any, visit func(at fieldPath, source any)) {
-	list := listAt(spec, "sources")
+	list := manifest.Items(spec, "sources")
 	for i, source := range list {
 		visit(at.key("sources").item(i, source), source)
 	}
@@ -86,7 +86,7 @@ func checkRevisions(o *manifest.Object, body map[string]any, isFragment bool) (p
 
 // checkDependencies judges a Chart.yaml or requirements.yaml that has no lock.
 func checkDependencies(chart any) (problems []problem) {
-	for i, dependency := range listAt(chart, "dependencies") {
+	for i, dependency := range manifest.Items(chart, "dependencies") {
 		repository := textAt(dependency, "repository")
 		if repository != "" && !strings.HasPrefix(repository, "file://") {
 			problems = append(problems, checkChartVersion(field("dependencies").item(i, dependency), dependency,
@@ -105,13 +105,13 @@ func checkChartVersion(at fieldPath, chart any, fix string) []problem {
 }
 
 func checkKustomization(k any) (problems []problem) {
-	for i, chart := range listAt(k, "helmCharts") {
+	for i, chart := range manifest.Items(k, "helmCharts") {
 		if textAt(chart, "repo") != "" {
 			problems = append(problems, checkChartVersion(field("helmCharts").item(i, chart), chart, "")...)
 		}
 	}
 	for _, list := range slices.Concat(resourceLists, []string{"crds"}) {
-		for i, entry := range listAt(k, list) {
+		for i, entry := range manifest.Items(k, list) {
 			address := scalar(entry)
 			isFixed := versionInURL.MatchString(address)
 			if ref := refInURL.FindStringSubmatch(address); ref != nil {

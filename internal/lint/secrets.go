@@ -62,8 +62,8 @@ var (
 	programs = []string{".js", ".ts", ".py", ".rb", ".go", ".lua", ".java", ".groovy", ".php", ".md", ".html", ".tf"}
 )
 
-// words returns a name such as DB_PASSWORD or dbPassword as "db password".
-func words(name string) string {
+// wordsOf returns a name such as DB_PASSWORD or dbPassword as "db password".
+func wordsOf(name string) string {
 	return strings.ToLower(strings.Join(wordInName.FindAllString(name, -1), " "))
 }
 
@@ -74,7 +74,7 @@ func isPlaceholder(value string) bool {
 
 // isNamedSecret reports whether a name says that its value is a secret, and the value may be one.
 func isNamedSecret(name, value string) bool {
-	said := words(name)
+	said := wordsOf(name)
 	isPassword := passwordName.MatchString(said)
 	isVariable := name == strings.ToUpper(name)
 	// Such a variable holds the name of a Secret as often as a secret.
@@ -153,7 +153,7 @@ func checkSecrets(o *manifest.Object, body any) (problems []problem) {
 
 // isSecretValue judges a value of a Secret, in which all is secret that is not plainly something else.
 func isSecretValue(o *manifest.Object, name, value string) bool {
-	said := words(name)
+	said := wordsOf(name)
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(value), "{") && strings.Contains(value, `"auth"`):
 		return !standIn.MatchString(value) // A registry's login.

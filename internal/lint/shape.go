@@ -180,7 +180,7 @@ func shapeOfSchema(schema any, metadata *shape) *shape {
 		return nil
 	}
 	isSet := func(key string) bool { return manifest.Field(schema, key) == true }
-	s := &shape{enum: listAt(schema, "enum"), fields: map[string]*shape{}}
+	s := &shape{enum: manifest.Items(schema, "enum"), fields: map[string]*shape{}}
 	if kind := textAt(schema, "type"); kindNames[kind] != "" {
 		s.kind = kind
 	}
@@ -191,7 +191,7 @@ func shapeOfSchema(schema any, metadata *shape) *shape {
 	for name, property := range properties {
 		s.fields[name] = shapeOfSchema(property, nil)
 	}
-	for _, name := range listAt(schema, "required") {
+	for _, name := range manifest.Items(schema, "required") {
 		if property := properties[scalar(name)]; manifest.Field(property, "default") == nil && manifest.Field(property, "nullable") != true {
 			s.required = append(s.required, scalar(name))
 		}

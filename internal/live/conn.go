@@ -22,6 +22,7 @@ import (
 	"github.com/moorcd/moor/internal/fence"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/tunnel"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 const (
@@ -148,7 +149,7 @@ func (c *Conn) open(ctx context.Context, request manifest.Request, accept string
 			return response.Body, nil
 		}
 		refusal := readRefusal(request.Method, response)
-		if !IsBusy(refusal) || attempt == throttleRetries || !pause(ctx, retryAfter(response.Header)) {
+		if !IsBusy(refusal) || attempt == throttleRetries || !worker.Pause(ctx, retryAfter(response.Header)) {
 			return nil, refusal
 		}
 	}
@@ -181,18 +182,6 @@ func readRefusal(method string, response *http.Response) error {
 		return &apierrors.StatusError{ErrStatus: status}
 	}
 	return apierrors.NewGenericServerResponse(response.StatusCode, method, schema.GroupResource{}, "", string(data[:min(len(data), 200)]), 0, true)
-}
-
-// pause waits, and reports whether ctx is still alive afterwards.
-func pause(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-ctx.Done():
-		return false
-	case <-timer.C:
-		return true
-	}
 }
 
 const metadataOnly = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"

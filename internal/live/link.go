@@ -11,6 +11,8 @@ import (
 	"time"
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+
+	"github.com/moorcd/moor/internal/worker"
 )
 
 const (
@@ -102,7 +104,7 @@ func (l *link) probe() (cause string) {
 		if cause = l.ask(ctx); cause == "" {
 			return l.audit(ctx)
 		}
-		if tries--; tries == 0 || !pause(ctx, firstRetry) {
+		if tries--; tries == 0 || !worker.Pause(ctx, firstRetry) {
 			return cause
 		}
 	}
@@ -206,7 +208,7 @@ func (l *link) blame(ctx, up context.Context) error {
 // an outage it waits for just as long as that lasts.
 func (l *link) rest(ctx context.Context, failure error, delay time.Duration) bool {
 	if l == nil || !IsUnreachable(failure) {
-		return pause(ctx, delay)
+		return worker.Pause(ctx, delay)
 	}
 	l.mu.Lock()
 	back := l.back

@@ -18,6 +18,7 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 const (
@@ -113,7 +114,7 @@ func (w *watch) listAndWatch(ctx context.Context, listed func()) error {
 		if err != nil {
 			return err
 		}
-		if time.Since(started) < time.Second && !pause(ctx, firstRetry) {
+		if time.Since(started) < time.Second && !worker.Pause(ctx, firstRetry) {
 			return ctx.Err()
 		}
 	}

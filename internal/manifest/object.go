@@ -119,15 +119,3 @@ func (o *Object) Describe() string {
 	}
 	return fmt.Sprintf("%s (%s)", key, o.Origin)
 }
-
-// Field returns the value at a path of map keys, or nil.
-func Field(value any, path ...string) any {
-	for _, name := range path {
-		parent, ok := value.(map[string]any)
-		if !ok {
-			return nil
-		}
-		value = parent[name]
-	}
-	return value
-}

@@ -16,13 +16,8 @@ func podSpec(body any) map[string]any {
 	return nil
 }
 
-func items(value any, path ...string) []any {
-	list, _ := Field(value, path...).([]any)
-	return list
-}
-
 func containers(spec map[string]any) []any {
-	return slices.Concat(items(spec, "initContainers"), items(spec, "containers"))
+	return slices.Concat(Items(spec, "initContainers"), Items(spec, "containers"))
 }
 
 // Images returns the sorted container images in an object's JSON.
@@ -72,11 +67,11 @@ func references(body map[string]any, config Key) (found []reference) {
 	spec, prefix := podSpec(body), "configMap"
 	if config.GroupKind() == SecretKind {
 		prefix = "secret"
-		for _, ref := range items(spec, "imagePullSecrets") {
+		for _, ref := range Items(spec, "imagePullSecrets") {
 			at(ref, "name")
 		}
 	}
-	for _, v := range items(spec, "volumes") {
+	for _, v := range Items(spec, "volumes") {
 		if sources, _ := v.(map[string]any); prefix == "secret" {
 			// The volume itself, or a storage driver's credentials.
 			for _, source := range sources {
@@ -87,15 +82,15 @@ func references(body map[string]any, config Key) (found []reference) {
 		} else {
 			at(v, "configMap", "name")
 		}
-		for _, source := range items(v, "projected", "sources") {
+		for _, source := range Items(v, "projected", "sources") {
 			at(source, prefix, "name")
 		}
 	}
 	for _, container := range containers(spec) {
-		for _, from := range items(container, "envFrom") {
+		for _, from := range Items(container, "envFrom") {
 			at(from, prefix+"Ref", "name")
 		}
-		for _, variable := range items(container, "env") {
+		for _, variable := range Items(container, "env") {
 			at(variable, "valueFrom", prefix+"KeyRef", "name")
 		}
 	}

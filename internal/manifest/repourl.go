@@ -67,3 +67,11 @@ func RedactURL(url string) string {
 	}
 	return scheme + rest
 }
+
+// RedactAddress is RedactURL for an address that may lack its scheme, where RedactURL would take a token for an SSH user.
+func RedactAddress(address string) string {
+	if strings.Contains(address, "://") {
+		return RedactURL(address)
+	}
+	return strings.TrimPrefix(RedactURL("http://"+address), "http://")
+}

@@ -9,7 +9,11 @@ import (
 
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/words"
 )
+
+// agentsShown is how many agents a reason names.
+const agentsShown = 5
 
 // Plan is the hub's automatic upgrade. It is off if it has no Environments.
 type Plan struct {
@@ -51,18 +55,18 @@ func (p Plan) Next(agents []*moor.Agent, now time.Time) Turn {
 		switch rested := e.latest.Add(p.Pause); {
 		case len(e.failed) > 0:
 			return Turn{Halted: true, Why: fmt.Sprintf("halted in %s, where the upgrade of %s did not succeed; mend that, then run: moor agent upgrade %s --image %s",
-				name, some(e.failed), e.failed[0], p.Digest)}
+				name, words.Some(e.failed, agentsShown), e.failed[0], p.Digest)}
 		case len(e.due) > 0 && open && len(e.busy) < p.AtOnce:
 			due := e.due[:min(len(e.due), p.AtOnce-len(e.busy))]
-			return Turn{Agents: due, Until: change, Why: fmt.Sprintf("upgrading %s in %s", some(slices.Concat(e.busy, due)), name)}
+			return Turn{Agents: due, Until: change, Why: fmt.Sprintf("upgrading %s in %s", words.Some(slices.Concat(e.busy, due), agentsShown), name)}
 		case len(e.busy) > 0:
-			return Turn{Why: fmt.Sprintf("upgrading %s in %s", some(e.busy), name)}
+			return Turn{Why: fmt.Sprintf("upgrading %s in %s", words.Some(e.busy, agentsShown), name)}
 		case len(e.due) > 0 && change.IsZero():
 			return Turn{Halted: true, Why: name + " is next, but the schedule has no window to come"}
 		case len(e.due) > 0:
 			return Turn{Why: fmt.Sprintf("%s is next, in the window that opens at %s", name, change.UTC().Format(time.RFC3339))}
 		case len(e.silent) > 0:
-			return Turn{Why: fmt.Sprintf("waiting in %s for %s to connect", name, some(e.silent))}
+			return Turn{Why: fmt.Sprintf("waiting in %s for %s to connect", name, words.Some(e.silent, agentsShown))}
 		case now.Before(rested) && i < len(p.Environments)-1:
 			return Turn{Why: fmt.Sprintf("%s is upgraded, and the next waits until %s", name, rested.UTC().Format(time.RFC3339))}
 		}
@@ -101,12 +105,4 @@ func (p Plan) sort(agents []*moor.Agent, name string, now time.Time) (e environm
 		}
 	}
 	return e
-}
-
-func some(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/depend"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/plan/report"
 )
@@ -63,7 +64,7 @@ func (p *Plan) order() (order []*entry, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("app %s: %w", id, err)
 		}
-		for _, key := range append(needs, keyOf(p.entries[id].app)) {
+		for _, key := range append(needs, manifest.NameOf(p.entries[id].app)) {
 			if e := p.entries[key.String()]; e != nil && e.report.Outcome != report.NoChange && !slices.Contains(order, e) {
 				order = append(order, e)
 			}

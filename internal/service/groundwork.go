@@ -32,7 +32,7 @@ func (p *Plan) groundwork(e *entry, step *plan.Step) (*entry, *plan.Step) {
 	for _, id := range slices.Sorted(maps.Keys(p.entries)) {
 		other := p.entries[id]
 		if other == e || other.proposal == nil || other.look.Pass.Destination.Server != e.look.Pass.Destination.Server ||
-			p.request.ToApply && !slices.Contains(needs, keyOf(other.app)) {
+			p.request.ToApply && !slices.Contains(needs, manifest.NameOf(other.app)) {
 			continue
 		}
 		if i := slices.IndexFunc(other.steps, func(s *plan.Step) bool { return prepares(s, step) }); i >= 0 {

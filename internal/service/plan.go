@@ -98,7 +98,7 @@ type entry struct {
 	report   report.App
 }
 
-func (e *entry) id() string { return keyOf(e.app).String() }
+func (e *entry) id() string { return manifest.NameOf(e.app).String() }
 
 // Plan writes nothing. What is wrong with single apps is in the document. A session makes one plan, which lasts until it is closed.
 func (s *Session) Plan(ctx context.Context, request PlanRequest) (*Plan, error) {
@@ -190,7 +190,7 @@ func (p *Plan) leave(entries []*entry) (news bool) {
 			continue
 		}
 		delete(p.entries, e.id())
-		stored := p.session.Plane.Apps.Stored(keyOf(e.app))
+		stored := p.session.Plane.Apps.Stored(manifest.NameOf(e.app))
 		gone := *cmp.Or(stored, e.app)
 		gone.DeletionTimestamp = new(metav1.Now())
 		if p.session.Plane.Apps.Assume(&gone); stored != nil {
@@ -215,7 +215,7 @@ func (p *Plan) doomed() (entries []*entry) {
 				from := origin{parent: e.id(), notes: []string{"its parent deletes the Application"}}
 				if s.Kind == setKind && owner != nil && owner.UID == s.Live.UID {
 					from.set, from.notes = s.Namespace+"/"+s.Name, []string{"the Application is deleted with its set"}
-				} else if app.UID != s.Live.UID || keyOf(app) == keyOf(e.app) {
+				} else if app.UID != s.Live.UID || manifest.NameOf(app) == manifest.NameOf(e.app) {
 					continue
 				}
 				entries = append(entries, &entry{origin: from, app: app, leaving: true})
@@ -264,14 +264,14 @@ func (p *Plan) lookOptions(app *argo.Application) application.LookOptions {
 	case p.request.ToApply:
 		return application.LookOptions{CatalogSince: p.wrote}
 	case p.request.Base != "":
-		return application.LookOptions{TrustStatus: true, Settled: func(other *argo.Application) bool { return p.entries[keyOf(other).String()] == nil }}
+		return application.LookOptions{TrustStatus: true, Settled: func(other *argo.Application) bool { return p.entries[manifest.NameOf(other).String()] == nil }}
 	}
 	own := map[string]bool{}
 	for _, src := range app.Spec.AllSources() {
 		own[manifest.NormalizeRepoURL(src.RepoURL)] = true
 	}
 	return application.LookOptions{Settled: func(other *argo.Application) bool {
-		return other.Status.ReconciledAt != nil && p.entries[keyOf(other).String()] == nil &&
+		return other.Status.ReconciledAt != nil && p.entries[manifest.NameOf(other).String()] == nil &&
 			!slices.ContainsFunc(other.Spec.AllSources(), func(src argo.ApplicationSource) bool { return own[manifest.NormalizeRepoURL(src.RepoURL)] })
 	}}
 }
@@ -303,7 +303,7 @@ func (p *Plan) describe(e *entry) {
 	if e.uncommitted {
 		meta.Notes = append(meta.Notes, "with the uncommitted changes in the working tree")
 	}
-	if stored := p.session.Plane.Apps.Stored(keyOf(e.app)); p.request.ToApply && stored != nil && stored.Spec.SyncPolicy != nil && stored.Spec.SyncPolicy.Automated != nil {
+	if stored := p.session.Plane.Apps.Stored(manifest.NameOf(e.app)); p.request.ToApply && stored != nil && stored.Spec.SyncPolicy != nil && stored.Spec.SyncPolicy.Automated != nil {
 		meta.Notes = append(meta.Notes, "the Application in the cluster syncs by itself, so a controller may undo what its own sources do not say")
 	}
 	e.report = report.Of(meta, e.proposal.Plan, e.proposal.Decision, e.proposal.Redactor, e.proposal.DigestKey)

@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
@@ -57,10 +56,6 @@ type search struct {
 	seen map[string]bool
 }
 
-func keyOf(o metav1.Object) types.NamespacedName {
-	return types.NamespacedName{Namespace: o.GetNamespace(), Name: o.GetName()}
-}
-
 // intent is all in an app that decides what is written for it.
 func intent(app *argo.Application) string {
 	if app == nil {
@@ -86,8 +81,8 @@ func (s *Session) asStored(app *argo.Application) *argo.Application {
 	}
 	next := *app
 	next.Namespace = cmp.Or(app.Namespace, s.Plane.Namespace)
-	stored := cmp.Or(s.Plane.Apps.Stored(keyOf(&next)), &argo.Application{})
-	next.UID, next.ResourceVersion = cmp.Or(stored.UID, types.UID("assumed/"+keyOf(&next).String())), stored.ResourceVersion
+	stored := cmp.Or(s.Plane.Apps.Stored(manifest.NameOf(&next)), &argo.Application{})
+	next.UID, next.ResourceVersion = cmp.Or(stored.UID, types.UID("assumed/"+manifest.NameOf(&next).String())), stored.ResourceVersion
 	next.CreationTimestamp, next.DeletionTimestamp = stored.CreationTimestamp, stored.DeletionTimestamp
 	next.Status, next.Operation = stored.Status, nil
 	return &next
@@ -99,7 +94,7 @@ func (s *Session) setAsStored(set *argo.ApplicationSet) *argo.ApplicationSet {
 	}
 	next := *set
 	next.Namespace = cmp.Or(set.Namespace, s.Plane.Namespace)
-	next.UID = cmp.Or(cmp.Or(s.sets.Stored(keyOf(&next)), &argo.ApplicationSet{}).UID, types.UID("assumed-set/"+keyOf(&next).String()))
+	next.UID = cmp.Or(cmp.Or(s.sets.Stored(manifest.NameOf(&next)), &argo.ApplicationSet{}).UID, types.UID("assumed-set/"+manifest.NameOf(&next).String()))
 	return &next
 }
 
@@ -165,9 +160,9 @@ func (s *search) dateBack(roots []lead) {
 		case in != nil:
 			root.setBefore = s.session.setAsStored(find(in.Sets, root.setAfter))
 		case root.after != nil:
-			root.before = cmp.Or(s.session.Plane.Apps.Stored(keyOf(root.after)), root.after)
+			root.before = cmp.Or(s.session.Plane.Apps.Stored(manifest.NameOf(root.after)), root.after)
 		default:
-			root.setBefore = cmp.Or(s.session.sets.Stored(keyOf(root.setAfter)), root.setAfter)
+			root.setBefore = cmp.Or(s.session.sets.Stored(manifest.NameOf(root.setAfter)), root.setAfter)
 		}
 	}
 }
@@ -208,7 +203,7 @@ func (s *search) run(ctx context.Context, roots []lead) error {
 		generation := s.next
 		s.next = nil
 		for _, l := range generation {
-			if l.after != nil && l.after != s.session.Plane.Apps.Stored(keyOf(l.after)) {
+			if l.after != nil && l.after != s.session.Plane.Apps.Stored(manifest.NameOf(l.after)) {
 				s.session.Plane.Apps.Assume(l.after)
 			}
 		}
@@ -235,12 +230,12 @@ func (s *search) run(ctx context.Context, roots []lead) error {
 func (s *search) follow(l lead) {
 	var id string
 	if l.after != nil {
-		if s.whole && sameIntent(l.before, l.after) && s.session.Plane.Apps.Stored(keyOf(l.after)) != nil {
+		if s.whole && sameIntent(l.before, l.after) && s.session.Plane.Apps.Stored(manifest.NameOf(l.after)) != nil {
 			return
 		}
-		id = keyOf(l.after).String() + intent(l.after)
+		id = manifest.NameOf(l.after).String() + intent(l.after)
 	} else {
-		id = setKind + keyOf(l.setAfter).String() + encode(l.setAfter.Spec)
+		id = setKind + manifest.NameOf(l.setAfter).String() + encode(l.setAfter.Spec)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -302,7 +297,7 @@ func listsApps(app *argo.Application) bool {
 // mayHaveChildren decides about an app that the change does not reach.
 func (s *search) mayHaveChildren(app *argo.Application, mayHold func(text string) bool) bool {
 	group := argo.GroupVersion.Group + "/v"
-	switch stored := s.session.Plane.Apps.Stored(keyOf(app)); {
+	switch stored := s.session.Plane.Apps.Stored(manifest.NameOf(app)); {
 	case !s.session.apps.DeploysHome(app):
 		return false
 	case stored != nil && stored.Status.Sync.Status == argo.SyncStatusCodeSynced && sameIntent(stored, app):
@@ -334,10 +329,10 @@ func (s *search) followChildren(parent lead, before, after *Input) {
 			s.session.Plane.AssumeProject(project)
 		}
 	}
-	from := origin{parent: keyOf(parent.after).String()}
+	from := origin{parent: manifest.NameOf(parent.after).String()}
 	for _, app := range after.Apps {
 		l := lead{origin: from, before: s.session.asStored(find(before.Apps, app)), after: s.session.asStored(app)}
-		if keyOf(app) == keyOf(parent.after) {
+		if manifest.NameOf(app) == manifest.NameOf(parent.after) {
 			if l.origin = parent.origin; sameIntent(l.before, l.after) {
 				continue
 			}
@@ -346,7 +341,7 @@ func (s *search) followChildren(parent lead, before, after *Input) {
 	}
 	for _, set := range after.Sets {
 		l := lead{origin: from, setBefore: s.session.setAsStored(find(before.Sets, set)), setAfter: s.session.setAsStored(set)}
-		if !s.whole || !sameSet(l) || s.session.sets.Stored(keyOf(set)) == nil {
+		if !s.whole || !sameSet(l) || s.session.sets.Stored(manifest.NameOf(set)) == nil {
 			s.follow(l)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/applicationset"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 func sameSet(l lead) bool {
@@ -54,10 +55,10 @@ func (s *search) visitSet(ctx context.Context, l lead) {
 	// An address that is a template may come to anything.
 	readsClone = readsClone || strings.Contains(encode(set.Spec.Generators), `"git":`) && strings.Contains(encode(set.Spec.Generators), "{{")
 	same := s.base != nil && sameSet(l) && (!readsClone || len(s.revisions.changed) == 0)
-	if same && s.whole && s.session.sets.Stored(keyOf(set)) != nil {
+	if same && s.whole && s.session.sets.Stored(manifest.NameOf(set)) != nil {
 		return
 	}
-	from := origin{file: l.file, parent: l.parent, set: keyOf(set).String()}
+	from := origin{file: l.file, parent: l.parent, set: manifest.NameOf(set).String()}
 	fail := func(name string, err error) {
 		s.note(&entry{origin: from, app: &argo.Application{ObjectMeta: metav1.ObjectMeta{Namespace: set.Namespace, Name: name}}, err: err})
 	}

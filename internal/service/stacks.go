@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/depend"
 	"github.com/moorcd/moor/internal/controller/stack"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan/report"
 	"github.com/moorcd/moor/internal/pulumi"
 )
@@ -49,7 +50,7 @@ func (p *Plan) stackEntries() (entries []*entry, err error) {
 		switch stored := plane.Stacks.Stored(depend.StackAt(key)); {
 		case stored == nil:
 			return nil, fmt.Errorf("namespace %s has no Stack %q, or you may not list them", key.Namespace, depend.StackAt(key).Name)
-		case slices.ContainsFunc(entries, func(e *entry) bool { return keyOf(e.app) == key }):
+		case slices.ContainsFunc(entries, func(e *entry) bool { return manifest.NameOf(e.app) == key }):
 			return nil, fmt.Errorf("%s is given twice", name)
 		default:
 			entries = append(entries, &entry{app: depend.StandIn(stored), stack: stored})

@@ -28,9 +28,9 @@ var layers = [][]string{
 	{"internal/metrics"},
 	{"internal/settings", "internal/reach", "internal/credential", "internal/signature"},
 	{"internal/rpc", "internal/auth", "internal/access", "internal/link"},
-	{"internal/permission", "internal/tunnel", "internal/footprint", "internal/fence", "internal/version"},
+	{"internal/permission", "internal/tunnel", "internal/footprint", "internal/fence", "internal/worker", "internal/version"},
 	pure,
-	{"internal/manifest"},
+	{"internal/manifest", "internal/words"},
 	{"web"},
 	{"api"},
 	{"deploy"},
@@ -87,7 +87,7 @@ var (
 
 func TestPurePackagesTakeAndReturnValues(t *testing.T) {
 	holds(t, func(f *file, object func(string, ...any)) {
-		if !f.shipped() || !under(f.dir, pure...) && !under(f.dir, "internal/manifest", "internal/install/crd", "internal/install/rights") {
+		if !f.shipped() || !under(f.dir, pure...) && !under(f.dir, "internal/manifest", "internal/words", "internal/install/crd", "internal/install/rights") {
 			return
 		}
 		for pkg := range f.imports {

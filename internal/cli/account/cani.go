@@ -7,6 +7,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func newCanI(client *command.Client) *cobra.Command {
@@ -20,7 +21,7 @@ func newCanI(client *command.Client) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			answer, err := rpc.CanI.Call(cmd.Context(), client, &rpc.CanIRequest{Action: args[0], Resource: args[1], Subresource: args[2]})
 			if err == nil {
-				_, err = fmt.Fprintln(client.Out, command.Plain(answer.Value))
+				_, err = fmt.Fprintln(client.Out, words.Plain(answer.Value))
 			}
 			return err
 		},

@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/internal/auth"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 type loginOptions struct {
@@ -79,7 +80,7 @@ func (o loginOptions) login(ctx context.Context, c *command.Client, target comma
 		if err != nil {
 			return failure(err)
 		}
-		_, _ = fmt.Fprintf(c.Out, "'%s' logged in successfully\n", command.Plain(me.Username))
+		_, _ = fmt.Fprintf(c.Out, "'%s' logged in successfully\n", words.Plain(me.Username))
 	}
 	config, err := c.Config()
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/moorcd/moor/internal/auth"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 type passwordOptions struct {
@@ -46,12 +47,12 @@ func (o passwordOptions) run(ctx context.Context, client *command.Client) error 
 		return err
 	}
 	if isLocal(me) && o.current == "" {
-		if o.current, err = client.AskSecret(fmt.Sprintf("Current password of %s: ", command.Plain(me.Username))); err != nil {
+		if o.current, err = client.AskSecret(fmt.Sprintf("Current password of %s: ", words.Plain(me.Username))); err != nil {
 			return err
 		}
 	}
 	if o.next == "" {
-		if o.next, err = askTwice(client.Streams, "New password of "+command.Plain(name)); err != nil {
+		if o.next, err = askTwice(client.Streams, "New password of "+words.Plain(name)); err != nil {
 			return err
 		}
 	}

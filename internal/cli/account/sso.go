@@ -20,6 +20,7 @@ import (
 	"github.com/moorcd/moor/internal/auth/sso"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // browserOptions say how a browser signs a command in.
@@ -52,7 +53,7 @@ func (o browserOptions) signIn(ctx context.Context, streams command.Streams, tar
 	if err != nil {
 		return command.User{}, err
 	}
-	_, _ = fmt.Fprintf(streams.Out, "To sign in, open this address in a browser: %s\n", command.Plain(address))
+	_, _ = fmt.Fprintf(streams.Out, "To sign in, open this address in a browser: %s\n", words.Plain(address))
 	if o.launch {
 		if err := openBrowser(address); err != nil {
 			_, _ = fmt.Fprintln(streams.Err, "No browser could be started:", err)

@@ -9,6 +9,7 @@ import (
 	"github.com/moorcd/moor/internal/auth"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func newGenerateToken(client *command.Client) *cobra.Command {
@@ -32,7 +33,7 @@ func newGenerateToken(client *command.Client) *cobra.Command {
 			// Rounded down, half a second would mean for ever.
 			made, err := rpc.CreateAccountToken.Call(cmd.Context(), client, &rpc.AccountTokenRequest{Name: name, ID: id, ExpiresIn: int64(math.Ceil(life.Seconds()))})
 			if err == nil {
-				_, err = fmt.Fprintln(client.Out, command.Plain(made.Token))
+				_, err = fmt.Fprintln(client.Out, words.Plain(made.Token))
 			}
 			return err
 		},
@@ -54,7 +55,7 @@ func newDeleteToken(client *command.Client) *cobra.Command {
 			if name, err := which.resolve(cmd.Context(), client); err == nil && len(args) == 0 {
 				if account, err := rpc.GetAccount.Call(cmd.Context(), client, &rpc.AccountQuery{Name: name}); err == nil {
 					for _, token := range account.Tokens {
-						ids = append(ids, command.Plain(token.ID))
+						ids = append(ids, words.Plain(token.ID))
 					}
 				}
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func newUserInfo(client *command.Client) *cobra.Command {
@@ -22,7 +23,7 @@ func newUserInfo(client *command.Client) *cobra.Command {
 			me, err := whoAmI(cmd.Context(), client)
 			if me != nil && rpc.CodeOf(err) == rpc.Unauthenticated {
 				// Not to be signed in is an answer.
-				_, _ = fmt.Fprintln(client.Err, command.Plain(err.Error()))
+				_, _ = fmt.Fprintln(client.Err, words.Plain(err.Error()))
 			} else if err != nil {
 				return err
 			}

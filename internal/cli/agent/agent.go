@@ -9,6 +9,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // Command returns moor agent.
@@ -31,7 +32,7 @@ func names(client *command.Client) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) (found []string, _ cobra.ShellCompDirective) {
 		if list, err := rpc.ListAgents.Call(cmd.Context(), client, &rpc.AgentListQuery{}); err == nil {
 			for _, agent := range list.Items {
-				found = append(found, command.Plain(agent.Name))
+				found = append(found, words.Plain(agent.Name))
 			}
 		}
 		return found, cobra.ShellCompDirectiveNoFileComp

@@ -11,6 +11,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // tokenOptions holds the flags that create and token share.
@@ -51,10 +52,10 @@ func (o *tokenOptions) request(client *command.Client, name string) (rpc.AgentTo
 // print puts only the command or the token on the standard output, so that a script can take it.
 func (o *tokenOptions) print(streams command.Streams, token *rpc.AgentToken, advice string) error {
 	for _, warning := range token.Warnings {
-		_, _ = fmt.Fprintln(streams.Err, "Warning:", command.Plain(warning))
+		_, _ = fmt.Fprintln(streams.Err, "Warning:", words.Plain(warning))
 	}
 	return o.output.Print(streams.Out, token, func() error {
-		line := command.Plain(token.Token)
+		line := words.Plain(token.Token)
 		if o.output.Form == "command" {
 			if line = "moor install --agent-token " + line; o.attach {
 				line += " --attach"
@@ -63,7 +64,7 @@ func (o *tokenOptions) print(streams command.Streams, token *rpc.AgentToken, adv
 				advice += ", with Moor's image in place of IMAGE"
 			}
 			_, _ = fmt.Fprintf(streams.Err, "The token lets one cluster enrol as %s with the hub at %s, until %s.\n%s:\n\n",
-				command.Plain(token.Name), command.Plain(token.Hub), token.Expires.Format(time.RFC3339), advice)
+				words.Plain(token.Name), words.Plain(token.Hub), token.Expires.Format(time.RFC3339), advice)
 		}
 		_, err := fmt.Fprintln(streams.Out, line)
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rollout"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 type upgradeOptions struct {
@@ -134,7 +135,7 @@ func progressOf(u *moor.AgentUpgrade) string {
 	if u.Message == "" {
 		return string(u.Phase)
 	}
-	return command.Plain(string(u.Phase) + ": " + u.Message)
+	return words.Plain(string(u.Phase) + ": " + u.Message)
 }
 
 func newUpgrades(client *command.Client) *cobra.Command {

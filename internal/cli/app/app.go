@@ -12,6 +12,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // Command returns moor app.
@@ -129,7 +130,7 @@ func keepErrorsPlain(cmd *cobra.Command) {
 func plainLines(text string) []string {
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	for i := range lines {
-		lines[i] = command.Plain(lines[i])
+		lines[i] = words.Plain(lines[i])
 	}
 	return lines
 }
@@ -138,7 +139,7 @@ func plainLines(text string) []string {
 func say(w io.Writer, lines ...string) error {
 	var text strings.Builder
 	for _, line := range lines {
-		text.WriteString(command.Plain(line) + "\n")
+		text.WriteString(words.Plain(line) + "\n")
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

@@ -11,6 +11,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 type deleteOptions struct {
@@ -76,7 +77,7 @@ func deleteQuestion(apps []*argo.Application, cascade bool) string {
 	p.table(rows)
 	which, their := fmt.Sprintf("these %d apps", len(apps)), "their"
 	if len(apps) == 1 {
-		which, their = "app "+command.Plain(apps[0].Name), "its"
+		which, their = "app "+words.Plain(apps[0].Name), "its"
 	}
 	if cascade {
 		return fmt.Sprintf("%sDelete %s and all %s objects?", &p, which, their)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // exitUsage keeps a mistake from looking like a difference, whose code is 1.
@@ -108,7 +109,7 @@ func printDiff(w io.Writer, objects []rpc.ObjectDiff) error {
 	colour := colourful(w)
 	for _, object := range objects {
 		for _, line := range diffLines(object) {
-			line = command.Plain(line)
+			line = words.Plain(line)
 			if style := map[string]string{"+": "32", "-": "31", "=": "1"}[line[:min(len(line), 1)]]; colour && style != "" {
 				line = "\x1b[" + style + "m" + line + "\x1b[0m"
 			}

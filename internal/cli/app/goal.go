@@ -87,7 +87,7 @@ func (c conditions) awaited(app *argo.Application, pick objectPick) string {
 	}
 	for _, r := range picked {
 		// An object of a kind that has no health is as well as it can be.
-		if awaited := c.unmet(keyOf(r).String(), r.Status, cmp.Or(healthOf(r), argo.HealthStatusHealthy)); awaited != "" {
+		if awaited := c.unmet(manifest.KeyOfResource(&r).String(), r.Status, cmp.Or(healthOf(r), argo.HealthStatusHealthy)); awaited != "" {
 			return awaited
 		}
 	}
@@ -103,7 +103,7 @@ func (c conditions) goal(pick objectPick) goal {
 		}
 		awaited, now := c.awaited(app, pick), map[manifest.Key]argo.HealthStatusCode{}
 		for _, r := range pick.of(app) {
-			key, health := keyOf(r), healthOf(r)
+			key, health := manifest.KeyOfResource(&r), healthOf(r)
 			was, known := before[key]
 			if awaited != "" && c.health && !c.degraded && known && health == argo.HealthStatusDegraded && was != health && was != argo.HealthStatusUnknown {
 				return "", errors.New(strings.TrimSuffix(fmt.Sprintf("%s has turned Degraded: %s", key, r.Health.Message), ": "))

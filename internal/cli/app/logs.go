@@ -14,6 +14,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func (g *group) logs() *cobra.Command {
@@ -50,7 +51,7 @@ func (g *group) logs() *cobra.Command {
 				line = "[" + entry.PodName + "] " + line
 			}
 			if terminal {
-				line = command.Plain(strings.ReplaceAll(line, "\t", "    "))
+				line = words.Plain(strings.ReplaceAll(line, "\t", "    "))
 			}
 			_, err := fmt.Fprintln(g.Out, line)
 			return err

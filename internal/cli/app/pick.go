@@ -149,9 +149,5 @@ func (p objectPick) has(key manifest.Key) bool {
 
 // of returns the objects of an app's status that are picked.
 func (p objectPick) of(app *argo.Application) []argo.ResourceStatus {
-	return slices.DeleteFunc(slices.Clone(app.Status.Resources), func(r argo.ResourceStatus) bool { return !p.has(keyOf(r)) })
-}
-
-func keyOf(r argo.ResourceStatus) manifest.Key {
-	return manifest.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+	return slices.DeleteFunc(slices.Clone(app.Status.Resources), func(r argo.ResourceStatus) bool { return !p.has(manifest.KeyOfResource(&r)) })
 }

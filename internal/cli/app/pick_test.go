@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 func TestObjectPick(t *testing.T) {
@@ -30,7 +31,7 @@ func TestObjectPick(t *testing.T) {
 		pick, err := parseObjectPick(strings.Fields(rules))
 		var picked []string
 		for _, r := range pick.of(app) {
-			picked = append(picked, keyOf(r).String())
+			picked = append(picked, manifest.KeyOfResource(&r).String())
 		}
 		expect(t, rules, outcome(strings.Join(picked, ", "), err), want)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/cli/command"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // progress shows a wait as it goes: as a table that is redrawn on a terminal, and as a line for each change elsewhere.
@@ -107,7 +108,7 @@ func frame(objects []object, status string, width, height int) (lines []string) 
 	if p.table(objectRows(shown)); len(shown) < len(objects) {
 		fmt.Fprintf(&p, "(%d more objects)\n", len(objects)-len(shown))
 	}
-	for _, line := range plainLines(p.String() + command.Plain(status)) {
+	for _, line := range plainLines(p.String() + words.Plain(status)) {
 		if runes := []rune(line); len(runes) >= width {
 			line = string(runes[:max(width-2, 0)]) + "…"
 		}

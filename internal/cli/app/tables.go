@@ -16,6 +16,7 @@ import (
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // page is text for people, in blocks with an empty line between them.
@@ -28,7 +29,7 @@ func (p *page) gap() {
 }
 
 func (p *page) field(label, value string) {
-	p.WriteString(strings.TrimRight(fmt.Sprintf("%-20s%s", label+":", command.Plain(value)), " ") + "\n")
+	p.WriteString(strings.TrimRight(fmt.Sprintf("%-20s%s", label+":", words.Plain(value)), " ") + "\n")
 }
 
 // table adds a block, unless there is only the heading.
@@ -215,7 +216,7 @@ func (o object) row() []string {
 func objectsOf(app *argo.Application, pick objectPick) (objects []object) {
 	present, listed := map[manifest.Key]argo.ResourceStatus{}, map[manifest.Key]bool{}
 	for _, r := range app.Status.Resources {
-		present[keyOf(r)] = r
+		present[manifest.KeyOfResource(&r)] = r
 	}
 	if state := app.Status.OperationState; state != nil && state.SyncResult != nil {
 		for _, result := range state.SyncResult.Resources {

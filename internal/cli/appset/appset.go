@@ -12,6 +12,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 type commands struct {
@@ -45,7 +46,7 @@ func (c *commands) complete(cmd *cobra.Command, _ []string, _ string) (names []s
 }
 
 func (c *commands) say(format string, args ...any) {
-	_, _ = fmt.Fprintln(c.Out, command.Plain(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(c.Out, words.Plain(fmt.Sprintf(format, args...)))
 }
 
 // until follows a set from the version that is given, until done says so or fails. done gets nil once the set has gone.

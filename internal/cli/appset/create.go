@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/controller/applicationset"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func (c *commands) read(files []string) (sets []*argo.ApplicationSet, err error) {
@@ -116,7 +117,7 @@ func (c *commands) awaitApps(ctx context.Context, set *argo.ApplicationSet) erro
 			}
 			if condition.Message != told {
 				told = condition.Message
-				_, _ = fmt.Fprintln(c.Err, "waiting:", command.Plain(told))
+				_, _ = fmt.Fprintln(c.Err, "waiting:", words.Plain(told))
 			}
 		}
 		return false, nil

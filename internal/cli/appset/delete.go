@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func (c *commands) delete() *cobra.Command {
@@ -21,7 +21,7 @@ func (c *commands) delete() *cobra.Command {
 			for _, name := range args {
 				sure := yes
 				if !sure {
-					if sure, err = c.Confirm(fmt.Sprintf("Delete '%s' and all its apps?", command.Plain(name))); err != nil {
+					if sure, err = c.Confirm(fmt.Sprintf("Delete '%s' and all its apps?", words.Plain(name))); err != nil {
 						return err
 					}
 				}

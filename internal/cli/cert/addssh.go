@@ -12,6 +12,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func newAddSSH(client *command.Client) *cobra.Command {
@@ -51,7 +52,7 @@ func hostKeys(text string) (entries []rpc.Certificate, err error) {
 		case err != nil:
 			return nil, fmt.Errorf("line %d is not of the form HOST TYPE KEY, as ssh-keyscan prints it", i+1)
 		case marker != "":
-			return nil, fmt.Errorf("line %d starts with @%s; put it into the ConfigMap argocd-ssh-known-hosts-cm yourself", i+1, command.Plain(marker))
+			return nil, fmt.Errorf("line %d starts with @%s; put it into the ConfigMap argocd-ssh-known-hosts-cm yourself", i+1, words.Plain(marker))
 		}
 		for _, host := range hosts {
 			data := base64.StdEncoding.AppendEncode(nil, key.Marshal())

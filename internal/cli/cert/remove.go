@@ -10,6 +10,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func newRemove(client *command.Client) *cobra.Command {
@@ -23,7 +24,7 @@ func newRemove(client *command.Client) *cobra.Command {
 		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) (hosts []string, _ cobra.ShellCompDirective) {
 			if list, err := rpc.ListCertificates.Call(cmd.Context(), client, &query); err == nil {
 				for _, c := range list.Items {
-					hosts = append(hosts, command.Plain(c.ServerName))
+					hosts = append(hosts, words.Plain(c.ServerName))
 				}
 			}
 			return slices.Compact(hosts), cobra.ShellCompDirectiveNoFileComp
@@ -37,7 +38,7 @@ func newRemove(client *command.Client) *cobra.Command {
 				return err
 			}
 			for _, c := range removed.Items {
-				_, _ = fmt.Fprintf(client.Out, "Removed cert for '%s' of type '%s' (subtype '%s')\n", command.Plain(c.ServerName), c.CertType, c.CertSubType)
+				_, _ = fmt.Fprintf(client.Out, "Removed cert for '%s' of type '%s' (subtype '%s')\n", words.Plain(c.ServerName), c.CertType, c.CertSubType)
 			}
 			if len(removed.Items) == 0 {
 				_, _ = fmt.Fprintln(client.Out, "No certificates were removed, since none matched")

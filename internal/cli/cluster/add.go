@@ -19,6 +19,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 type addOptions struct {
@@ -133,7 +134,7 @@ func (o *addOptions) run(ctx context.Context, client *command.Client, contextNam
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(client.Out, "Cluster '%s' added\n", command.Plain(added.Server))
+	_, err = fmt.Fprintf(client.Out, "Cluster '%s' added\n", words.Plain(added.Server))
 	return err
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // Command returns moor cluster.
@@ -31,7 +32,7 @@ func names(client *command.Client) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) (found []string, _ cobra.ShellCompDirective) {
 		if list, err := rpc.ListClusters.Call(cmd.Context(), client, &rpc.ClusterQuery{}); err == nil {
 			for _, c := range list.Items {
-				found = append(found, command.Plain(cmp.Or(c.Name, c.Server)))
+				found = append(found, words.Plain(cmp.Or(c.Name, c.Server)))
 			}
 		}
 		return found, cobra.ShellCompDirectiveNoFileComp

@@ -112,7 +112,7 @@ func (c *Client) connect(ctx context.Context) (conn rpc.Conn, target Target, err
 	}
 	namespace := c.where.controlNamespace()
 	// What a watch cannot do comes back as an error.
-	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
+	SilenceKlog()
 	if c.session, err = service.Open(ctx, service.Options{Config: config, Namespace: namespace, API: true}); err != nil {
 		return nil, target, err
 	}
@@ -215,3 +215,6 @@ func (c *Client) Close() error {
 	}
 	return c.session.Close()
 }
+
+// SilenceKlog drops what Kubernetes' libraries log, in the whole process. It is for a command that reports their failures itself.
+func SilenceKlog() { klog.SetSlogLogger(slog.New(slog.DiscardHandler)) }

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
+
+	"github.com/moorcd/moor/internal/words"
 )
 
 // Output is the value of an --output flag.
@@ -70,7 +71,7 @@ func Table(w io.Writer, rows [][]string) error {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = Plain(cell)
+			cells[i] = words.Plain(cell)
 		}
 		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
@@ -81,14 +82,4 @@ func Table(w io.Writer, rows [][]string) error {
 		}
 	}
 	return nil
-}
-
-// Plain makes others' text one line that cannot steer a terminal.
-func Plain(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // Command returns moor gpg.
@@ -18,7 +19,7 @@ func ids(client *command.Client) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 		if list, err := rpc.ListGPGKeys.Call(cmd.Context(), client, &rpc.GPGKeyQuery{}); err == nil {
 			for _, key := range list.Items {
-				names = append(names, cobra.CompletionWithDesc(key.KeyID, command.Plain(key.Owner)))
+				names = append(names, cobra.CompletionWithDesc(key.KeyID, words.Plain(key.Owner)))
 			}
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp

@@ -12,6 +12,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func newTestCommand(client *command.Client) *cobra.Command {
@@ -76,7 +77,7 @@ It exits with 1 if a message cannot be made or sent.`,
 
 func printTrial(w io.Writer, trial *rpc.NotificationTrial) error {
 	var out strings.Builder
-	say := func(indent, text string) { out.WriteString(indent + command.Plain(text) + "\n") }
+	say := func(indent, text string) { out.WriteString(indent + words.Plain(text) + "\n") }
 	for _, problem := range trial.Problems {
 		say("problem: ", problem)
 	}

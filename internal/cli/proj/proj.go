@@ -12,6 +12,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // attempts is how often a change is tried while others change the project too.
@@ -106,7 +107,7 @@ func (c commands) change(ctx context.Context, name string, edit func(*argo.AppPr
 
 func (c commands) say(lines ...string) error {
 	for _, line := range lines {
-		if _, err := fmt.Fprintln(c.Out, command.Plain(line)); err != nil {
+		if _, err := fmt.Fprintln(c.Out, words.Plain(line)); err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/words"
 )
 
 type commands struct {
@@ -78,7 +79,7 @@ func (c *commands) read() (data map[string]string, err error) {
 
 func (c *commands) report(problems []access.Problem) {
 	for _, problem := range problems {
-		_, _ = fmt.Fprintf(c.Err, "%s: %s\n", map[bool]string{true: "error", false: "warning"}[problem.Invalid], command.Plain(problem.String()))
+		_, _ = fmt.Fprintf(c.Err, "%s: %s\n", map[bool]string{true: "error", false: "warning"}[problem.Invalid], words.Plain(problem.String()))
 	}
 }
 

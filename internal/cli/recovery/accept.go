@@ -10,6 +10,7 @@ import (
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func (c *commands) accept() *cobra.Command {
@@ -117,5 +118,5 @@ func mayDelete(item rpc.RecoveryItem) bool {
 }
 
 func refusal(text string) error {
-	return command.Exit{Code: exitRefused, Err: errors.New(command.Plain(text))}
+	return command.Exit{Code: exitRefused, Err: errors.New(words.Plain(text))}
 }

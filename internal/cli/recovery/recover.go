@@ -8,6 +8,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 type commands struct {
@@ -55,7 +56,7 @@ const exitRefused = 3
 
 // ownCode gives a failed call the exit code of the commands that are Moor's own: 3 for a refusal, and else 1.
 func ownCode(err error) error {
-	exit := command.Exit{Code: 1, Err: errors.New(command.Plain(err.Error()))}
+	exit := command.Exit{Code: 1, Err: errors.New(words.Plain(err.Error()))}
 	if rpc.CodeOf(err) == rpc.FailedPrecondition {
 		exit.Code = exitRefused
 	}

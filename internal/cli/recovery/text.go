@@ -9,10 +9,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/plan/report"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // page is text for people.
@@ -20,7 +20,7 @@ type page struct{ strings.Builder }
 
 // line is the only way in, so that no text of others steers the terminal.
 func (p *page) line(depth int, format string, args ...any) {
-	p.WriteString(strings.Repeat("  ", depth) + command.Plain(fmt.Sprintf(format, args...)) + "\n")
+	p.WriteString(strings.Repeat("  ", depth) + words.Plain(fmt.Sprintf(format, args...)) + "\n")
 }
 
 func (p *page) heading(text string) { p.WriteString("\n" + text + "\n") }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func newAdd(client *command.Client) *cobra.Command {
@@ -33,7 +34,7 @@ template, and stores it as a Secret in the control namespace.`,
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(client.Out, "Repository '%s' added\n", command.Plain(added.Repo))
+			_, err = fmt.Fprintf(client.Out, "Repository '%s' added\n", words.Plain(added.Repo))
 			return err
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func newCredsAdd(client *command.Client) *cobra.Command {
@@ -27,7 +28,7 @@ func newCredsAdd(client *command.Client) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(client.Out, "Repository credentials for '%s' added\n", command.Plain(added.URL))
+			_, err = fmt.Fprintf(client.Out, "Repository credentials for '%s' added\n", words.Plain(added.URL))
 			return err
 		},
 	}
@@ -86,7 +87,7 @@ func newCredsRemove(client *command.Client) *cobra.Command {
 		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 			if list, err := rpc.ListRepoCreds.Call(cmd.Context(), client, &rpc.RepoCredsQuery{}); err == nil {
 				for _, t := range list.Items {
-					names = append(names, command.Plain(t.URL))
+					names = append(names, words.Plain(t.URL))
 				}
 			}
 			return names, cobra.ShellCompDirectiveNoFileComp

@@ -6,6 +6,7 @@ import (
 
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // Command returns moor repo.
@@ -22,7 +23,7 @@ func urls(client *command.Client) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 		if list, err := rpc.ListRepositories.Call(cmd.Context(), client, &rpc.RepoQuery{}); err == nil {
 			for _, r := range list.Items {
-				names = append(names, command.Plain(r.Repo))
+				names = append(names, words.Plain(r.Repo))
 			}
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp

@@ -9,6 +9,7 @@ import (
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/plan/report"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // The exit codes, which are those of moor plan.
@@ -35,7 +36,7 @@ The exit code is 0 if no plan waits, 2 if one does, 3 if that is denied and 1 fo
 		if err != nil {
 			return err
 		} else if len(document.Apps) == 0 {
-			return fmt.Errorf("stack %s has no plan yet: %s", stack.Name, command.Plain(stack.Status.Message))
+			return fmt.Errorf("stack %s has no plan yet: %s", stack.Name, words.Plain(stack.Status.Message))
 		}
 		switch output.Form {
 		case "json":
@@ -73,7 +74,7 @@ The digest that moor plan prints may be approved before the controller has made 
 	cmd.Flags().StringVar(&digest, "digest", "", "digest of the plan, from moor stack plan or moor plan")
 	return onStack(client, cmd, func(cmd *cobra.Command, ref *rpc.StackRef) error {
 		if strings.TrimSpace(digest) == "" {
-			return fmt.Errorf("nothing is approved; give --digest, which this shows with the plan: moor stack plan %s", command.Plain(ref.Name))
+			return fmt.Errorf("nothing is approved; give --digest, which this shows with the plan: moor stack plan %s", words.Plain(ref.Name))
 		}
 		stack, err := rpc.ApproveStack.Call(cmd.Context(), client, &rpc.StackApproveRequest{StackRef: *ref, Digest: digest})
 		if err != nil {
@@ -83,7 +84,7 @@ The digest that moor plan prints may be approved before the controller has made 
 		case waiting == nil:
 			_, err = fmt.Fprintf(client.Out, "Approved. No plan of stack %s waits now; the next one with this digest will run\n", stack.Name)
 		case !strings.EqualFold(waiting.Digest, strings.TrimSpace(digest)):
-			err = fmt.Errorf("the approval is recorded, but the plan that waits is another, %s, and goes on waiting", command.Plain(waiting.Digest))
+			err = fmt.Errorf("the approval is recorded, but the plan that waits is another, %s, and goes on waiting", words.Plain(waiting.Digest))
 		default:
 			_, err = fmt.Fprintf(client.Out, "The plan of stack %s is approved\n", stack.Name)
 		}

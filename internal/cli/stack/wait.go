@@ -11,6 +11,7 @@ import (
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 func newRefresh(client *command.Client) *cobra.Command {
@@ -56,9 +57,9 @@ The exit code is 0 if it is ready, 2 if a plan needs approval, 3 if it is denied
 			if err != nil {
 				return errors.Join(context.Cause(ctx), err)
 			}
-			line := command.Plain(string(stack.Status.Phase) + " " + stack.Status.Message)
+			line := words.Plain(string(stack.Status.Phase) + " " + stack.Status.Message)
 			if code, ended := outcome(stack); ended && code != 0 {
-				return command.Exit{Code: code, Err: errors.New(command.Plain(stack.Status.Message))}
+				return command.Exit{Code: code, Err: errors.New(words.Plain(stack.Status.Message))}
 			} else if ended {
 				_, err := fmt.Fprintf(client.Out, "Stack %s is ready\n", stack.Name)
 				return err

@@ -47,14 +47,14 @@ func attempted(app *argo.Application, state *argo.OperationState, desired *pipel
 	if state == nil {
 		return false
 	}
-	revisions := pinnedRevisions(state)
+	revisions := manifest.PinnedRevisions(state)
 	if revisions == nil {
 		// It never got as far as Git, so it says nothing about any commit.
 		return false
 	}
 	r := recordOf(state)
 	if r.spec == "" {
-		return slices.Equal(revisions, desired.Revisions) && equalJSON(pinnedSources(state), desired.Sources)
+		return slices.Equal(revisions, desired.Revisions) && manifest.EqualJSON(pinnedSources(state), desired.Sources)
 	}
 	return r.inputs == inputsDigest(app, desired) || r.spec == specDigest(app, desired.Sources) && r.output == short(desired.Digest)
 }
@@ -68,7 +68,7 @@ func samePolicy(app *argo.Application, state *argo.OperationState) bool {
 
 // superseded reports whether a newer commit or spec displaces a running operation.
 func superseded(app *argo.Application, state *argo.OperationState, desired *pipeline.Desired) bool {
-	if !state.Operation.InitiatedBy.Automated || state.Phase != argo.OperationRunning || automated(app) == nil || pinnedRevisions(state) == nil {
+	if !state.Operation.InitiatedBy.Automated || state.Phase != argo.OperationRunning || automated(app) == nil || manifest.PinnedRevisions(state) == nil {
 		return false
 	}
 	return !attempted(app, state, desired) || !samePolicy(app, state)

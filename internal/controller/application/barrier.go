@@ -7,6 +7,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 )
 
@@ -90,7 +91,7 @@ func (r *run) unlessBarred(decision func(*heals) autoSync) autoSync {
 // outdated reports whether an automatic operation would be displaced, were it the app's own policy that started it and not a rollout.
 func (r *run) outdated() bool {
 	state := r.app.Status.OperationState
-	if automated(r.app) != nil || r.rollback != nil || !running(r.app) || !state.Operation.InitiatedBy.Automated || pinnedRevisions(state) == nil {
+	if automated(r.app) != nil || r.rollback != nil || !running(r.app) || !state.Operation.InitiatedBy.Automated || manifest.PinnedRevisions(state) == nil {
 		return false
 	}
 	return r.view.desired != nil && r.view.current() && !attempted(r.app, state, r.view.desired) && !plan.NewResults(state.SyncResult.Resources).HookRunning()
@@ -104,7 +105,7 @@ func (r *run) barrierConditions() []argo.ApplicationCondition {
 	} else if r.barred != "" && r.restored() == "" {
 		conditions = append(conditions, argo.ApplicationCondition{Type: conditionWaiting, Message: "The automatic sync is " + r.barred})
 	}
-	if _, err := r.c.graph().needs(keyOf(r.app)); err != nil {
+	if _, err := r.c.graph().needs(manifest.NameOf(r.app)); err != nil {
 		conditions = append(conditions, argo.ApplicationCondition{Type: conditionDependency, Message: err.Error()})
 	}
 	if r.outdated() {

@@ -12,7 +12,9 @@ import (
 	"github.com/moorcd/moor/internal/canary"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // canaryTick is how often a canary is looked at if nothing happens, since pods are not watched.
@@ -61,7 +63,7 @@ func (r *run) tendCanaries() error {
 		return r.abort(plan.Failed, err.Error())
 	}
 	if len(e.Awaited) > 0 && running(r.app) {
-		r.app.Status.OperationState.Message = shorten(describeRuns(runs, e), maxMessage)
+		r.app.Status.OperationState.Message = words.Shorten(describeRuns(runs, e), maxMessage)
 	}
 	return r.blindToCanaries(err)
 }
@@ -74,7 +76,7 @@ func (r *run) blindToCanaries(err error) error {
 	if r.st.canaries.watches = nil; errors.Is(err, control.ErrCanariesChanged) {
 		r.again(time.Millisecond)
 	} else if running(r.app) {
-		r.app.Status.OperationState.Message = shorten("the canary cannot be looked after: "+r.pass.Hide(r.view.items)(err.Error()), maxMessage)
+		r.app.Status.OperationState.Message = words.Shorten("the canary cannot be looked after: "+r.pass.Hide(r.view.items)(err.Error()), maxMessage)
 	}
 	return r.ctx.Err()
 }
@@ -89,7 +91,7 @@ func withRun(runs []moor.CanaryRun, run moor.CanaryRun) []moor.CanaryRun {
 
 func (r *run) scene(run *moor.CanaryRun, e *pipeline.Execution) canary.Scene {
 	s := canary.Scene{
-		App: keyOf(r.app).String(), Items: r.view.items, Order: r.c.plane.State(r.stored).CanaryOrder,
+		App: manifest.NameOf(r.app).String(), Items: r.view.items, Order: r.c.plane.State(r.stored).CanaryOrder,
 		Passed: r.st.canaries.passed(run.ID), Now: time.Now(), Closed: e.Shut,
 	}
 	switch i := slices.IndexFunc(e.Releases, func(release *canary.Release) bool { return release.TriedBy(run) }); {

@@ -12,6 +12,7 @@ import (
 	"github.com/moorcd/moor/internal/canary"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -112,16 +113,16 @@ func (r *run) storeRuns(runs []moor.CanaryRun) error {
 		if trouble := own.of(run.ID).trouble; trouble != "" && !run.Ended() {
 			run.Message = "waiting for the cluster to take a write: " + trouble
 		}
-		run.Message, run.Reason = shorten(hide(run.Message), maxCanaryText), shorten(hide(run.Reason), maxCanaryText)
+		run.Message, run.Reason = words.Shorten(hide(run.Message), maxCanaryText), words.Shorten(hide(run.Reason), maxCanaryText)
 		if int(run.Step) < len(run.Steps) {
 			if samples := run.Steps[run.Step].Samples; len(samples) > 0 {
-				samples[len(samples)-1].Message = shorten(hide(samples[len(samples)-1].Message), maxCanaryText/4)
+				samples[len(samples)-1].Message = words.Shorten(hide(samples[len(samples)-1].Message), maxCanaryText/4)
 			}
 		}
 		if !due {
 			still := *run
 			still.ElapsedMillis, still.WaitedMillis = before[i].ElapsedMillis, before[i].WaitedMillis
-			due = !equalJSON(still, before[i]) || own.of(run.ID).passed >= clockStored
+			due = !manifest.EqualJSON(still, before[i]) || own.of(run.ID).passed >= clockStored
 		}
 	}
 	if !due {

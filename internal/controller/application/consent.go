@@ -14,6 +14,7 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/policy"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // conditionPolicy carries the warnings of policies about the last sync, and what they keep from being cleaned up.
@@ -66,7 +67,7 @@ func (r *run) spendApproval() {
 		}
 	})
 	if err != nil {
-		r.c.log.Warn("cannot clear the approval of a plan", "app", keyOf(r.app).String(), "error", err)
+		r.c.log.Warn("cannot clear the approval of a plan", "app", manifest.NameOf(r.app).String(), "error", err)
 	}
 }
 
@@ -75,7 +76,7 @@ func (r *run) noteWarning(warning string) {
 	state := r.app.Status.OperationState
 	rec := recordOf(state)
 	if !strings.Contains(rec.warnings, warning) {
-		rec.warnings = shorten(strings.TrimPrefix(rec.warnings+"; "+warning, "; "), maxMessage)
+		rec.warnings = words.Shorten(strings.TrimPrefix(rec.warnings+"; "+warning, "; "), maxMessage)
 	}
 	rec.store(state)
 }

@@ -5,9 +5,7 @@ package application
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +18,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 // skipReconcile, on an Application or on the Secret of its cluster, keeps the controller away from it.
@@ -142,7 +141,7 @@ func (c *Controller) work(ctx context.Context, turn *fair.Turn[types.NamespacedN
 	case err != nil:
 		c.log.Error("reconcile failed", "app", key.String(), "error", err)
 		st.failures++
-		after = backoff(time.Second, st.failures-1, time.Minute)
+		after = worker.Backoff(time.Second, st.failures-1, time.Minute)
 	default:
 		st.failures = 0
 	}
@@ -158,19 +157,10 @@ func (c *Controller) work(ctx context.Context, turn *fair.Turn[types.NamespacedN
 
 // reconcileSafely keeps a fault that one app's input triggers from stopping all the others.
 func (c *Controller) reconcileSafely(ctx context.Context, key types.NamespacedName, st *state) (after time.Duration, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
-		}
-	}()
+	defer worker.Recover(&err)
 	return c.reconcile(ctx, key, st)
 }
 
 func (c *Controller) instance(app *argo.Application) string {
 	return manifest.InstanceName(app.Namespace, app.Name, c.plane.Namespace)
-}
-
-// backoff doubles first n times, up to a limit.
-func backoff(first time.Duration, n int, limit time.Duration) time.Duration {
-	return min(first<<min(n, 20), limit)
 }

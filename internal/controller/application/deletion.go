@@ -14,6 +14,7 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/policy"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -112,7 +113,7 @@ func (r *run) finalize() error {
 		if status.Health.Status != argo.HealthStatusProgressing {
 			status.Health = argo.AppHealthStatus{Status: argo.HealthStatusProgressing, LastTransitionTime: stampOf(time.Now())}
 		}
-		status.Health.Message = shorten("being deleted: "+stop.message, maxMessage)
+		status.Health.Message = words.Shorten("being deleted: "+stop.message, maxMessage)
 	}
 	return r.save(false)
 }
@@ -287,7 +288,7 @@ func (r *run) cascadeExecution() *pipeline.Execution {
 	// An object that Git rendered is the app's even if a controller has since become its owner.
 	rendered := map[manifest.Key]bool{}
 	for i := range r.app.Status.Resources {
-		rendered[keyOfResource(&r.app.Status.Resources[i])] = true
+		rendered[manifest.KeyOfResource(&r.app.Status.Resources[i])] = true
 	}
 	goes := func(item *plan.Item) bool {
 		return item.Live != nil && item.Key != r.self() && (!item.Live.Dependent || rendered[item.Key])

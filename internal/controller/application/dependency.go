@@ -32,12 +32,12 @@ func (g graph) holdsDeletion(dependent, app *argo.Application, controlNamespace 
 		return false
 	}
 	// In a cycle there is no order to keep.
-	needed, _ := g.needs(keyOf(app))
-	return dependent.UID != app.UID && (dependent.DeletionTimestamp == nil || !slices.Contains(needed, keyOf(dependent)))
+	needed, _ := g.needs(manifest.NameOf(app))
+	return dependent.UID != app.UID && (dependent.DeletionTimestamp == nil || !slices.Contains(needed, manifest.NameOf(dependent)))
 }
 
 func objectKeyOf(app *argo.Application) manifest.Key {
-	if key := keyOf(app); depend.IsStack(key) {
+	if key := manifest.NameOf(app); depend.IsStack(key) {
 		return manifest.Key{Group: stackKind.Group, Kind: stackKind.Kind, Namespace: key.Namespace, Name: depend.StackAt(key).Name}
 	}
 	return manifest.Key{Group: manifest.ApplicationKind.Group, Kind: manifest.ApplicationKind.Kind, Namespace: app.Namespace, Name: app.Name}
@@ -53,7 +53,7 @@ func aboutToChange(parent, child *argo.Application) bool {
 		return false
 	}
 	differs := slices.ContainsFunc(parent.Status.Resources, func(r argo.ResourceStatus) bool {
-		return keyOfResource(&r) == key && r.Status == argo.SyncStatusCodeOutOfSync && !r.RequiresPruning
+		return manifest.KeyOfResource(&r) == key && r.Status == argo.SyncStatusCodeOutOfSync && !r.RequiresPruning
 	})
 	return differs && (state.SyncResult == nil || plan.NewResults(state.SyncResult.Resources).Pending(&plan.Step{Item: &plan.Item{Key: key}}))
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 func TestWhoHoldsADeletion(t *testing.T) {
@@ -16,7 +17,7 @@ func TestWhoHoldsADeletion(t *testing.T) {
 		app := &argo.Application{ObjectMeta: metav1.ObjectMeta{
 			Namespace: namespace, Name: name, UID: types.UID(namespace + name), Annotations: map[string]string{dependsOn: dependencies},
 		}}
-		apps[keyOf(app)] = app
+		apps[manifest.NameOf(app)] = app
 		return app
 	}
 	db, loop, web, tenant := add("argocd", "db", "loop"), add("argocd", "loop", "db"), add("argocd", "web", "db"), add("team", "web", "argocd/db")

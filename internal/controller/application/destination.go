@@ -7,6 +7,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/settings"
 )
 
@@ -73,7 +74,7 @@ func (r *run) attach() {
 		return
 	}
 	r.st.memo.ForgetVerdicts()
-	if before != nil && (before.Server != now.Server || !equalJSON(before.Cluster.Scope(), now.Cluster.Scope())) {
+	if before != nil && (before.Server != now.Server || !manifest.EqualJSON(before.Cluster.Scope(), now.Cluster.Scope())) {
 		r.st.setSweepSince(time.Now())
 	}
 }

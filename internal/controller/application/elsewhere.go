@@ -12,6 +12,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // The controller leaves the apps of agents to the hub. This is what the two need of each other.
@@ -107,7 +108,7 @@ func Unready(app *argo.Application) string {
 
 // Answers reports whether an app's status is about its present sources and destination.
 func Answers(app *argo.Application) bool {
-	return equalJSON(app.Status.Sync.ComparedTo, ComparedTo(&app.Spec))
+	return manifest.EqualJSON(app.Status.Sync.ComparedTo, ComparedTo(&app.Spec))
 }
 
 // ComparedTo returns what a status says of the spec that it is about.
@@ -159,7 +160,7 @@ func (r *run) awaitAgents() (*waiting, error) {
 	}
 	agent := strings.TrimPrefix(r.app.Finalizers[i], moor.AgentFinalizerPrefix)
 	if _, exists := r.c.plane.Current().Clusters.Agent(agent); !exists {
-		return &waiting{fmt.Sprintf("it was run by agent %s, which does not exist. To let it go, run: moor app delete %s --cascade=false", agent, keyOf(r.app)), true}, nil
+		return &waiting{fmt.Sprintf("it was run by agent %s, which does not exist. To let it go, run: moor app delete %s --cascade=false", agent, manifest.NameOf(r.app)), true}, nil
 	}
 	return &waiting{message: "waiting for agent " + agent + ", which has run it, to let go of it"}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // cleanUp deletes an attempt's hooks by their policy, and lets go of the rest.
@@ -90,9 +91,9 @@ func (r *run) displace() {
 // finish ends the operation.
 func (r *run) finish(phase argo.OperationPhase, message string) {
 	state, status := r.app.Status.OperationState, &r.app.Status
-	state.Phase, state.Message, state.FinishedAt = phase, shorten(message, maxMessage), stampOf(time.Now())
+	state.Phase, state.Message, state.FinishedAt = phase, words.Shorten(message, maxMessage), stampOf(time.Now())
 	// One that was written while this one ran is next.
-	if r.app.Operation != nil && equalJSON(asWritten(*r.app.Operation), asWritten(state.Operation)) {
+	if r.app.Operation != nil && manifest.EqualJSON(asWritten(*r.app.Operation), asWritten(state.Operation)) {
 		r.app.Operation = nil
 	}
 	r.pinned, r.st.pinned = nil, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/canary"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // happening is a change in an app that people want to hear of.
@@ -63,13 +64,11 @@ func happenings(before, after *argo.Application) []happening {
 }
 
 func revisionsOf(state *argo.OperationState) string {
-	if revisions := pinnedRevisions(state); revisions != nil {
+	if revisions := manifest.PinnedRevisions(state); revisions != nil {
 		return strings.Join(revisions, ", ")
 	}
 	return "its target revision"
 }
-
-func shorten(text string, limit int) string { return control.Shorten(text, limit) }
 
 // canaryEvent returns what people want to hear of a run's change, if anything.
 func canaryEvent(before, after *moor.CanaryRun) (control.Event, bool) {

@@ -51,7 +51,7 @@ func (r *run) releaseHold() {
 		return
 	}
 	if err := r.c.plane.SaveHold(r.ctx, r.app, nil); err != nil {
-		r.c.log.Warn("cannot clear the list of held deletions", "app", keyOf(r.app).String(), "error", err)
+		r.c.log.Warn("cannot clear the list of held deletions", "app", manifest.NameOf(r.app).String(), "error", err)
 	}
 	r.st.hold = nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // Inspection is what the first reconcile of an app would find, and begin.
@@ -42,10 +43,10 @@ func (c *Controller) Inspect(ctx context.Context, found func(*Inspection)) {
 		if c.elsewhere(app) {
 			continue
 		}
-		apps[keyOf(app)] = app
-		queue.Add(fair.Bulk, keyOf(app))
+		apps[manifest.NameOf(app)] = app
+		queue.Add(fair.Bulk, manifest.NameOf(app))
 		// A state asks for a fetch that is newer than itself. Made now, all can share one.
-		c.stateOf(keyOf(app))
+		c.stateOf(manifest.NameOf(app))
 	}
 	began := time.Now()
 	var group sync.WaitGroup
@@ -65,7 +66,7 @@ func (c *Controller) inspect(ctx context.Context, app *argo.Application, began t
 	if in.Skipped || app.DeletionTimestamp != nil {
 		return in
 	}
-	r := c.newRun(ctx, c.stateOf(keyOf(app)), app)
+	r := c.newRun(ctx, c.stateOf(manifest.NameOf(app)), app)
 	unswept := r.awaitSweep(began)
 	r.look(false)
 	r.report()

@@ -62,9 +62,9 @@ func intentOf(app *argo.Application, state moor.ApplicationStateSpec, project st
 func lastSync(status *argo.ApplicationStatus) *guard.Sync {
 	state := status.OperationState
 	rec := recordOf(state)
-	if state != nil && isFull(state.Operation.Sync) && pinnedRevisions(state) != nil {
+	if state != nil && isFull(state.Operation.Sync) && manifest.PinnedRevisions(state) != nil {
 		return &guard.Sync{
-			Revisions: pinnedRevisions(state), Spec: rec.spec, Inputs: rec.inputs, Output: rec.output, Phase: state.Phase, Started: state.StartedAt.UTC(),
+			Revisions: manifest.PinnedRevisions(state), Spec: rec.spec, Inputs: rec.inputs, Output: rec.output, Phase: state.Phase, Started: state.StartedAt.UTC(),
 		}
 	}
 	if len(status.History) == 0 {

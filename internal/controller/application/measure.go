@@ -30,7 +30,7 @@ func (c *Controller) Measure() metrics.State {
 		})
 	}
 	for _, app := range c.plane.Apps.List() {
-		own := c.plane.States.Get(keyOf(app))
+		own := c.plane.States.Get(manifest.NameOf(app))
 		held := own != nil && own.Spec.PlanHold != nil && own.Spec.Approval.In(projectName(app)) == nil ||
 			own != nil && own.Spec.DeletionHold != nil && len(own.Spec.DeletionHold.Deletions) > 0
 		state.Apps = append(state.Apps, metrics.App{Application: app, Server: serverOf(app, current), Paused: c.plane.Paused(app) != nil, Held: held})
@@ -84,7 +84,7 @@ func (r *run) count(before, after *argo.Application) {
 		return
 	}
 	m.Synced(after, serverOf(after, r.c.plane.Current()))
-	if d := r.view.desired; d != nil && !d.Committed.IsZero() && followedCommit(after) && slices.Equal(d.Revisions, pinnedRevisions(is)) {
+	if d := r.view.desired; d != nil && !d.Committed.IsZero() && followedCommit(after) && slices.Equal(d.Revisions, manifest.PinnedRevisions(is)) {
 		m.Applied(projectName(after), time.Since(d.Committed))
 	}
 }

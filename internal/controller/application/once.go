@@ -51,7 +51,7 @@ func (p *Proposal) Check(ctx context.Context, approved []string) error {
 // alone keeps two syncs of one app from running at once.
 func (p *Proposal) alone() error {
 	r := p.look.r
-	if stored := r.c.plane.Apps.Stored(keyOf(r.app)); stored != nil && stored.Operation != nil {
+	if stored := r.c.plane.Apps.Stored(manifest.NameOf(r.app)); stored != nil && stored.Operation != nil {
 		return errors.New("the Application has an operation of the controller's; let that end, or end it by removing the field operation")
 	}
 	return nil
@@ -63,7 +63,7 @@ func (p *Proposal) clusterApproves(ctx context.Context, spend bool) error {
 		return nil
 	}
 	r := p.look.r
-	stored := r.c.plane.Apps.Stored(keyOf(r.app))
+	stored := r.c.plane.Apps.Stored(manifest.NameOf(r.app))
 	if stored == nil {
 		return Refusal{"a Policy of the cluster wants the plan approved, and only an Application that is in the cluster can have an approval; create it first"}
 	}
@@ -74,7 +74,7 @@ func (p *Proposal) clusterApproves(ctx context.Context, spend bool) error {
 		}
 	})
 	if err == nil && !found {
-		return Refusal{fmt.Sprintf("a Policy of the cluster wants the plan approved. To approve it, run: moor app approve %s --digest %s", keyOf(stored), p.Digest)}
+		return Refusal{fmt.Sprintf("a Policy of the cluster wants the plan approved. To approve it, run: moor app approve %s --digest %s", manifest.NameOf(stored), p.Digest)}
 	}
 	return err
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/moorcd/moor/internal/live"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // operate carries the app's operation as far as it can go now, and reports whether it changed anything.
@@ -62,7 +63,7 @@ func (r *run) operate() (wrote bool, err error) {
 	case state.FinishedAt != nil && !r.retryDue():
 		return false, nil
 	}
-	unpinned := pinnedRevisions(state) == nil
+	unpinned := manifest.PinnedRevisions(state) == nil
 	if err := r.pin(); live.IsUnreachable(err) || live.IsBusy(err) {
 		return false, r.interrupted(err)
 	} else if err != nil {
@@ -72,7 +73,7 @@ func (r *run) operate() (wrote bool, err error) {
 		}
 		if away && len(state.SyncResult.Resources) > 0 {
 			// What is half done is not given up because a repository is away.
-			state.Message = shorten("waiting for the repository: "+err.Error(), maxMessage)
+			state.Message = words.Shorten("waiting for the repository: "+err.Error(), maxMessage)
 			r.again(10 * time.Second)
 			return false, nil
 		}
@@ -153,7 +154,7 @@ func (r *run) pin() error {
 	if !multiple {
 		ask.Revisions = []string{sync.Revision}
 	}
-	if pinned := pinnedRevisions(state); pinned != nil {
+	if pinned := manifest.PinnedRevisions(state); pinned != nil {
 		ask.Sources, ask.Revisions, multiple = pinnedSources(state), pinned, len(state.SyncResult.Sources) > 0
 	} else if state.RetryCount > 0 && state.Operation.Retry.Refresh {
 		ask.Revisions = nil
@@ -169,7 +170,7 @@ func (r *run) pin() error {
 		}
 	}
 	r.pinned, r.st.pinned = desired, desired.Output
-	if pinnedRevisions(state) != nil {
+	if manifest.PinnedRevisions(state) != nil {
 		return nil
 	}
 	if result := state.SyncResult; multiple {
@@ -262,7 +263,7 @@ func (r *run) advance(e *pipeline.Execution) (wrote bool, err error) {
 		return progress.Wrote, r.interrupted(err)
 	}
 	if r.executed, r.held = e, progress.Held; !progress.Ended {
-		state.Message = shorten(progress.Message, maxMessage)
+		state.Message = words.Shorten(progress.Message, maxMessage)
 		r.again(progress.Retry)
 		if !e.Results.HookRunning() && r.view.current() && r.barred == "" && r.rollback == nil && superseded(r.app, state, r.view.desired) {
 			r.again(time.Millisecond)
@@ -309,7 +310,7 @@ func (r *run) interrupted(cause error) error {
 	case errors.As(cause, &pipeline.SpecError{}):
 		r.fail(argo.OperationError, cause.Error())
 	default:
-		r.app.Status.OperationState.Message = shorten("waiting for the cluster: "+cause.Error(), maxMessage)
+		r.app.Status.OperationState.Message = words.Shorten("waiting for the cluster: "+cause.Error(), maxMessage)
 		r.again(5 * time.Second)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/fair"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // A write of an Application costs the API server as much as the apply of several small objects. These are the two that are put off.
@@ -24,7 +25,7 @@ func (r *run) canWait() bool {
 	if is := next.Status.Sync; is.Status != argo.SyncStatusCodeSynced || is.Revision == was.Revision && slices.Equal(is.Revisions, was.Revisions) {
 		return false
 	}
-	if r.st.turn == nil || r.st.turn.Class == fair.Idle || r.st.again || len(r.c.dependents.of(keyOf(r.app), true)) > 0 {
+	if r.st.turn == nil || r.st.turn.Class == fair.Idle || r.st.again || len(r.c.dependents.of(manifest.NameOf(r.app), true)) > 0 {
 		return false
 	}
 	next.Status = trimmed(next.Status, statusBudget)
@@ -37,7 +38,7 @@ func (r *run) canWait() bool {
 func (r *run) park() bool {
 	state := r.app.Status.OperationState
 	if r.st.turn == nil || r.st.turn.Class == fair.Urgent || !state.Phase.Successful() || r.app.Operation != nil || !r.progressing() ||
-		r.c.queue.Waiting(fair.Bulk) == 0 || len(r.c.dependents.of(keyOf(r.app), true)) > 0 {
+		r.c.queue.Waiting(fair.Bulk) == 0 || len(r.c.dependents.of(manifest.NameOf(r.app), true)) > 0 {
 		return false
 	}
 	r.st.parked, r.st.parkedUntil = r, time.Now().Add(healthPatience)
@@ -53,14 +54,14 @@ func (c *Controller) resume(ctx context.Context, st *state) (time.Duration, erro
 	st.parked, r.ctx, r.after, r.pass.Wait = nil, ctx, 0, st.turn.Aside
 	r.compare()
 	r.report()
-	watched := c.app(keyOf(r.app))
+	watched := c.app(manifest.NameOf(r.app))
 	undisturbed := watched != nil && !newer(watched.ResourceVersion, r.stored.ResourceVersion) && st.turn.Class != fair.Urgent
 	if left := time.Until(st.parkedUntil); left > 0 && undisturbed && r.progressing() {
 		st.parked = r
 		return left, nil
 	}
 	// What has woken the app may be more than this reconcile knows of.
-	defer c.wake(st.turn.Class, keyOf(r.app))
+	defer c.wake(st.turn.Class, manifest.NameOf(r.app))
 	if err := r.conclude(); !apierrors.IsNotFound(err) && !errors.Is(err, errStale) {
 		return r.after, err
 	}

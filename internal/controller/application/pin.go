@@ -127,7 +127,7 @@ func (r *run) settlePin() error {
 // isDesired reports whether a sync is to what the spec asks for anyway.
 func (r *run) isDesired(sync *argo.SyncOperation, revisions []string) bool {
 	sources := (&argo.ApplicationSpec{Source: sync.Source, Sources: sync.Sources}).AllSources()
-	return r.view.current() && slices.Equal(revisions, r.view.desired.Revisions) && equalJSON(sources, r.view.desired.Sources)
+	return r.view.current() && slices.Equal(revisions, r.view.desired.Revisions) && manifest.EqualJSON(sources, r.view.desired.Sources)
 }
 
 // rolledBackFrom returns what an automatic sync would bring back: what the spec renders or, if it does not now, what was last synced.
@@ -139,8 +139,8 @@ func (r *run) rolledBackFrom(automatic bool) moor.Rendering {
 		return renderingOf(r.app, r.view.desired)
 	case r.rollback != nil:
 		return r.rollback.From
-	case last != nil && !running(r.app) && pinnedRevisions(last) != nil:
-		return moor.Rendering{Revisions: pinnedRevisions(last), Spec: specDigest(r.app, pinnedSources(last)), Output: recordOf(last).output}
+	case last != nil && !running(r.app) && manifest.PinnedRevisions(last) != nil:
+		return moor.Rendering{Revisions: manifest.PinnedRevisions(last), Spec: specDigest(r.app, pinnedSources(last)), Output: recordOf(last).output}
 	}
 	from := moor.Rendering{Spec: specDigest(r.app, r.app.Spec.AllSources()), Output: appliedOutput(last)}
 	if history := r.app.Status.History; len(history) > 0 {
@@ -162,5 +162,5 @@ func (r *run) pinConditions() []argo.ApplicationCondition {
 	}
 	return []argo.ApplicationCondition{{Type: conditionPinned, Message: fmt.Sprintf(
 		"The app is pinned by a rollback to %s (history %d)%s. It is neither synced nor healed automatically until a commit changes its output, or you run: moor app resume %s",
-		strings.Join(pin.Revisions, ", "), pin.HistoryID, by, keyOf(r.app))}}
+		strings.Join(pin.Revisions, ", "), pin.HistoryID, by, manifest.NameOf(r.app))}}
 }

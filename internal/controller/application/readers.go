@@ -10,6 +10,7 @@ import (
 
 	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // readers knows which apps have read whose outputs, directly or not. An entry serves
@@ -74,6 +75,6 @@ func (r *run) announceOutputs() {
 	}
 	if !bytes.Equal(outputs, r.st.outputs) {
 		r.st.outputs = outputs
-		r.c.wakeReaders(keyOf(r.app))
+		r.c.wakeReaders(manifest.NameOf(r.app))
 	}
 }

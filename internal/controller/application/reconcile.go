@@ -17,6 +17,7 @@ import (
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 // run is one reconcile of one app.
@@ -106,7 +107,7 @@ func (c *Controller) newRun(ctx context.Context, st *state, stored *argo.Applica
 	}
 	if !st.failingSince.IsZero() && !st.retryAt.After(time.Now()) {
 		// The apps of one repository retry at about the same time, and share the attempt.
-		st.refetch = later(st.refetch, st.retryAt.Add(-backoff(time.Second/2, st.blind, 30*time.Second)))
+		st.refetch = later(st.refetch, st.retryAt.Add(-worker.Backoff(time.Second/2, st.blind, 30*time.Second)))
 	}
 	if !st.pinFailed.IsZero() && time.Since(st.pinFailed) >= time.Second {
 		// The stores repeat a failure to whoever asks for nothing fresher.
@@ -117,7 +118,7 @@ func (c *Controller) newRun(ctx context.Context, st *state, stored *argo.Applica
 	r.asOf = later(later(asked, st.refetch), polled)
 	current := c.plane.Current()
 	r.attempt = c.credentials.Attempt(current)
-	subject, err := c.subjectUnder(current, stored, &c.stateOf(keyOf(stored)).memo)
+	subject, err := c.subjectUnder(current, stored, &c.stateOf(manifest.NameOf(stored)).memo)
 	if r.began, r.invalid = time.Now(), err; err == nil {
 		if r.attempt != nil {
 			subject.Trials = r.attempt
@@ -190,7 +191,7 @@ func (r *run) converge() error {
 // conclude stores the outcome of a reconcile.
 func (r *run) conclude() error {
 	if r.canWait() {
-		r.c.wake(fair.Idle, keyOf(r.app))
+		r.c.wake(fair.Idle, manifest.NameOf(r.app))
 	} else if err := r.save(false); err != nil {
 		return err
 	}
@@ -271,18 +272,18 @@ func (c *Controller) forget(ctx context.Context, st *state) {
 	if running(app) || listsCanary(app) {
 		if r := c.newRun(ctx, st, app); r.pass != nil {
 			if err := errors.Join(r.cleanUp("", plan.Abandoned), r.sweepCanaries()); err != nil {
-				c.log.Error("cannot let go of the hooks and canaries of a deleted app", "app", keyOf(app).String(), "error", err)
+				c.log.Error("cannot let go of the hooks and canaries of a deleted app", "app", manifest.NameOf(app).String(), "error", err)
 			}
 		}
 	}
 	c.destinations.forget(c.instance(app))
 	c.mu.Lock()
-	delete(c.contenders, keyOf(app))
+	delete(c.contenders, manifest.NameOf(app))
 	c.mu.Unlock()
 	c.sources.Forget(c.instance(app))
-	c.plane.Metrics.Forget(keyOf(app))
-	c.wakeContenders(keyOf(app))
-	c.wakeReaders(keyOf(app))
+	c.plane.Metrics.Forget(manifest.NameOf(app))
+	c.wakeContenders(manifest.NameOf(app))
+	c.wakeReaders(manifest.NameOf(app))
 	st.latest, st.swept, st.heals, st.hold, st.holdLoaded, st.fetched = nil, nil, nil, nil, false, time.Time{}
 	st.wantedSince, st.outputs, st.lifted = time.Time{}, nil, ""
 	st.marked, st.weighedFor, st.canaries, st.ailingSince = "", "", canaryState{}, time.Time{}

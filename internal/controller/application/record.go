@@ -166,20 +166,7 @@ func isFull(sync *argo.SyncOperation) bool {
 	return sync != nil && !sync.DryRun && len(sync.Resources) == 0
 }
 
-// pinnedRevisions returns the commits that an operation syncs, or nil if it has not resolved them yet.
-func pinnedRevisions(state *argo.OperationState) []string {
-	switch result := state.SyncResult; {
-	case result == nil:
-		return nil
-	case len(result.Revisions) > 0:
-		return result.Revisions
-	case result.Revision != "":
-		return []string{result.Revision}
-	}
-	return nil
-}
-
-// pinnedSources returns the sources that go with pinnedRevisions.
+// pinnedSources returns the sources that go with manifest.PinnedRevisions.
 func pinnedSources(state *argo.OperationState) argo.ApplicationSources {
 	if len(state.SyncResult.Sources) > 0 {
 		return state.SyncResult.Sources

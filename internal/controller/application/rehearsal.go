@@ -6,13 +6,14 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/policy"
 )
 
 // Syncing returns the sources and revisions that an operation keeps to, or nil if it has not fixed them yet.
 func Syncing(state *argo.OperationState) (sources argo.ApplicationSources, revisions []string) {
-	if revisions = pinnedRevisions(state); revisions == nil {
+	if revisions = manifest.PinnedRevisions(state); revisions == nil {
 		return nil, nil
 	}
 	return pinnedSources(state), revisions

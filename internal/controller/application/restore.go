@@ -71,7 +71,7 @@ func (r *run) markPending() error {
 	if st.marked == mark {
 		return nil
 	}
-	app, err := c.store.get(ctx, keyOf(r.app))
+	app, err := c.store.get(ctx, manifest.NameOf(r.app))
 	if err == nil {
 		next, before := *app, app.Status.Conditions
 		others := slices.DeleteFunc(slices.Clone(before), func(c argo.ApplicationCondition) bool { return c.Type == conditionRestore })

@@ -12,6 +12,7 @@ import (
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // askAgainAfter is the pause between questions to a Git server that fails.
@@ -38,7 +39,7 @@ func (r *run) weighMoves() {
 	}
 	state := r.app.Status.OperationState
 	rec := recordOf(state)
-	rec.retreat = shorten(strings.Join(objections, "; "), maxMessage/2)
+	rec.retreat = words.Shorten(strings.Join(objections, "; "), maxMessage/2)
 	rec.store(state)
 }
 
@@ -88,7 +89,7 @@ func acceptedRewind(f *guard.Finding) bool {
 // lastDeployed returns the last full sync that a status records.
 func lastDeployed(status *argo.ApplicationStatus) (argo.RevisionHistory, bool) {
 	history, state := status.History, status.OperationState
-	if len(history) == 0 && state != nil && state.Phase.Successful() && isFull(state.Operation.Sync) && state.FinishedAt != nil && pinnedRevisions(state) != nil {
+	if len(history) == 0 && state != nil && state.Phase.Successful() && isFull(state.Operation.Sync) && state.FinishedAt != nil && manifest.PinnedRevisions(state) != nil {
 		// The app may keep no history.
 		history = withHistory(nil, state, nil)
 	}

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // defaultRetries is the limit of an automatic sync whose policy has no retry block.
@@ -63,11 +65,11 @@ func (r *run) fail(phase argo.OperationPhase, message string) {
 	case retry.Limit < 0 || state.RetryCount < retry.Limit:
 		state.RetryCount++
 		state.FinishedAt = stampOf(time.Now())
-		state.Message = fmt.Sprintf("%s. Retrying attempt #%d at %s", shorten(message, maxMessage), state.RetryCount,
+		state.Message = fmt.Sprintf("%s. Retrying attempt #%d at %s", words.Shorten(message, maxMessage), state.RetryCount,
 			state.FinishedAt.Add(delay).UTC().Format(time.RFC3339))
 		r.again(max(time.Until(state.FinishedAt.Add(delay)), minRetryDelay))
 	case state.RetryCount > 0:
-		r.finish(phase, fmt.Sprintf("%s (retried %d times)", shorten(message, maxMessage-32), state.RetryCount))
+		r.finish(phase, fmt.Sprintf("%s (retried %d times)", words.Shorten(message, maxMessage-32), state.RetryCount))
 	default:
 		r.finish(phase, message)
 	}
@@ -88,7 +90,7 @@ func (r *run) retryDue() bool {
 	} else if result != nil {
 		result.Resources = nil
 	}
-	if r.pass != nil && pinnedRevisions(state) == nil {
+	if r.pass != nil && manifest.PinnedRevisions(state) == nil {
 		r.pass.FetchedSince = time.Now()
 	}
 	return true

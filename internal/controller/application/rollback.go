@@ -14,6 +14,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // ErrNoSuchSync says that an app's history lacks an entry.
@@ -102,7 +103,7 @@ func (r *run) watchHealth(wrote bool) error {
 func (r *run) ailment() string {
 	for _, resource := range r.app.Status.Resources {
 		if h := resource.Health; !resource.Hook && h != nil && h.Status == r.app.Status.Health.Status {
-			return strings.TrimSuffix(fmt.Sprintf(": %s is %s: %s", keyOfResource(&resource), h.Status, h.Message), ": ")
+			return strings.TrimSuffix(fmt.Sprintf(": %s is %s: %s", manifest.KeyOfResource(&resource), h.Status, h.Message), ": ")
 		}
 	}
 	return ""
@@ -127,7 +128,7 @@ func (r *run) rollBack(why string) error {
 	if running(r.app) && plan.NewResults(state.SyncResult.Resources).HookRunning() {
 		return nil
 	}
-	reason := shorten(fmt.Sprintf("after the sync to %s %s", revisionsOf(state), why), maxMessage/4)
+	reason := words.Shorten(fmt.Sprintf("after the sync to %s %s", revisionsOf(state), why), maxMessage/4)
 	if running(r.app) {
 		if err := r.abort(plan.Terminated, "ended for a rollback, since "+why); err != nil {
 			return err

@@ -62,7 +62,7 @@ func (r *run) saved(written *argo.Application) {
 }
 
 func (r *run) rebase(cause error, fence bool) error {
-	current, err := r.c.store.get(r.ctx, keyOf(r.stored))
+	current, err := r.c.store.get(r.ctx, manifest.NameOf(r.stored))
 	if err != nil {
 		return fmt.Errorf("read the Application again: %w", err)
 	}
@@ -78,7 +78,7 @@ func (r *run) rebase(cause error, fence bool) error {
 		r.c.Reconciles(current)
 	// The results of a wave that has run are stored whatever the spec says by now.
 	keepResults := running(old) && !fence
-	if !equalJSON(current.Status, old.Status) || !equalJSON(current.Operation, old.Operation) ||
+	if !manifest.EqualJSON(current.Status, old.Status) || !manifest.EqualJSON(current.Operation, old.Operation) ||
 		!slices.Equal(current.Finalizers, old.Finalizers) && (old.DeletionTimestamp != nil || !slices.Equal(old.Finalizers, r.app.Finalizers)) ||
 		!sameIntent && !running(old) {
 		return errStale

@@ -109,7 +109,7 @@ func (r *run) awaitOwnStacks(own []*manifest.Live) (first string) {
 		key := types.NamespacedName{Namespace: object.Namespace, Name: object.Name}
 		if looked := r.c.stacks.Looked(key, r.st.wantedSince); looked == nil || newer(looked.ResourceVersion, object.ResourceVersion) {
 			r.again(time.Second)
-			first = cmp.Or(first, "waiting for its stack "+depend.NameFor(keyOf(r.app), key)+" to be refreshed")
+			first = cmp.Or(first, "waiting for its stack "+depend.NameFor(manifest.NameOf(r.app), key)+" to be refreshed")
 		}
 	}
 	return first

@@ -29,7 +29,7 @@ type standing struct {
 // unready says why dependents must wait for an app, or "". watched is its latest known version.
 func (s standing) unready(watched *argo.Application) string {
 	switch status := &s.app.Status; {
-	case s.app.UID != watched.UID, newer(watched.ResourceVersion, s.app.ResourceVersion) && !equalJSON(watched.Spec, s.app.Spec):
+	case s.app.UID != watched.UID, newer(watched.ResourceVersion, s.app.ResourceVersion) && !manifest.EqualJSON(watched.Spec, s.app.Spec):
 		return "is being refreshed"
 	case s.stale:
 		return "cannot reach its repository"
@@ -73,7 +73,7 @@ func (d *dependents) update(before, after *argo.Application) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, key := range was {
-		if delete(d.naming[key], keyOf(before)); len(d.naming[key]) == 0 {
+		if delete(d.naming[key], manifest.NameOf(before)); len(d.naming[key]) == 0 {
 			delete(d.naming, key)
 		}
 	}
@@ -81,7 +81,7 @@ func (d *dependents) update(before, after *argo.Application) {
 		if d.naming[key] == nil {
 			d.naming[key] = map[types.NamespacedName]bool{}
 		}
-		d.naming[key][keyOf(after)] = true
+		d.naming[key][manifest.NameOf(after)] = true
 	}
 }
 
@@ -110,21 +110,21 @@ func (c *Controller) relationsChanged(before, after *argo.Application) {
 	}
 	c.dependents.update(before, after)
 	named, _ := dependenciesOf(before)
-	c.wake(fair.Prompt, append(named, c.dependents.of(keyOf(cmp.Or(after, before)), true)...)...)
+	c.wake(fair.Prompt, append(named, c.dependents.of(manifest.NameOf(cmp.Or(after, before)), true)...)...)
 }
 
 // publish makes the outcome of a reconcile known to the app's dependents.
 func (r *run) publish() {
 	now := standing{app: r.stored, asOf: r.asOf, stale: r.view.stale}
 	if last := r.st.standing.Swap(&now); last == nil || last.app.ResourceVersion != now.app.ResourceVersion || !last.asOf.Equal(now.asOf) || last.stale != now.stale {
-		r.c.wake(fair.Prompt, r.c.dependents.of(keyOf(r.app), true)...)
+		r.c.wake(fair.Prompt, r.c.dependents.of(manifest.NameOf(r.app), true)...)
 	}
 }
 
 // awaitDependencies says which app this one waits for and why, or "". Each must have
 // looked at Git since this one found what it wants to sync, and is made to if it has not.
 func (r *run) awaitDependencies() string {
-	needed, err := r.c.graph().needs(keyOf(r.app))
+	needed, err := r.c.graph().needs(manifest.NameOf(r.app))
 	if err != nil {
 		return "waiting for its dependencies: " + err.Error()
 	}
@@ -145,7 +145,7 @@ func (r *run) awaitDependencies() string {
 func (r *run) awaitAll(needed []types.NamespacedName) (first string) {
 	for _, key := range needed {
 		if why := r.awaitDependency(key); why != "" && first == "" {
-			first = depend.Waiting(keyOf(r.app), key, why)
+			first = depend.Waiting(manifest.NameOf(r.app), key, why)
 		}
 	}
 	return first
@@ -170,7 +170,7 @@ func (r *run) awaitDependency(key types.NamespacedName) string {
 	case instance != r.c.instance(r.app) && r.c.parentOf(app) == instance && aboutToChange(parent, app):
 		// Nothing wakes this app if the parent's sync ends without that.
 		r.again(2 * time.Second)
-		return "is about to be changed by app " + depend.NameFor(keyOf(r.app), keyOf(parent))
+		return "is about to be changed by app " + depend.NameFor(manifest.NameOf(r.app), manifest.NameOf(parent))
 	case depend.IsStack(key):
 		return r.awaitStack(key)
 	case r.c.elsewhere(app):
@@ -200,14 +200,14 @@ func (r *run) awaitDependency(key types.NamespacedName) string {
 func (r *run) awaitDependents() *waiting {
 	var names []string
 	stays := false
-	for _, key := range r.c.dependents.of(keyOf(r.app), false) {
+	for _, key := range r.c.dependents.of(manifest.NameOf(r.app), false) {
 		dependent := r.c.node(key)
 		if dependent == nil {
 			continue
 		}
 		_, refusal := r.c.plane.ProjectFor(projectName(dependent), dependent.Namespace)
 		if r.c.graph().holdsDeletion(dependent, r.app, r.c.plane.Namespace, refusal == nil) {
-			names, stays = append(names, depend.NameFor(keyOf(r.app), key)), stays || dependent.DeletionTimestamp == nil
+			names, stays = append(names, depend.NameFor(manifest.NameOf(r.app), key)), stays || dependent.DeletionTimestamp == nil
 		}
 	}
 	if len(names) == 0 {

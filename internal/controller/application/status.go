@@ -15,6 +15,7 @@ import (
 	"github.com/moorcd/moor/internal/health"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -72,7 +73,7 @@ func healthOf(item *plan.Item) *argo.HealthStatus {
 	case item.Health.Code == "":
 		return nil
 	}
-	return &argo.HealthStatus{Status: item.Health.Code, Message: shorten(item.Health.Message, 512)}
+	return &argo.HealthStatus{Status: item.Health.Code, Message: words.Shorten(item.Health.Message, 512)}
 }
 
 // appHealth is the worst of the app's objects. Absence makes it Missing only if nothing exists.
@@ -110,15 +111,11 @@ func unknown(before []argo.ResourceStatus, items []*plan.Item) []argo.ResourceSt
 		if r.Health = nil; !r.Hook {
 			r.Status = argo.SyncStatusCodeUnknown
 		}
-		if item := tracked[keyOfResource(r)]; item != nil {
+		if item := tracked[manifest.KeyOfResource(r)]; item != nil {
 			r.Health = healthOf(item)
 		}
 	}
 	return resources
-}
-
-func keyOfResource(r *argo.ResourceStatus) manifest.Key {
-	return manifest.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
 }
 
 // recordedKinds returns the kinds that an app's status says it may have written.
@@ -197,7 +194,7 @@ func stamp(conditions, before []argo.ApplicationCondition, now time.Time) []argo
 		if counts[c.Type]++; counts[c.Type] > conditionsPerType {
 			continue
 		}
-		c.Message, c.LastTransitionTime = shorten(c.Message, maxMessage), stampOf(now)
+		c.Message, c.LastTransitionTime = words.Shorten(c.Message, maxMessage), stampOf(now)
 		if i := slices.IndexFunc(before, func(old argo.ApplicationCondition) bool { return old.Type == c.Type && old.Message == c.Message }); i >= 0 {
 			c.LastTransitionTime = before[i].LastTransitionTime
 		}

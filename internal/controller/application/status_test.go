@@ -91,10 +91,10 @@ func TestStampIsBoundedAndComesToRest(t *testing.T) {
 		t.Fatalf("got %d conditions, starting with a %s of %d bytes", len(first), first[0].Type, len(first[0].Message))
 	}
 	later := noon.Add(time.Hour)
-	if !equalJSON(stamp(conditions("one"), first, later), first) {
+	if !manifest.EqualJSON(stamp(conditions("one"), first, later), first) {
 		t.Error("the same conditions would be written again")
 	}
-	if next := stamp(conditions("two"), first, later); !next[0].LastTransitionTime.Time.Equal(later) || !equalJSON(next[1:], first[1:]) {
+	if next := stamp(conditions("two"), first, later); !next[0].LastTransitionTime.Time.Equal(later) || !manifest.EqualJSON(next[1:], first[1:]) {
 		t.Error("exactly the changed condition must get a new time")
 	}
 }

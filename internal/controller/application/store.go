@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // errStale says that the Application changed in a way that voids what was decided from it.
@@ -43,13 +43,13 @@ type patchOp struct {
 // parts that the controller owns. A patch leaves alone the fields of a newer CRD.
 func changes(base, next *argo.Application) []patchOp {
 	var ops []patchOp
-	if !equalJSON(base.Status, next.Status) {
+	if !manifest.EqualJSON(base.Status, next.Status) {
 		ops = append(ops, patchOp{"add", "/status", next.Status})
 	}
 	switch {
 	case next.Operation == nil && base.Operation != nil:
 		ops = append(ops, patchOp{Op: "remove", Path: "/operation"})
-	case !equalJSON(base.Operation, next.Operation):
+	case !manifest.EqualJSON(base.Operation, next.Operation):
 		ops = append(ops, patchOp{"add", "/operation", next.Operation})
 	}
 	if !slices.Equal(base.Finalizers, next.Finalizers) {
@@ -59,16 +59,6 @@ func changes(base, next *argo.Application) []patchOp {
 		ops = append(ops, patchOp{Op: "remove", Path: "/metadata/annotations/" + strings.ReplaceAll(argo.AnnotationKeyRefresh, "/", "~1")})
 	}
 	return ops
-}
-
-// equalJSON reports whether two values are stored alike: empty is absent, and times have whole seconds.
-func equalJSON(a, b any) bool {
-	if reflect.DeepEqual(a, b) {
-		return true
-	}
-	first, errA := json.Marshal(a)
-	second, errB := json.Marshal(b)
-	return errA == nil && errB == nil && string(first) == string(second)
 }
 
 // patch changes exactly the version base of an app, and fails with a conflict on any other.

@@ -21,7 +21,7 @@ func projectName(app *argo.Application) string {
 
 // subject looks up all that an app refers to.
 func (c *Controller) subject(app *argo.Application) (*pipeline.Subject, error) {
-	return c.subjectWith(app, &c.stateOf(keyOf(app)).memo)
+	return c.subjectWith(app, &c.stateOf(manifest.NameOf(app)).memo)
 }
 
 func (c *Controller) subjectWith(app *argo.Application, memo *pipeline.Memo) (*pipeline.Subject, error) {
@@ -67,14 +67,14 @@ func (p peers) Others(s *pipeline.Subject, written []*manifest.Live) []*pipeline
 	apps := map[types.NamespacedName]*argo.Application{}
 	for _, app := range p.c.plane.Apps.List() {
 		if !p.c.elsewhere(app) {
-			apps[keyOf(app)] = app
+			apps[manifest.NameOf(app)] = app
 		}
 	}
 	for _, object := range written {
 		known := apps[types.NamespacedName{Namespace: object.Namespace, Name: object.Name}]
 		app := &argo.Application{}
 		if (known == nil || newer(object.ResourceVersion, known.ResourceVersion)) && json.Unmarshal(object.JSON(), app) == nil && p.c.Reconciles(app) {
-			apps[keyOf(app)] = app
+			apps[manifest.NameOf(app)] = app
 		}
 	}
 	var others []*pipeline.Subject

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 func TestTrimmedFitsAndForgetsNoKindOrHook(t *testing.T) {
@@ -35,7 +36,7 @@ func TestTrimmedFitsAndForgetsNoKindOrHook(t *testing.T) {
 			t.Errorf("round %d: %d bytes for a budget of %d, %v", round, len(data), budget, err)
 		case len(recordedKinds(&argo.ApplicationStatus{Resources: got.Resources})) != len(recordedKinds(&status)) || hooks(&got) != hooks(&status):
 			t.Errorf("round %d: a kind or a hook's result is lost", round)
-		case !equalJSON(&status, original) || !equalJSON(trimmed(got, budget), got) || !equalJSON(trimmed(status, statusBudget), status):
+		case !manifest.EqualJSON(&status, original) || !manifest.EqualJSON(trimmed(got, budget), got) || !manifest.EqualJSON(trimmed(status, statusBudget), status):
 			t.Errorf("round %d: it changes its argument, or a status that fits", round)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/source/git"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 const (
@@ -69,7 +70,7 @@ func (r *run) look(hard bool) {
 			}
 		}
 		if v.desired != nil && before != nil && before.Digest != v.desired.Digest {
-			r.c.wakeContenders(keyOf(r.app))
+			r.c.wakeContenders(manifest.NameOf(r.app))
 		}
 	}
 	if r.pass != nil {
@@ -83,7 +84,7 @@ func (r *run) look(hard bool) {
 		return
 	}
 	if !r.st.retryAt.After(time.Now()) {
-		r.st.retryAt = time.Now().Add(backoff(2*time.Second, r.st.blind, time.Minute))
+		r.st.retryAt = time.Now().Add(worker.Backoff(2*time.Second, r.st.blind, time.Minute))
 		r.st.blind++
 	}
 	r.again(time.Until(r.st.retryAt))
@@ -129,7 +130,7 @@ func (r *run) weighFetch(last *pipeline.Desired) {
 	// A deleted branch or an unsigned commit is an answer, and will not pass by itself. Nor will a login that was overwritten.
 	answered := errors.Is(v.fault, git.ErrRevision) || errors.Is(v.fault, git.ErrUntrusted) || r.attempt.Blame() != ""
 	if last != nil && !answered && !asked.After(r.st.fetched) && time.Since(r.st.failingSince) < fetchGrace &&
-		r.stored.Status.Sync.Status != argo.SyncStatusCodeUnknown && equalJSON(last.Sources, r.app.Spec.AllSources()) {
+		r.stored.Status.Sync.Status != argo.SyncStatusCodeUnknown && manifest.EqualJSON(last.Sources, r.app.Spec.AllSources()) {
 		v.desired, v.fault, v.stale = last, nil, true
 	}
 }
@@ -244,7 +245,7 @@ func foundDeployed(status *argo.ApplicationStatus, desired *pipeline.Desired) bo
 		if len(sources) == 0 {
 			sources = argo.ApplicationSources{deployed.Source}
 		}
-		return slices.Equal(pipeline.RevisionsOf(deployed), desired.Revisions) && equalJSON(sources, desired.Sources)
+		return slices.Equal(pipeline.RevisionsOf(deployed), desired.Revisions) && manifest.EqualJSON(sources, desired.Sources)
 	}
 	sync := status.Sync
 	compared := argo.RevisionHistory{Revision: sync.Revision, Revisions: sync.Revisions, Source: sync.ComparedTo.Source, Sources: sync.ComparedTo.Sources}
@@ -292,8 +293,8 @@ func (r *run) compare() {
 	}
 	r.c.mu.Lock()
 	defer r.c.mu.Unlock()
-	if delete(r.c.contenders, keyOf(r.app)); slices.ContainsFunc(v.items, func(item *plan.Item) bool { return item.Holder != "" }) {
-		r.c.contenders[keyOf(r.app)] = true
+	if delete(r.c.contenders, manifest.NameOf(r.app)); slices.ContainsFunc(v.items, func(item *plan.Item) bool { return item.Holder != "" }) {
+		r.c.contenders[manifest.NameOf(r.app)] = true
 	}
 }
 

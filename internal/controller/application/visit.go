@@ -16,6 +16,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // Visitor sees apps as the controller does. It never writes an Application. Visit is for calls of the API. Look is
@@ -65,7 +66,7 @@ func (v *Visitor) await(ctx context.Context, delay time.Duration) error {
 }
 
 func (v *Visitor) newRun(ctx context.Context, app *argo.Application) (*run, error) {
-	r := v.c.newRun(ctx, v.c.stateOf(keyOf(app)), app)
+	r := v.c.newRun(ctx, v.c.stateOf(manifest.NameOf(app)), app)
 	if r.pass == nil {
 		return nil, r.invalid
 	}
@@ -97,7 +98,7 @@ func (v *Visitor) DeploysHome(app *argo.Application) bool {
 
 // Needs returns the apps that one waits for, directly or not, each after those that it needs itself.
 func (v *Visitor) Needs(app *argo.Application) ([]types.NamespacedName, error) {
-	return v.c.graph().needs(keyOf(app))
+	return v.c.graph().needs(manifest.NameOf(app))
 }
 
 // DependsOn returns the apps that one names as its dependencies.
@@ -189,7 +190,7 @@ func (l *Look) sweep(since time.Time) error {
 	}
 	if slices.Sort(unread); len(unread) > 0 {
 		l.Notes = append(l.Notes, fmt.Sprintf("%d kinds could not be listed, so objects of theirs that Git has dropped may be missing here: %s",
-			len(unread), shorten(strings.Join(unread, ", "), 200)))
+			len(unread), words.Shorten(strings.Join(unread, ", "), 200)))
 	}
 	return nil
 }
@@ -237,6 +238,6 @@ func (p fewerPeers) Others(s *pipeline.Subject, written []*manifest.Live) []*pip
 		own[item.Key] = true
 	}
 	return slices.DeleteFunc(others, func(other *pipeline.Subject) bool {
-		return p.settled(other.App) && !slices.ContainsFunc(other.App.Status.Resources, func(r argo.ResourceStatus) bool { return own[keyOfResource(&r)] })
+		return p.settled(other.App) && !slices.ContainsFunc(other.App.Status.Resources, func(r argo.ResourceStatus) bool { return own[manifest.KeyOfResource(&r)] })
 	})
 }

@@ -98,12 +98,12 @@ func (v *Visitor) sit(ctx context.Context, app *argo.Application, s *seat, st *s
 	}
 	if v.host != nil {
 		v.host.mu.Lock()
-		if kept := v.host.states[keyOf(app)]; kept != nil && s.uid != "" {
+		if kept := v.host.states[manifest.NameOf(app)]; kept != nil && s.uid != "" {
 			st.memo.Borrow(&kept.memo)
 		}
 		v.host.mu.Unlock()
 	}
-	c.states[keyOf(app)] = st
+	c.states[manifest.NameOf(app)] = st
 	r := c.newRun(ctx, st, app)
 	l := &Look{Pass: r.pass, v: v, r: r, seat: s}
 	if r.pass == nil {
@@ -188,7 +188,7 @@ func reportedRevisions(app *argo.Application) []string {
 	if !app.Spec.HasMultipleSources() {
 		revisions, sources = []string{sync.Revision}, argo.ApplicationSources{sync.ComparedTo.Source}
 	}
-	if app.Status.ReconciledAt == nil || len(revisions) != len(sources) || slices.Contains(revisions, "") || !equalJSON(sources, app.Spec.AllSources()) {
+	if app.Status.ReconciledAt == nil || len(revisions) != len(sources) || slices.Contains(revisions, "") || !manifest.EqualJSON(sources, app.Spec.AllSources()) {
 		return nil
 	}
 	return revisions
@@ -202,7 +202,7 @@ func (l *Look) Close() {
 	s := l.seat
 	l.seat = nil
 	for key := range l.r.c.states {
-		if s.uid != "" || key != keyOf(l.r.app) {
+		if s.uid != "" || key != manifest.NameOf(l.r.app) {
 			s.rendered[manifest.InstanceName(key.Namespace, key.Name, l.r.c.plane.Namespace)] = true
 		}
 	}

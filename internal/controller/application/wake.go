@@ -17,15 +17,12 @@ import (
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/source"
 )
 
 // crowd is how many apps that are asked for at once are no longer each someone's concern.
 const crowd = 2 * workers
-
-func keyOf(app *argo.Application) types.NamespacedName {
-	return types.NamespacedName{Namespace: app.Namespace, Name: app.Name}
-}
 
 func (c *Controller) wake(class fair.Class, keys ...types.NamespacedName) {
 	if c.queue != nil {
@@ -56,7 +53,7 @@ func (c *Controller) wakeAll(class fair.Class, which func(*argo.Application) boo
 	var keys []types.NamespacedName
 	for _, app := range c.plane.Apps.List() {
 		if (which == nil || which(app)) && c.minds(app) {
-			keys = append(keys, keyOf(app))
+			keys = append(keys, manifest.NameOf(app))
 		}
 	}
 	c.wake(class, keys...)
@@ -69,7 +66,7 @@ func (c *Controller) minds(app *argo.Application) bool {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.states[keyOf(app)] != nil
+	return c.states[manifest.NameOf(app)] != nil
 }
 
 // objectChanged is told by the live cache. Objects may name apps that are not this controller's.
@@ -117,32 +114,32 @@ func (c *Controller) listen() {
 
 func (c *Controller) appChanged(old, app *argo.Application) {
 	if app == nil {
-		c.wake(fair.Prompt, keyOf(old))
+		c.wake(fair.Prompt, manifest.NameOf(old))
 		return
 	}
 	if c.elsewhere(app) {
 		if c.minds(app) {
-			c.wake(fair.Prompt, keyOf(app))
+			c.wake(fair.Prompt, manifest.NameOf(app))
 		}
-		c.wake(fair.Prompt, c.dependents.of(keyOf(app), true)...)
+		c.wake(fair.Prompt, c.dependents.of(manifest.NameOf(app), true)...)
 		return
 	}
-	st := c.stateOf(keyOf(app))
+	st := c.stateOf(manifest.NameOf(app))
 	if old == nil || old.UID != app.UID || !reflect.DeepEqual(old.Spec.Destination, app.Spec.Destination) {
 		st.setSweepSince(time.Now())
 	}
 	switch {
 	case old == nil:
 		st.ask(time.Now(), true)
-		c.wake(fair.Bulk, keyOf(app))
+		c.wake(fair.Bulk, manifest.NameOf(app))
 	case old.UID != app.UID, !reflect.DeepEqual(old.Spec, app.Spec), !c.Reconciles(old) && c.Reconciles(app):
 		st.ask(time.Now(), true)
-		c.hurry(keyOf(app))
+		c.hurry(manifest.NameOf(app))
 	case refreshOf(app) != "" && refreshOf(old) != refreshOf(app), old.Operation == nil && app.Operation != nil && !running(app):
 		// The reconcile reads these itself, since it may see them before this handler does.
-		c.hurry(keyOf(app))
+		c.hurry(manifest.NameOf(app))
 	default:
-		c.wake(fair.Prompt, keyOf(app))
+		c.wake(fair.Prompt, manifest.NameOf(app))
 	}
 }
 
@@ -197,11 +194,11 @@ func (c *Controller) Pushed(_ context.Context, push source.Push) error {
 			}
 			continue
 		case slices.ContainsFunc(sources, func(s argo.ApplicationSource) bool { return touches(push.Changed, s.Path) }):
-			touched = append(touched, keyOf(app))
+			touched = append(touched, manifest.NameOf(app))
 		default:
-			others = append(others, keyOf(app))
+			others = append(others, manifest.NameOf(app))
 		}
-		c.stateOf(keyOf(app)).ask(now, false)
+		c.stateOf(manifest.NameOf(app)).ask(now, false)
 	}
 	c.hurry(touched...)
 	c.wake(fair.Routine, others...)

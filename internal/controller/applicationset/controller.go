@@ -5,9 +5,7 @@ package applicationset
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +19,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/pipeline"
 	"github.com/moorcd/moor/internal/settings"
 	"github.com/moorcd/moor/internal/source/forge"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 // staleRetry is how long a watch is given to bring a change that a write ran into.
@@ -113,7 +112,7 @@ func (c *Controller) work(ctx context.Context, t *term, key types.NamespacedName
 		r.again(staleRetry)
 	case err != nil:
 		c.log.Error("reconcile failed", "applicationset", key.String(), "error", err)
-		r.again(backoff(time.Second, st.failures, time.Minute))
+		r.again(worker.Backoff(time.Second, st.failures, time.Minute))
 		st.failures++
 	default:
 		st.failures = 0
@@ -125,11 +124,7 @@ func (c *Controller) work(ctx context.Context, t *term, key types.NamespacedName
 
 // reconcileSafely keeps a fault that one set's input triggers from stopping all the others.
 func (r *run) reconcileSafely() (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
-		}
-	}()
+	defer worker.Recover(&err)
 	return r.reconcile()
 }
 
@@ -159,11 +154,6 @@ func (t *term) takeAsked(key types.NamespacedName) time.Time {
 	defer t.mu.Unlock()
 	defer delete(t.asked, key)
 	return t.asked[key]
-}
-
-// backoff doubles first n times, up to a limit.
-func backoff(first time.Duration, n int, limit time.Duration) time.Duration {
-	return min(first<<min(n, 20), limit)
 }
 
 // Sets returns the ApplicationSets that the controller watches.

@@ -6,7 +6,9 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/applicationset/generate"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/reach"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 // A set whose generators fail tries again soon, and then less and less often.
@@ -34,7 +36,7 @@ type generation struct {
 // generated returns the set's generation, running the generators if the last one no longer stands.
 func (r *run) generated() *generation {
 	last, now := r.st.generation, time.Now()
-	asked := r.t.takeAsked(keyOf(r.set))
+	asked := r.t.takeAsked(manifest.NameOf(r.set))
 	value, refresh := r.set.Annotations[RefreshAnnotation]
 	if last != nil && !refresh {
 		last.refresh = nil
@@ -72,7 +74,7 @@ func (r *run) generate(since time.Time) {
 		if r.st.generation != nil {
 			g.failures = r.st.generation.failures
 		}
-		if retry := backoff(firstRetry, g.failures, lastRetry); wait == 0 || retry < wait {
+		if retry := worker.Backoff(firstRetry, g.failures, lastRetry); wait == 0 || retry < wait {
 			wait = retry
 		}
 		if limited, ok := errors.AsType[*reach.RateLimitError](err); ok {

@@ -13,6 +13,7 @@ import (
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const namesShown = 50
@@ -45,9 +46,9 @@ func weigh(set *argo.ApplicationSet, c *Changes, hold *moor.DeletionHold, now ti
 	if approval.Approved != nil {
 		return approval.Hold, ""
 	}
-	list := strings.Join(names[:min(len(names), namesShown)], ", ")
+	list := words.Some(names, namesShown)
 	if len(names) > namesShown {
-		list += fmt.Sprintf(" and %d more, which ApplicationState %s lists", len(names)-namesShown, stateName(set))
+		list += fmt.Sprintf(", which ApplicationState %s lists", stateName(set))
 	}
 	waiting = fmt.Sprintf("waiting for approval: %d of the set's %d apps are no longer generated. To confirm their deletion, set the annotation %s on the ApplicationSet to the current time. They are: %s",
 		len(names), c.owned, manifest.DeletionApproved, list)

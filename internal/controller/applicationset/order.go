@@ -8,6 +8,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/depend"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // needsOf returns the generated apps that one of them depends on, directly or through other apps of
@@ -21,7 +22,7 @@ func needsOf(app *argo.Application, generated map[string][]*argo.Application, s 
 			return namesakes[0]
 		}
 		return s.find(key.Name)
-	}).Needs(keyOf(app))
+	}).Needs(manifest.NameOf(app))
 	for _, key := range keys {
 		if err == nil && key.Namespace == app.Namespace && generated[key.Name] != nil {
 			names = append(names, key.Name)

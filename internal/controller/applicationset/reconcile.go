@@ -10,6 +10,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // run is one reconcile of one set.
@@ -59,7 +60,7 @@ func (r *run) reconcile() error {
 	}
 	g := r.generated()
 	// Generators may take long.
-	present := r.c.sets.Get(keyOf(r.set))
+	present := r.c.sets.Get(manifest.NameOf(r.set))
 	if present == nil || present.UID != r.set.UID || present.Generation != r.set.Generation || r.ctx.Err() != nil {
 		return errStale
 	}

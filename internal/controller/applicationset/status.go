@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // The reasons of conditions. These, and the messages of a set in good order, are Argo CD's:
@@ -71,7 +71,7 @@ func summarize(remarks []Remark) string {
 func report(set *argo.ApplicationSet, o outcome, s surroundings, now time.Time) argo.ApplicationSetStatus {
 	status := argo.ApplicationSetStatus{}
 	add := func(kind argo.ApplicationSetConditionType, holds bool, n note) {
-		c := argo.ApplicationSetCondition{Type: kind, Status: argo.ApplicationSetConditionStatusFalse, Reason: n.reason, Message: control.Shorten(n.message, maxMessage)}
+		c := argo.ApplicationSetCondition{Type: kind, Status: argo.ApplicationSetConditionStatusFalse, Reason: n.reason, Message: words.Shorten(n.message, maxMessage)}
 		if holds {
 			c.Status = argo.ApplicationSetConditionStatusTrue
 		}

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 // News of apps is gathered for a while, and the longer the more a set has, since its status lists them all.
@@ -21,21 +21,17 @@ const (
 	gatherTimePerApp = 2 * time.Millisecond
 )
 
-func keyOf(object metav1.Object) types.NamespacedName {
-	return types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}
-}
-
 // listen wakes sets. Whether a woken set runs its generators again is for its reconcile to say.
 func (c *Controller) listen() {
 	c.sets.OnChange(func(before, after *argo.ApplicationSet) {
 		if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation ||
 			!maps.Equal(before.Annotations, after.Annotations) || !slices.Equal(before.Finalizers, after.Finalizers) {
-			c.wake(keyOf(cmp.Or(after, before)), 0)
+			c.wake(manifest.NameOf(cmp.Or(after, before)), 0)
 		}
 	})
 	c.store.Apps.OnChange(c.appChanged)
 	c.store.States.OnChange(func(before, after *moor.ApplicationState) {
-		c.wakeOwner(c.store.Apps.Get(keyOf(cmp.Or(after, before))))
+		c.wakeOwner(c.store.Apps.Get(manifest.NameOf(cmp.Or(after, before))))
 	})
 	c.store.OnChange(func(*control.Snapshot) { c.wakeAll(nil) })
 	c.store.OnRestoreHold(func(before, after *guard.Hold) {
@@ -54,7 +50,7 @@ func (c *Controller) wake(key types.NamespacedName, after time.Duration) {
 func (c *Controller) wakeAll(which func(*argo.ApplicationSet) bool) {
 	for _, set := range c.sets.List() {
 		if which == nil || which(set) {
-			c.wake(keyOf(set), 0)
+			c.wake(manifest.NameOf(set), 0)
 		}
 	}
 }
@@ -64,7 +60,7 @@ func (c *Controller) wakeOwner(app *argo.Application) {
 		return
 	}
 	if set := c.sets.Get(types.NamespacedName{Namespace: app.Namespace, Name: setOf(app).Name}); set != nil {
-		c.wake(keyOf(set), gatherTime+gatherTimePerApp*time.Duration(set.Status.ResourcesCount))
+		c.wake(manifest.NameOf(set), gatherTime+gatherTimePerApp*time.Duration(set.Status.ResourcesCount))
 	}
 }
 

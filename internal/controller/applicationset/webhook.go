@@ -2,13 +2,14 @@ package applicationset
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/controller/applicationset/generate"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/source"
 )
 
@@ -38,7 +39,7 @@ func (c *Controller) refresh(concerned func(leaf) bool) error {
 		// What a plugin reads is not known.
 		case !slices.ContainsFunc(leavesOf(set), func(g leaf) bool { return g.Plugin != nil || concerned(g) }):
 		case t != nil:
-			t.ask(keyOf(set), now)
+			t.ask(manifest.NameOf(set), now)
 		default:
 			return control.ErrStandby
 		}
@@ -54,19 +55,16 @@ type leaf struct {
 }
 
 func leavesOf(set *argo.ApplicationSet) (leaves []leaf) {
-	var descend func([]argo.ApplicationSetNestedGenerator)
-	descend = func(generators []argo.ApplicationSetNestedGenerator) {
-		for _, g := range generators {
-			leaves = append(leaves, leaf{g.Git, g.PullRequest, g.Plugin})
-			for _, raw := range []*argo.JSON{g.Matrix, g.Merge} {
-				// One that cannot be read fails when the set is generated.
-				if nested := (argo.MatrixGenerator{}); raw != nil && json.Unmarshal(raw.Raw, &nested) == nil {
-					descend(nested.Generators)
-				}
+	var visit func(*argo.ApplicationSetGenerator)
+	descend := func(children []argo.ApplicationSetNestedGenerator) {
+		for i := range children {
+			// One that cannot be read fails when the set is generated.
+			if entry, err := generate.EntryOf(&children[i], generate.Lenient); err == nil {
+				visit(entry)
 			}
 		}
 	}
-	for _, g := range set.Spec.Generators {
+	visit = func(g *argo.ApplicationSetGenerator) {
 		leaves = append(leaves, leaf{g.Git, g.PullRequest, g.Plugin})
 		if g.Matrix != nil {
 			descend(g.Matrix.Generators)
@@ -74,6 +72,9 @@ func leavesOf(set *argo.ApplicationSet) (leaves []leaf) {
 		if g.Merge != nil {
 			descend(g.Merge.Generators)
 		}
+	}
+	for i := range set.Spec.Generators {
+		visit(&set.Spec.Generators[i])
 	}
 	return leaves
 }

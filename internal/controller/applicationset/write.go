@@ -14,6 +14,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 const (
@@ -54,7 +55,7 @@ func (r *run) delete(apps []*argo.Application) error {
 			return fmt.Errorf("delete app %s: %w", app.Name, err)
 		}
 		r.announce("Deleted", fmt.Sprintf("Deleted Application %q", app.Name), false)
-		return await(r.ctx, func() bool { return r.c.store.Apps.Get(keyOf(app)) != app })
+		return await(r.ctx, func() bool { return r.c.store.Apps.Get(manifest.NameOf(app)) != app })
 	})
 }
 
@@ -78,7 +79,7 @@ func (r *run) each(n int, reason string, write func(i int) error) error {
 	for i := range n {
 		group.Go(func() error {
 			// Many writes take a while, and the set may be deleted or mended meanwhile.
-			if set := r.c.sets.Get(keyOf(r.set)); set == nil || set.UID != r.set.UID || set.Generation != r.set.Generation {
+			if set := r.c.sets.Get(manifest.NameOf(r.set)); set == nil || set.UID != r.set.UID || set.Generation != r.set.Generation {
 				errs[i] = errStale
 			} else {
 				errs[i] = write(i)
@@ -113,7 +114,7 @@ func (r *run) announce(reason, message string, warning bool) {
 func seen[T control.Object](ctx context.Context, watched *control.Watched[T], written metav1.Object, created bool) error {
 	return await(ctx, func() bool {
 		var none T
-		known := watched.Get(keyOf(written))
+		known := watched.Get(manifest.NameOf(written))
 		if known == none {
 			return !created
 		}

@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
+
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -83,7 +85,7 @@ func (r *Recorder) note(kind schema.GroupVersionKind, object metav1.Object, e Ev
 			APIVersion: kind.GroupVersion().String(), Kind: kind.Kind,
 			Namespace: namespace, Name: name, UID: object.GetUID(), ResourceVersion: object.GetResourceVersion(),
 		},
-		Source: corev1.EventSource{Component: "moor"}, Type: severity, Reason: e.Reason, Message: Shorten(e.Message, maxEventMessage),
+		Source: corev1.EventSource{Component: "moor"}, Type: severity, Reason: e.Reason, Message: words.Shorten(e.Message, maxEventMessage),
 		FirstTimestamp: now, LastTimestamp: now, Count: 1,
 	}
 	if e.User != "" {
@@ -111,12 +113,4 @@ func (r *Recorder) write(ctx context.Context, event *corev1.Event) error {
 		r.log.Warn("cannot record an Event", "name", event.InvolvedObject.Name, "error", err)
 	}
 	return err
-}
-
-// Shorten cuts a message to a number of bytes.
-func Shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/policy"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // policies compiles each Policy once.
@@ -149,9 +150,9 @@ func (p *policies) report(ctx context.Context) {
 func (p *policies) writeStatus(ctx context.Context, stored *moor.Policy) error {
 	ready := metav1.Condition{Type: "Ready", Status: metav1.ConditionTrue, Reason: "Compiled", Message: "in force", ObservedGeneration: stored.Generation}
 	if c := p.compile(stored); c.set.Err() != nil {
-		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, "CompileError", Shorten("denies every plan: "+c.set.Err().Error(), 4096)
+		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, "CompileError", words.Shorten("denies every plan: "+c.set.Err().Error(), 4096)
 	} else if c.badPattern != nil {
-		ready.Reason, ready.Message = "BadPattern", Shorten(c.badPattern.Error(), 4096)
+		ready.Reason, ready.Message = "BadPattern", words.Shorten(c.badPattern.Error(), 4096)
 	}
 	next := stored.DeepCopy()
 	if next.Status.ObservedGeneration = stored.Generation; !meta.SetStatusCondition(&next.Status.Conditions, ready) {

@@ -11,6 +11,7 @@ import (
 	"github.com/moorcd/moor/internal/fence"
 	"github.com/moorcd/moor/internal/notify"
 	"github.com/moorcd/moor/internal/notify/deliver"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 const (
@@ -57,7 +58,7 @@ func (c *Controller) deliver(ctx, attempts context.Context, e errand) (*notify.C
 		}
 		// A new configuration may have mended it.
 		for until := time.Now().Add(delay + rand.N(delay/4)); time.Now().Before(until) && ctx.Err() == nil && c.world.Config() == config; {
-			pause(ctx, min(time.Until(until), 5*time.Second))
+			worker.Pause(ctx, min(time.Until(until), 5*time.Second))
 		}
 	}
 }

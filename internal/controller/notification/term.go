@@ -15,6 +15,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/notify"
 	"github.com/moorcd/moor/internal/settings"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 const (
@@ -82,7 +83,7 @@ func (t *term) run() {
 // follow has apps judged again when something other than they themselves has changed, until the term ends.
 func (t *term) follow() {
 	var last *notify.Config
-	for resynced := time.Now(); t.ctx.Err() == nil; pause(t.ctx, glance) {
+	for resynced := time.Now(); t.ctx.Err() == nil; worker.Pause(t.ctx, glance) {
 		if last == nil && !t.world.configured() {
 			continue
 		}
@@ -101,13 +102,6 @@ func (t *term) follow() {
 			t.reviewTracked()
 		}
 		resynced = time.Now()
-	}
-}
-
-func pause(ctx context.Context, delay time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(delay):
 	}
 }
 

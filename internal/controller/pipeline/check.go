@@ -9,6 +9,7 @@ import (
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // plan compares, plans and asks the gate. remark says why an approval does not count.
@@ -83,19 +84,12 @@ func (p *Pass) occupants(ctx context.Context, pl *plan.Plan) (occupants map[stri
 const deletionsShown = 10
 
 func holdMessage(reason string, decision gate.Decision, remark string) string {
-	names := ""
+	names := make([]string, len(decision.Held))
 	for i, held := range decision.Held {
-		if i == deletionsShown {
-			names += fmt.Sprintf(" and %d more", len(decision.Held)-i)
-			break
-		}
-		if i > 0 {
-			names += ", "
-		}
-		names += held.Step.String()
+		names[i] = held.Step.String()
 	}
 	message := fmt.Sprintf("waiting for approval: %s. To confirm the deletion of %s, set the annotation %s on the Application to the current time",
-		reason, names, manifest.DeletionApproved)
+		reason, words.Some(names, deletionsShown), manifest.DeletionApproved)
 	if remark != "" {
 		message += ". Its value " + remark
 	}

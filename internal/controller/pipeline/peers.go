@@ -159,7 +159,7 @@ func renders(peer *Subject, desired *Desired, key manifest.Key) bool {
 		return object != nil && !object.Marks.IsHook()
 	}
 	return slices.ContainsFunc(peer.App.Status.Resources, func(r argo.ResourceStatus) bool {
-		return !r.RequiresPruning && !r.Hook && key == manifest.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+		return !r.RequiresPruning && !r.Hook && key == manifest.KeyOfResource(&r)
 	})
 }
 

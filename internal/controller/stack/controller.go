@@ -6,11 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
 	"reflect"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,7 +20,9 @@ import (
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/source"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 const workers = 4
@@ -73,13 +73,9 @@ func New(plane *control.Plane, apps *application.Controller, visitor *applicatio
 	return c
 }
 
-func keyOf(stack *moor.Stack) types.NamespacedName {
-	return types.NamespacedName{Namespace: stack.Namespace, Name: stack.Name}
-}
-
 // stackChanged passes over the controller's own writes, after which it knows itself when to go on.
 func (c *Controller) stackChanged(before, after *moor.Stack) {
-	switch key := keyOf(cmp.Or(after, before)); {
+	switch key := manifest.NameOf(cmp.Or(after, before)); {
 	case after == nil:
 		// Another may have waited to take its place.
 		c.Wake(key)
@@ -95,7 +91,7 @@ func (c *Controller) Wake(key types.NamespacedName) { c.queue.Add(fair.Prompt, k
 
 func (c *Controller) wakeAll() {
 	for _, stack := range c.plane.Stacks.List() {
-		c.queue.Add(fair.Bulk, keyOf(stack))
+		c.queue.Add(fair.Bulk, manifest.NameOf(stack))
 	}
 }
 
@@ -130,7 +126,7 @@ func (c *Controller) Pushed(_ context.Context, push source.Push) error {
 		} else if !c.leading.Load() {
 			return control.ErrStandby
 		}
-		c.Looked(keyOf(stack), time.Now())
+		c.Looked(manifest.NameOf(stack), time.Now())
 	}
 	return nil
 }
@@ -139,7 +135,7 @@ func (c *Controller) Pushed(_ context.Context, push source.Push) error {
 func (c *Controller) Missed() {
 	now := time.Now()
 	for _, stack := range c.plane.Stacks.List() {
-		c.Looked(keyOf(stack), now)
+		c.Looked(manifest.NameOf(stack), now)
 	}
 }
 
@@ -176,7 +172,7 @@ func (c *Controller) work(ctx context.Context, key types.NamespacedName) {
 	case err != nil:
 		c.log.Error("reconcile failed", "stack", key.String(), "error", err)
 		r.st.failures++
-		r.again(backoff(time.Second, r.st.failures, time.Minute))
+		r.again(worker.Backoff(time.Second, r.st.failures-1, time.Minute))
 	case r.stored == nil:
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -195,11 +191,7 @@ func (c *Controller) work(ctx context.Context, key types.NamespacedName) {
 
 // safely keeps a fault that one stack's input triggers from stopping all the others.
 func (r *reconcile) safely(key types.NamespacedName) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
-		}
-	}()
+	defer worker.Recover(&err)
 	return r.run(key)
 }
 
@@ -216,9 +208,4 @@ func (r *reconcile) publish() {
 	if news {
 		r.c.apps.StackLooked(r.stored)
 	}
-}
-
-// backoff is the wait after the nth failure in a row.
-func backoff(first time.Duration, n int, limit time.Duration) time.Duration {
-	return min(first<<min(max(n-1, 0), 20), limit)
 }

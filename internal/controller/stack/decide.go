@@ -16,6 +16,8 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/policy"
 	"github.com/moorcd/moor/internal/pulumi"
+	"github.com/moorcd/moor/internal/words"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 // A run that has failed and changed nothing is tried again after these.
@@ -34,7 +36,7 @@ func (r *reconcile) decide(s *subject) error {
 	}
 	r.status.Program = seen.program
 	if twin := twinOf(stack, seen.program, r.c.plane.Stacks.List()); twin != nil {
-		name := depend.NameFor(keyOf(stack), keyOf(twin))
+		name := depend.NameFor(manifest.NameOf(stack), manifest.NameOf(twin))
 		if stack.DeletionTimestamp != nil && twin.DeletionTimestamp == nil {
 			r.announce("ResourcesRetained", "The Stack is deleted, and its resources stay with the Stack "+name, false)
 			return r.release()
@@ -67,7 +69,7 @@ func (r *reconcile) decide(s *subject) error {
 		return nil
 	}
 	if last != nil && last.Error != "" {
-		if wait := time.Until(last.FinishedAt.Add(backoff(firstRetry, int(last.Failures), lastRetry))); wait > 0 {
+		if wait := time.Until(last.FinishedAt.Add(worker.Backoff(firstRetry, int(last.Failures)-1, lastRetry))); wait > 0 {
 			r.showFor(purpose, seen.digest, moor.StackFailed, r.withFailedUpdate(seen.digest, last.Error))
 			r.again(wait)
 			return nil
@@ -186,7 +188,7 @@ func (r *reconcile) weigh(s *subject, seen sighting, purpose moor.StackPurpose, 
 func (r *reconcile) pass(s *subject, v *verdict, seen sighting, purpose moor.StackPurpose, record *control.StackRecord) (approvedBy string, passes bool, err error) {
 	summary := &moor.StackPlan{Digest: v.digest, Purpose: purpose}
 	for _, reason := range v.decision.Approvals[:min(len(v.decision.Approvals), maxReasons)] {
-		summary.Reasons = append(summary.Reasons, control.Shorten(reason.String(), maxOutputBytes*4))
+		summary.Reasons = append(summary.Reasons, words.Shorten(reason.String(), maxOutputBytes*4))
 	}
 	if approval := r.status.Approval.In(r.stored.ProjectName()); approval != nil && approval.Digest == v.digest {
 		approvedBy, v.decision = approval.By, v.decision.Consented()

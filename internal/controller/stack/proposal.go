@@ -15,6 +15,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/plan/report"
 	"github.com/moorcd/moor/internal/policy"
 	"github.com/moorcd/moor/internal/pulumi"
@@ -151,10 +152,10 @@ func (p *Proposal) check(ctx context.Context, approved []string, spend bool) err
 	}
 	unrecorded := application.Refusal{Reason: fmt.Sprintf(
 		"a Policy of the cluster wants the plan approved. With the Stack in the cluster, run: moor stack approve %s --digest %s", mark(p.s.stack), v.digest)}
-	if p.s.plane.Stacks.Stored(keyOf(p.s.stack)) == nil && !v.policyAsks {
+	if p.s.plane.Stacks.Stored(manifest.NameOf(p.s.stack)) == nil && !v.policyAsks {
 		return nil
 	}
-	_, err := p.s.plane.Stores.Stacks.ChangeStatus(ctx, keyOf(p.s.stack), func(stored *moor.Stack) error {
+	_, err := p.s.plane.Stores.Stacks.ChangeStatus(ctx, manifest.NameOf(p.s.stack), func(stored *moor.Stack) error {
 		switch approval := stored.Status.Approval.In(p.s.stack.ProjectName()); {
 		case stored.Status.Run != nil:
 			return fmt.Errorf("the controller has a run of this stack, Job %s; let that end", stored.Status.Run.Job)
@@ -211,7 +212,7 @@ func (p *Proposal) Apply(ctx context.Context, approved []string, tell func(strin
 
 // tellController has it look at the stack again, or it would go on with the status and the outputs from before the update.
 func (p *Proposal) tellController(ctx context.Context, tell func(string)) {
-	key := keyOf(p.s.stack)
+	key := manifest.NameOf(p.s.stack)
 	if p.s.plane.Stacks.Stored(key) == nil {
 		return
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // errStale says that the Stack has changed since it was read.
@@ -150,7 +152,7 @@ func (r *reconcile) sight(s *subject) (sighting, error) {
 	if in.digest != r.st.seen.digest {
 		r.st.wantedSince = time.Now()
 	}
-	r.st.seen = sighting{now, in.digest, in.revision, control.Shorten(in.order.ProjectName(), maxOutputBytes)}
+	r.st.seen = sighting{now, in.digest, in.revision, words.Shorten(in.order.ProjectName(), maxOutputBytes)}
 	return r.st.seen, nil
 }
 
@@ -176,7 +178,7 @@ func (r *reconcile) save() error {
 		return nil
 	}
 	before := r.stored.Status
-	stored, err := r.c.plane.Stores.Stacks.ChangeStatus(r.ctx, keyOf(r.stored), func(stack *moor.Stack) error {
+	stored, err := r.c.plane.Stores.Stacks.ChangeStatus(r.ctx, manifest.NameOf(r.stored), func(stack *moor.Stack) error {
 		if stack.ResourceVersion != r.stored.ResourceVersion {
 			return errStale
 		}

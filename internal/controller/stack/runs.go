@@ -25,6 +25,7 @@ import (
 	"github.com/moorcd/moor/internal/plan"
 	"github.com/moorcd/moor/internal/policy"
 	"github.com/moorcd/moor/internal/pulumi"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -95,7 +96,7 @@ func (r *reconcile) begin(s *subject, seen sighting, action pulumi.Action, purpo
 		return nil
 	}
 	// The Job may be there all the same. The next look tells.
-	r.status.Run.Error = control.Shorten(err.Error(), maxMessage)
+	r.status.Run.Error = words.Shorten(err.Error(), maxMessage)
 	return r.ctx.Err()
 }
 

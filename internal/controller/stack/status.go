@@ -11,10 +11,10 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
-	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/pulumi"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // The bounds of a status.
@@ -29,7 +29,7 @@ const (
 const minDriftInterval = 5 * time.Second
 
 func (r *reconcile) show(phase moor.StackPhase, sync argo.SyncStatusCode, health argo.HealthStatusCode, message string) {
-	r.status.Phase, r.status.Sync, r.status.Health, r.status.Message = phase, sync, health, control.Shorten(message, maxMessage)
+	r.status.Phase, r.status.Sync, r.status.Health, r.status.Message = phase, sync, health, words.Shorten(message, maxMessage)
 }
 
 // showFor shows a stack that is on its way to the end of a purpose.
@@ -139,7 +139,7 @@ func dropPlan(status *moor.StackStatus) {
 // noteEnd takes a run that has ended into the status. It reports whether the state now equals the run's inputs.
 func noteEnd(status *moor.StackStatus, result *pulumi.Result, now time.Time) (settled bool) {
 	run := status.Run
-	run.FinishedAt, run.Error = &metav1.Time{Time: now}, control.Shorten(result.Error, maxMessage)
+	run.FinishedAt, run.Error = &metav1.Time{Time: now}, words.Shorten(result.Error, maxMessage)
 	if run.Action == string(pulumi.Init) && run.Error == "" && !result.Missing {
 		run.Error = "the backend has the stack, but not for the identity in spec.runner.preview"
 	}
@@ -178,9 +178,9 @@ func shownOutputs(outputs pulumi.Outputs) map[string]string {
 	for _, name := range names[:min(len(names), maxOutputs)] {
 		value := manifest.Masked
 		if !outputs[name].Secret {
-			value = control.Shorten(new(manifest.Redactor).Prose(outputs[name].Text()), maxOutputBytes)
+			value = words.Shorten(new(manifest.Redactor).Prose(outputs[name].Text()), maxOutputBytes)
 		}
-		shown[control.Shorten(name, maxOutputBytes)] = value
+		shown[words.Shorten(name, maxOutputBytes)] = value
 	}
 	return shown
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -20,8 +20,8 @@ type page struct{ strings.Builder }
 
 // line adds a line. Names and messages are others' text: they must not start another or steer the terminal.
 func (p *page) line(depth int, format string, args ...any) {
-	words := strings.FieldsFunc(fmt.Sprintf(format, args...), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	p.WriteString(strings.Repeat("  ", depth) + strings.Join(words, " ") + "\n")
+	fields := strings.FieldsFunc(fmt.Sprintf(format, args...), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	p.WriteString(strings.Repeat("  ", depth) + strings.Join(fields, " ") + "\n")
 }
 
 // Text returns the report for people.
@@ -52,19 +52,12 @@ func (r *Report) Text() string {
 	case r.CannotStart:
 		p.line(0, "Not ready: Moor would not start with these settings, so no app was checked.")
 	case r.Ready:
-		p.line(0, "Ready: Moor would change nothing. Namespace %s has %s and %s.", r.Namespace, count(len(r.Apps), "app"), count(len(r.ApplicationSets), "ApplicationSet"))
+		p.line(0, "Ready: Moor would change nothing. Namespace %s has %s and %s.", r.Namespace, words.Count(len(r.Apps), "app"), words.Count(len(r.ApplicationSets), "ApplicationSet"))
 	default:
-		p.line(0, "Differences in %d of %s and %d of %s; %s not honoured, %s.", apps, count(len(r.Apps), "app"), sets,
-			count(len(r.ApplicationSets), "ApplicationSet"), count(counts[NotHonoured], "setting"), count(counts[BadValue], "bad value"))
+		p.line(0, "Differences in %d of %s and %d of %s; %s not honoured, %s.", apps, words.Count(len(r.Apps), "app"), sets,
+			words.Count(len(r.ApplicationSets), "ApplicationSet"), words.Count(counts[NotHonoured], "setting"), words.Count(counts[BadValue], "bad value"))
 	}
 	return p.String()
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 func (r *Report) name(namespace, name string) string {
@@ -167,7 +160,7 @@ func shown(value any) string {
 	encoder.SetEscapeHTML(false)
 	// What was decoded from JSON encodes again.
 	_ = encoder.Encode(value)
-	return control.Shorten(strings.TrimSpace(text.String()), valueBytes)
+	return words.Shorten(strings.TrimSpace(text.String()), valueBytes)
 }
 
 // settings lists them, with a line for the keys of an object that share a reason, and counts each verdict.

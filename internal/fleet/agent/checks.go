@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/moorcd/moor/internal/controller"
-	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/fleet/checkup"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // outcome is how the last take-in went.
@@ -55,7 +55,7 @@ func refusedApps(last outcome) checkup.Finding {
 	}
 	cause := "app " + names[0] + ": " + last.refusals[names[0]]
 	if len(names) > 1 {
-		cause = "the apps " + control.Shorten(strings.Join(names, ", "), 200) + " are not as the hub asks; " + cause
+		cause = "the apps " + words.Shorten(strings.Join(names, ", "), 200) + " are not as the hub asks; " + cause
 	}
 	return checkup.Warn(cause, "Each app says on the hub what would let it through. See: moor app get "+names[0])
 }
@@ -64,7 +64,7 @@ func failedTakeIn(last outcome) checkup.Finding {
 	if last.failure == nil {
 		return checkup.Pass()
 	}
-	return checkup.Fail("what the hub assigns cannot be stored: "+control.Shorten(last.failure.Error(), 600),
+	return checkup.Fail("what the hub assigns cannot be stored: "+words.Shorten(last.failure.Error(), 600),
 		"The agent tries again by itself. If this lasts, run moor doctor in its cluster, and see that no admission rule or quota refuses its writes to the control namespace")
 }
 

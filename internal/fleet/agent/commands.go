@@ -174,7 +174,7 @@ func (w *world) maySyncFrom(app *argo.Application, sync *argo.SyncOperation) err
 	}
 	limits := limitsOf(w.narrowed(given.Spec))
 	limits.Project.Name = app.Spec.Project
-	for _, source := range pointersTo(sync.Source, sync.Sources) {
+	for _, source := range manifest.AppendSources(nil, sync.Source, sync.Sources) {
 		if source.RepoURL == "" {
 			// Clients leave an empty source beside a list of them.
 			continue

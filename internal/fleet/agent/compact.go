@@ -39,7 +39,7 @@ func summary(s argo.ApplicationSource) argo.ApplicationSource {
 func compactSpec(spec *argo.ApplicationSpec) *argo.ApplicationSpec {
 	whole := spec.DeepCopy()
 	out := &argo.ApplicationSpec{Source: whole.Source, Sources: whole.Sources, Destination: whole.Destination, Project: whole.Project, SyncPolicy: whole.SyncPolicy}
-	for _, source := range pointersTo(out.Source, out.Sources) {
+	for _, source := range manifest.AppendSources(nil, out.Source, out.Sources) {
 		*source = summary(*source)
 	}
 	if out.SyncPolicy != nil {
@@ -49,21 +49,11 @@ func compactSpec(spec *argo.ApplicationSpec) *argo.ApplicationSpec {
 	return out
 }
 
-func pointersTo(one *argo.ApplicationSource, more argo.ApplicationSources) (list []*argo.ApplicationSource) {
-	if one != nil {
-		list = append(list, one)
-	}
-	for i := range more {
-		list = append(list, &more[i])
-	}
-	return list
-}
-
 // compactStatus returns an app's status with no manifest, and with no more of its sources than the hub has sent. given may be nil.
 func compactStatus(app *argo.Application, given *wire.App) argo.ApplicationStatus {
 	status := *app.Status.DeepCopy()
 	compared := &status.Sync.ComparedTo
-	present, messages := pointersTo(&compared.Source, compared.Sources), []*string{&status.Health.Message}
+	present, messages := manifest.AppendSources(nil, &compared.Source, compared.Sources), []*string{&status.Health.Message}
 	if state := status.OperationState; state != nil {
 		if id := application.InfoOf(&state.Operation, moor.CommandID); id != "" && application.InfoOf(&state.Operation, operationID) == "" {
 			// Argo CD gives an operation no id, and two may start within a second.
@@ -71,16 +61,16 @@ func compactStatus(app *argo.Application, given *wire.App) argo.ApplicationStatu
 		}
 		state.Operation.Info, messages = withoutStamp(state.Operation.Info), append(messages, &state.Message)
 		if sync := state.Operation.Sync; sync != nil {
-			sync.Manifests, present = nil, append(present, pointersTo(sync.Source, sync.Sources)...)
+			sync.Manifests, present = nil, manifest.AppendSources(present, sync.Source, sync.Sources)
 		}
 		if result := state.SyncResult; result != nil {
-			result.ManagedNamespaceMetadata, present = nil, append(present, pointersTo(&result.Source, result.Sources)...)
+			result.ManagedNamespaceMetadata, present = nil, manifest.AppendSources(present, &result.Source, result.Sources)
 		}
 	}
 	for i := range status.Conditions {
 		messages = append(messages, &status.Conditions[i].Message)
 	}
-	quoted := quotations(slices.Concat(present, pointersTo(app.Spec.Source, app.Spec.Sources)))
+	quoted := quotations(manifest.AppendSources(present, app.Spec.Source, app.Spec.Sources))
 	for _, message := range messages {
 		for _, q := range quoted {
 			*message = strings.ReplaceAll(*message, q[0], q[1])
@@ -96,7 +86,7 @@ func compactStatus(app *argo.Application, given *wire.App) argo.ApplicationStatu
 		}
 	}
 	for i := range status.History {
-		for _, source := range pointersTo(&status.History[i].Source, status.History[i].Sources) {
+		for _, source := range manifest.AppendSources(nil, &status.History[i].Source, status.History[i].Sources) {
 			*source = summary(*source)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/fleet/wire"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // parallelApps is how many are written at once.
@@ -101,7 +102,7 @@ func (f findings) after(w *world, jobs map[string]*job, current bool) findings {
 	}
 	for name, j := range jobs {
 		if err := cmp.Or(j.blocked, j.remark); err != nil {
-			next.refusals[name] = control.Shorten(err.Error(), 1024)
+			next.refusals[name] = words.Shorten(err.Error(), 1024)
 		}
 		if len(j.receipts) > 0 {
 			next.receipts[name] = j.receipts

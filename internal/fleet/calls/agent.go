@@ -20,6 +20,7 @@ import (
 	"github.com/moorcd/moor/internal/service/api"
 	"github.com/moorcd/moor/internal/service/resources"
 	"github.com/moorcd/moor/internal/version"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -57,7 +58,7 @@ func (a *Agent) serve(ctx context.Context, call *wire.Call, send func(any) error
 		return err
 	}
 	guest := &api.Guest{Pass: call.Pass, App: func(ctx context.Context) (*argo.Application, error) { return a.app(ctx, call, kinds[m]) }}
-	guest.User = control.Shorten(guest.User, maxUser)
+	guest.User = words.Shorten(guest.User, maxUser)
 	var withheld error
 	guest.Grants, withheld = bound(a.plane.Settings().Agent, call)
 	err = a.door.Guest(guest).Call(ctx, m, request, send)

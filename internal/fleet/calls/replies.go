@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/fleet/wire"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 var errLargeReply = rpc.Errorf(rpc.ResourceExhausted,
@@ -55,7 +55,7 @@ func (r *replies) end(end *wire.End) error {
 		// An agent has no say about the user's login.
 		end.Code = rpc.Unknown
 	}
-	return rpc.Errorf(end.Code, "%s", control.Shorten(end.Message, maxMessage))
+	return rpc.Errorf(end.Code, "%s", words.Shorten(end.Message, maxMessage))
 }
 
 // valuesIn returns at least the number of values that the lists and objects of some JSON hold.

@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/fleet/wire"
 	"github.com/moorcd/moor/internal/link"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -163,5 +163,5 @@ func endOf(err error) *wire.End {
 	if err == nil {
 		return &wire.End{}
 	}
-	return &wire.End{Code: rpc.CodeOf(err), Message: control.Shorten(err.Error(), maxMessage)}
+	return &wire.End{Code: rpc.CodeOf(err), Message: words.Shorten(err.Error(), maxMessage)}
 }

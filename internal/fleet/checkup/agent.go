@@ -19,6 +19,7 @@ import (
 	"github.com/moorcd/moor/internal/link"
 	"github.com/moorcd/moor/internal/settings"
 	"github.com/moorcd/moor/internal/version"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 const (
@@ -101,7 +102,7 @@ func (a *Agent) Lead(ctx context.Context) {
 	t := &term{Agent: a, checks: append(a.ownChecks(), a.List.checks...), found: map[string]kept{}, troubles: map[string]bool{}}
 	a.List.mu.Unlock()
 	for began := time.Now(); time.Since(began) < settling && !a.settled() && ctx.Err() == nil; {
-		pause(ctx, 50*time.Millisecond)
+		worker.Pause(ctx, 50*time.Millisecond)
 	}
 	for nudged := a.client.Nudged(wire.ProfileTopic); ctx.Err() == nil; {
 		select {
@@ -113,7 +114,7 @@ func (a *Agent) Lead(ctx context.Context) {
 			t.note(ctx, "cannot store the checks in the ConfigMap "+RecordName, t.record(ctx, profile))
 			t.note(ctx, "cannot tell the hub of the checks", t.tell(ctx, &profile))
 		}
-		pause(ctx, rest)
+		worker.Pause(ctx, rest)
 		select {
 		case <-ctx.Done():
 		case <-nudged:
@@ -127,13 +128,6 @@ func (a *Agent) Lead(ctx context.Context) {
 func (a *Agent) settled() bool {
 	state := a.client.State()
 	return a.plane.Ready() == nil && (state.Connected || state.Fault != nil) && (a.options.Attached || a.syncing.Load())
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }
 
 func (t *term) note(ctx context.Context, what string, err error) {

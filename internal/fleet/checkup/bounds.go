@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/moorcd/moor/api/moor"
-	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/fleet/wire"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/settings"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -79,8 +79,8 @@ func boundedKeys(digests map[string]string) map[string]string {
 // plain returns one line with no login of a URL, which cannot steer a terminal.
 func plain(text string, limit int) string {
 	// Logins go before the cut, which could take away what marks them.
-	text = new(manifest.Redactor).Prose(control.Shorten(text, 64*limit))
-	return control.Shorten(strings.TrimSpace(strings.Map(func(r rune) rune {
+	text = new(manifest.Redactor).Prose(words.Shorten(text, 64*limit))
+	return words.Shorten(strings.TrimSpace(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || unicode.Is(unicode.Cf, r) {
 			return ' '
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/moorcd/moor/internal/fleet/wire"
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/link"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 )
 
@@ -106,7 +107,7 @@ func (t *term) wakeReported(p *peer, report *wire.Report, changed []string) {
 	for _, name := range changed {
 		for _, app := range t.named(name) {
 			if slices.Contains(mentioned(app), p.name) {
-				t.due.Add(class, keyOf(app))
+				t.due.Add(class, manifest.NameOf(app))
 			}
 		}
 		shown := types.NamespacedName{Namespace: t.plane.Namespace, Name: localName(p.name, name)}

@@ -14,6 +14,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/depend"
 	"github.com/moorcd/moor/internal/fleet/wire"
 	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 func guardKey(app *argo.Application) guard.Key { return guard.KeyOf(guard.App, app) }
@@ -41,7 +42,7 @@ func (t *term) course(app *argo.Application, p *peer, with contact, hold *guard.
 		return c
 	}
 	c.state, c.edition, c.held = t.plane.State(app), editionOf(app), hold.Reason(guardKey(app))
-	c.void = !c.unsure && voids(hold, app) && t.noteOf(keyOf(app)).voidedFor != hold.ID
+	c.void = !c.unsure && voids(hold, app) && t.noteOf(manifest.NameOf(app)).voidedFor != hold.ID
 	if c.placed, c.invalid = t.apps.Vet(app); c.placed && c.entry == nil && t.outranked(app, c.agent, p) {
 		// The other app is not named, since it may be another tenant's.
 		c.placed, c.invalid = false, fmt.Errorf("agent %s has an app %s of another namespace, and an app keeps its name on its agent; rename this one", c.agent, app.Name)
@@ -73,7 +74,7 @@ func (t *term) outranked(app *argo.Application, agent string, p *peer) bool {
 }
 
 func (t *term) findDependencies(c *course) {
-	self := keyOf(c.app)
+	self := manifest.NameOf(c.app)
 	direct, _ := depend.Direct(c.app)
 	if _, err := depend.Graph(t.plane.Apps.Get).Needs(self); err != nil {
 		c.awaits = "waiting for its dependencies: " + err.Error()
@@ -154,7 +155,7 @@ func (t *term) orders(p *peer, now time.Time) *wire.Orders {
 				settled: err == nil && errProject == nil && found.Server != cluster.Server && (!found.Local() || current.Settings.InClusterEnabled) &&
 					receives(found, t.agent(found.Name), project, to.Namespace),
 			})
-			t.amend(keyOf(app), func(n *note) { n.leaving = p.name })
+			t.amend(manifest.NameOf(app), func(n *note) { n.leaving = p.name })
 		}
 	}
 	w := world{

@@ -13,10 +13,6 @@ import (
 	"github.com/moorcd/moor/internal/settings"
 )
 
-func keyOf(app *argo.Application) types.NamespacedName {
-	return types.NamespacedName{Namespace: app.Namespace, Name: app.Name}
-}
-
 // holders returns the agents whose finalizers an app has.
 func holders(app *argo.Application) (agents []string) {
 	for _, finalizer := range app.Finalizers {

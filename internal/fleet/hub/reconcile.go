@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -19,6 +17,9 @@ import (
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/words"
+	"github.com/moorcd/moor/internal/worker"
 )
 
 var appKind = argo.GroupVersion.WithKind("Application")
@@ -45,11 +46,7 @@ func (t *term) work(ctx context.Context, key types.NamespacedName) {
 
 // reconcileSafely keeps a fault that one report triggers from stopping the hub.
 func (t *term) reconcileSafely(ctx context.Context, key types.NamespacedName) (due time.Time, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
-		}
-	}()
+	defer worker.Recover(&err)
 	if err := t.plane.Confirm(ctx, time.Time{}); err != nil {
 		return time.Time{}, err
 	}
@@ -158,7 +155,7 @@ func (t *term) showLocal(ctx context.Context, key types.NamespacedName, hold *gu
 	}
 	err := t.create(ctx, revise(c, rand.Text).next)
 	if apierrors.IsInvalid(err) {
-		t.log.Warn("an app of an agent's cluster cannot be shown", "agent", agent, "app", name, "error", control.Shorten(err.Error(), maxText))
+		t.log.Warn("an app of an agent's cluster cannot be shown", "agent", agent, "app", name, "error", words.Shorten(err.Error(), maxText))
 		t.reject(p, c, err)
 		return nil
 	}
@@ -199,7 +196,7 @@ func (t *term) tell(before *argo.Application, r *revision, hold *guard.Hold) {
 		})
 	case r.void && noted(before.Status.OperationState, infoTerminate) == "":
 		// Orders are made from the watch, so only now is there no command left to send.
-		t.amend(keyOf(before), func(n *note) { n.voidedFor = hold.ID })
+		t.amend(manifest.NameOf(before), func(n *note) { n.voidedFor = hold.ID })
 		t.plane.Sentry.Voided(hold, guardKey(before))
 		t.stir(r.agent)
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
-	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/fleet/wire"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // What a hub keeps of one agent's reports. Sizes are those of JSON.
@@ -49,17 +49,17 @@ type entry struct {
 
 func newEntry(r *wire.AppReport) (e *entry, size int) {
 	e = &entry{
-		uid: types.UID(control.Shorten(string(r.UID), maxID)), taken: control.Shorten(r.Taken, maxID), refusal: control.Shorten(r.Refusal, maxText),
+		uid: types.UID(words.Shorten(string(r.UID), maxID)), taken: words.Shorten(r.Taken, maxID), refusal: words.Shorten(r.Refusal, maxText),
 		absent: r.Absent, deleting: r.Deleting, described: r.Spec != nil,
 	}
 	if pause := r.State.Pause; pause != nil {
-		e.pause = &moor.Pause{Reason: control.Shorten(pause.Reason, maxText), Until: pause.Until}
+		e.pause = &moor.Pause{Reason: words.Shorten(pause.Reason, maxText), Until: pause.Until}
 	}
 	for _, outcome := range r.Outcomes[:min(len(r.Outcomes), maxOutcomes)] {
-		e.outcomes = append(e.outcomes, wire.Outcome{ID: control.Shorten(outcome.ID, maxID), Refusal: control.Shorten(outcome.Refusal, maxText)})
+		e.outcomes = append(e.outcomes, wire.Outcome{ID: words.Shorten(outcome.ID, maxID), Refusal: words.Shorten(outcome.Refusal, maxText)})
 	}
 	if state := r.Status.OperationState; state != nil {
-		e.run, e.phase = control.Shorten(runOf(state), maxID), argo.OperationPhase(control.Shorten(string(state.Phase), maxID))
+		e.run, e.phase = words.Shorten(runOf(state), maxID), argo.OperationPhase(words.Shorten(string(state.Phase), maxID))
 		if sync := state.Operation.Sync; sync != nil {
 			sync.Manifests = nil
 		}
@@ -172,7 +172,7 @@ func (k *reports) add(app *wire.AppReport, assigned bool) bool {
 func (k *reports) reject(name string, e *entry, why string) {
 	if k.entries[name] == e {
 		rejected := *e
-		rejected.packed, rejected.fault = nil, control.Shorten(why, maxText)
+		rejected.packed, rejected.fault = nil, words.Shorten(why, maxText)
 		k.entries[name] = &rejected
 	}
 }

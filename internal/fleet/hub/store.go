@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/manifest"
 )
 
 const applications = "applications"
@@ -28,16 +28,6 @@ type patchOp struct {
 	Value any    `json:"value,omitempty"`
 }
 
-// sameJSON reports whether two values are stored alike.
-func sameJSON(a, b any) bool {
-	if reflect.DeepEqual(a, b) {
-		return true
-	}
-	first, errA := json.Marshal(a)
-	second, errB := json.Marshal(b)
-	return errA == nil && errB == nil && bytes.Equal(first, second)
-}
-
 // changes returns the JSON patch from one version of an app to the next. A patch leaves alone the fields of a newer CRD.
 func changes(base, next *argo.Application) (ops []patchOp) {
 	put := func(same bool, path string, value any, empty bool) {
@@ -49,9 +39,9 @@ func changes(base, next *argo.Application) (ops []patchOp) {
 			ops = append(ops, patchOp{"add", path, value})
 		}
 	}
-	put(sameJSON(base.Status, next.Status), "/status", next.Status, false)
-	put(sameJSON(base.Operation, next.Operation), "/operation", next.Operation, next.Operation == nil)
-	put(sameJSON(base.Spec, next.Spec), "/spec", next.Spec, false)
+	put(manifest.EqualJSON(base.Status, next.Status), "/status", next.Status, false)
+	put(manifest.EqualJSON(base.Operation, next.Operation), "/operation", next.Operation, next.Operation == nil)
+	put(manifest.EqualJSON(base.Spec, next.Spec), "/spec", next.Spec, false)
 	put(slices.Equal(base.Finalizers, next.Finalizers), "/metadata/finalizers", next.Finalizers, len(next.Finalizers) == 0)
 	put(maps.Equal(base.Annotations, next.Annotations), "/metadata/annotations", next.Annotations, len(next.Annotations) == 0)
 	put(maps.Equal(base.Labels, next.Labels), "/metadata/labels", next.Labels, len(next.Labels) == 0)
@@ -76,7 +66,7 @@ func (t *term) store(ctx context.Context, base, next *argo.Application, prove bo
 		return errStale
 	case apierrors.IsInvalid(err):
 		// A patch that no longer fits the object is refused as invalid before its version is looked at.
-		if current, failure := t.plane.Stores.Apps.Get(ctx, keyOf(base)); failure != nil || current.ResourceVersion != base.ResourceVersion {
+		if current, failure := t.plane.Stores.Apps.Get(ctx, manifest.NameOf(base)); failure != nil || current.ResourceVersion != base.ResourceVersion {
 			return errStale
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/moorcd/moor/internal/controller/fair"
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/link"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/settings"
 )
 
@@ -94,7 +95,7 @@ func (h *Hub) configure(current *control.Snapshot) {
 
 func (h *Hub) appChanged(before, after *argo.Application) {
 	app := cmp.Or(after, before)
-	key := keyOf(app)
+	key := manifest.NameOf(app)
 	h.byAgent.move(key, mentioned(before), mentioned(after))
 	if key.Namespace != h.plane.Namespace && before == nil {
 		h.abroad.move(key, nil, []string{key.Name})
@@ -135,9 +136,9 @@ func (h *Hub) appChanged(before, after *argo.Application) {
 
 // forget lets go of an app that is gone. An agent may have a local one to show under its name, or in its place.
 func (t *term) forget(app *argo.Application) {
-	t.amend(keyOf(app), func(n *note) { *n = note{} })
+	t.amend(manifest.NameOf(app), func(n *note) { *n = note{} })
 	if t.concerns(app) {
-		t.plane.Metrics.Forget(keyOf(app))
+		t.plane.Metrics.Forget(manifest.NameOf(app))
 	}
 	for _, agent := range mentioned(app) {
 		t.wakeLocal(agent, app.Name)
@@ -166,11 +167,11 @@ func (t *term) wake(class fair.Class, app *argo.Application) {
 	if app == nil {
 		return
 	}
-	if agent := t.noteOf(keyOf(app)).leaving; agent != "" {
+	if agent := t.noteOf(manifest.NameOf(app)).leaving; agent != "" {
 		t.stir(agent)
 	}
 	if t.concerns(app) {
-		t.due.Add(class, keyOf(app))
+		t.due.Add(class, manifest.NameOf(app))
 		for _, agent := range mentioned(app) {
 			t.stir(agent)
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/upgrades"
 	"github.com/moorcd/moor/internal/version"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -79,7 +80,7 @@ func take(status *moor.AgentStatus, report *wire.UpgradeReport, now time.Time) (
 		return changed
 	}
 	next := *u
-	if next.Phase, next.Message = report.Phase, control.Shorten(report.Message, maxMessage); next == *u {
+	if next.Phase, next.Message = report.Phase, words.Shorten(report.Message, maxMessage); next == *u {
 		return changed
 	} else if next.Phase != u.Phase {
 		next.Since = metav1.NewTime(now)

@@ -15,6 +15,7 @@ import (
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/version"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // Definition is a CustomResourceDefinition.
@@ -66,7 +67,7 @@ func Decide(have, want *Definition, own string, objects func() ([]unstructured.U
 	adds, drops := lacks(have, want), lacks(want, have)
 	leave := func(reason string) Decision {
 		if len(adds) > 0 {
-			reason += "; it lacks " + some(adds)
+			reason += "; it lacks " + words.Some(adds, shown)
 		}
 		return Decision{Action: Leave, Reason: reason, Lacks: len(adds) > 0}
 	}
@@ -80,7 +81,7 @@ func Decide(have, want *Definition, own string, objects func() ([]unstructured.U
 	case len(adds)+len(drops) == 0 && (!ordered || order == 0 || sameVersions(have, want)):
 		return Decision{Action: Same}
 	case len(adds) == 0 && (!ordered || order == 0):
-		return leave("it may be of a newer Moor, since it has " + some(drops))
+		return leave("it may be of a newer Moor, since it has " + words.Some(drops, shown))
 	case have.Spec.Scope != want.Spec.Scope:
 		return Decision{Action: Refuse, Reason: fmt.Sprintf("its scope is %s, and Moor needs %s", have.Spec.Scope, want.Spec.Scope)}
 	}
@@ -88,7 +89,7 @@ func Decide(have, want *Definition, own string, objects func() ([]unstructured.U
 		return Decision{Action: Refuse, Reason: why}
 	}
 	if len(drops) > 0 && (!ordered || order == 0) {
-		return leave("it may be of a newer Moor, since it has " + some(drops))
+		return leave("it may be of a newer Moor, since it has " + words.Some(drops, shown))
 	}
 	next := have.DeepCopy()
 	next.Spec.Versions, next.Spec.Names = want.DeepCopy().Spec.Versions, *want.Spec.Names.DeepCopy()
@@ -98,10 +99,10 @@ func Decide(have, want *Definition, own string, objects func() ([]unstructured.U
 func changes(adds, drops []string) string {
 	var parts []string
 	if len(adds) > 0 {
-		parts = append(parts, "it gains "+some(adds))
+		parts = append(parts, "it gains "+words.Some(adds, shown))
 	}
 	if len(drops) > 0 {
-		parts = append(parts, "it loses "+some(drops)+", which no object uses")
+		parts = append(parts, "it loses "+words.Some(drops, shown)+", which no object uses")
 	}
 	if len(parts) == 0 {
 		return "no field comes or goes"
@@ -170,19 +171,19 @@ func inUse(have, want *Definition, drops []string, objects func() ([]unstructure
 	}
 	all, err := objects()
 	if err != nil {
-		return fmt.Sprintf("it would lose %s, and whether that is in use cannot be seen: %v", some(drops), err)
+		return fmt.Sprintf("it would lose %s, and whether that is in use cannot be seen: %v", words.Some(drops, shown), err)
 	}
 	var users []string
 	for i := range all {
 		if uses := usesOf(&all[i], want, stored); len(uses) > 0 {
-			users = append(users, fmt.Sprintf("%s %s (%s)", have.Spec.Names.Kind, strings.TrimPrefix(all[i].GetNamespace()+"/"+all[i].GetName(), "/"), some(uses)))
+			users = append(users, fmt.Sprintf("%s %s (%s)", have.Spec.Names.Kind, strings.TrimPrefix(all[i].GetNamespace()+"/"+all[i].GetName(), "/"), words.Some(uses, shown)))
 		}
 	}
 	switch {
 	case len(users) > 0:
-		return "it would lose what these objects use: " + some(users)
+		return "it would lose what these objects use: " + words.Some(users, shown)
 	case len(stored) > 0:
-		return "it would lose version " + some(stored) + ", which is still in its status.storedVersions"
+		return "it would lose version " + words.Some(stored, shown) + ", which is still in its status.storedVersions"
 	}
 	return ""
 }
@@ -212,12 +213,4 @@ func ReadAs(have, want *Definition) (name string) {
 		}
 	}
 	return name
-}
-
-func some(names []string) string {
-	text := strings.Join(names[:min(len(names), shown)], ", ")
-	if len(names) > shown {
-		text += fmt.Sprintf(" and %d more", len(names)-shown)
-	}
-	return text
 }

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -96,10 +98,10 @@ func (s *section) String() string {
 		}
 	}
 	if missing > 0 {
-		fmt.Fprintf(&out, "\n**Not shown, for lack of room: %s.** Run `moor plan` to see all.\n", counted(missing, s.noun))
+		fmt.Fprintf(&out, "\n**Not shown, for lack of room: %s.** Run `moor plan` to see all.\n", words.Count(missing, s.noun))
 	}
 	if cut > 0 {
-		fmt.Fprintf(&out, "\nThe details of %s are left out, for lack of room.\n", counted(cut, s.noun))
+		fmt.Fprintf(&out, "\nThe details of %s are left out, for lack of room.\n", words.Count(cut, s.noun))
 	}
 	return out.String()
 }
@@ -189,7 +191,7 @@ func (c *comment) step(s *Step, in string) {
 
 // code returns a user's text as a code span, in which no markup, HTML, link or mention takes effect.
 func code(text string) string {
-	text = clip(plain(strings.ReplaceAll(text, "\n", " ")), longestText)
+	text = words.Shorten(plain(strings.ReplaceAll(text, "\n", " ")), longestText)
 	ticks := ticksAround(text, 1)
 	if len(ticks) > 1 || text == "" {
 		text = " " + text + " "
@@ -204,10 +206,10 @@ func fenced(lines []line) string {
 		if sign == '~' {
 			sign = '!'
 		}
-		out.WriteString(string(sign) + " " + clip(plain(l.text), longestText) + "\n")
+		out.WriteString(string(sign) + " " + words.Shorten(plain(l.text), longestText) + "\n")
 	}
 	if more := len(lines) - longestDiff; more > 0 {
-		out.WriteString("# " + counted(more, "more line") + "\n")
+		out.WriteString("# " + words.Count(more, "more line") + "\n")
 	}
 	fence := ticksAround(out.String(), 3)
 	return fence + "diff\n" + out.String() + fence + "\n"

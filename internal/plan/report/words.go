@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // plain returns text as one line that a terminal only prints: what is not a visible character is spelt out as an escape.
@@ -22,24 +22,6 @@ func plain(text string) string {
 		}
 	}
 	return out.String()
-}
-
-// clip cuts text to about limit bytes, and shows that it has.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
 
 // String lists the counts that are not zero: "1 to create, 2 to delete".
@@ -60,7 +42,7 @@ func (c Counts) String() string {
 	add(c.Delete, "to delete")
 	add(c.HandOver, "to hand over")
 	if c.Hooks > 0 {
-		parts = append(parts, counted(c.Hooks, "hook")+" in a sync")
+		parts = append(parts, words.Count(c.Hooks, "hook")+" in a sync")
 	}
 	add(c.Left, "left alone")
 	add(c.Unchanged, "unchanged")
@@ -108,7 +90,7 @@ func (d *Document) summary() string {
 		words   string
 	}{{Change, "to change"}, {Denied, "denied"}, {Error, "with errors"}, {NoChange, "unchanged"}} {
 		if n := apps[part.outcome]; n > 0 {
-			parts = append(parts, counted(n, "app")+" "+part.words)
+			parts = append(parts, words.Count(n, "app")+" "+part.words)
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "no apps")

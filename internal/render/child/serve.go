@@ -16,6 +16,7 @@ import (
 
 	"github.com/moorcd/moor/internal/render/tool"
 	"github.com/moorcd/moor/internal/render/wire"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // Serve does the parent's tasks with render until the parent goes. It takes
@@ -86,7 +87,7 @@ func work(job *tool.Job, render func(*tool.Job) error) {
 		err = render(job)
 	}
 	if err != nil {
-		job.Outcome = wire.Outcome{Failure: shorten(job.Message(err), 4000), Retire: job.Outcome.Retire}
+		job.Outcome = wire.Outcome{Failure: words.Shorten(job.Message(err), 4000), Retire: job.Outcome.Retire}
 		if job.Outcome.Failure == "" {
 			job.Outcome.Failure = "the render failed"
 		}
@@ -103,12 +104,5 @@ func describePanic(job *tool.Job, value any) string {
 	for more && strings.HasPrefix(frame.Function, "runtime.") {
 		frame, more = frames.Next()
 	}
-	return fmt.Sprintf("panic in %s: %s", frame.Function, shorten(line, 200))
-}
-
-func shorten(text string, longest int) string {
-	if len(text) <= longest {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longest], "") + "…"
+	return fmt.Sprintf("panic in %s: %s", frame.Function, words.Shorten(line, 200))
 }

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/access"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
 )
@@ -58,10 +58,6 @@ func Handlers(env *api.Env) []api.Handler {
 	}
 }
 
-func keyOf(app *argo.Application) types.NamespacedName {
-	return types.NamespacedName{Namespace: app.Namespace, Name: app.Name}
-}
-
 func refOf(ref *rpc.ApplicationRef) api.AppRef {
 	return api.AppRef{Name: ref.Name, Namespace: ref.AppNamespace, Project: ref.Project}
 }
@@ -85,7 +81,7 @@ func (s *service) audit(ctx context.Context, c *api.Caller, app *argo.Applicatio
 
 // change edits the newest version of an app for which the caller's rights have been checked. They hold for no other app of its name, and in no other project.
 func (s *service) change(ctx context.Context, app *argo.Application, edit func(*argo.Application) error) (*argo.Application, error) {
-	changed, err := s.Plane.Stores.Apps.Change(ctx, keyOf(app), func(stored *argo.Application) error {
+	changed, err := s.Plane.Stores.Apps.Change(ctx, manifest.NameOf(app), func(stored *argo.Application) error {
 		if stored.UID != app.UID || stored.Spec.ProjectName() != app.Spec.ProjectName() {
 			return errChanged(app)
 		}
@@ -110,7 +106,7 @@ func (s *service) echo(ctx context.Context, written *argo.Application) {
 	ctx, cancel := context.WithTimeout(ctx, echoPatience)
 	defer cancel()
 	// The write stands, whether or not they catch up in time.
-	_, _ = s.index.await(ctx, keyOf(written), func(e *entry) bool {
+	_, _ = s.index.await(ctx, manifest.NameOf(written), func(e *entry) bool {
 		return e == nil && written.DeletionTimestamp != nil || e != nil && e.version >= versionOf(written)
 	})
 }

@@ -26,7 +26,7 @@ func (s *service) create(ctx context.Context, c *api.Caller, q *rpc.ApplicationC
 	if err != nil {
 		return nil, err
 	}
-	key := keyOf(app)
+	key := manifest.NameOf(app)
 	existing, err := s.Plane.Stores.Apps.Get(ctx, key)
 	if apierrors.IsNotFound(err) {
 		var created *argo.Application

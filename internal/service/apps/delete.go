@@ -9,6 +9,7 @@ import (
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/controller/application"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
 )
@@ -72,7 +73,7 @@ func (s *service) delete(ctx context.Context, c *api.Caller, q *rpc.ApplicationD
 		patience, cancel := context.WithTimeout(ctx, echoPatience)
 		defer cancel()
 		// The deletion stands, whether or not lists show it in time.
-		_, _ = s.index.await(patience, keyOf(app), func(e *entry) bool { return e == nil || e.app.UID != app.UID || e.app.DeletionTimestamp != nil })
+		_, _ = s.index.await(patience, manifest.NameOf(app), func(e *entry) bool { return e == nil || e.app.UID != app.UID || e.app.DeletionTimestamp != nil })
 	}
 	if cascades(app) {
 		s.audit(ctx, c, app, reasonDeleted, "deleted application with its objects")

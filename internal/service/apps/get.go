@@ -9,6 +9,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/controller"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
 )
@@ -81,7 +82,7 @@ func refreshing(app *argo.Application) bool {
 // refreshed returns the first version of an app, from the one given on, that asks for no refresh.
 func (s *service) refreshed(ctx context.Context, app *argo.Application) (*argo.Application, error) {
 	s.echo(ctx, app)
-	e, err := s.index.await(ctx, keyOf(app), func(e *entry) bool { return e == nil || e.version >= versionOf(app) && !refreshing(e.app) })
+	e, err := s.index.await(ctx, manifest.NameOf(app), func(e *entry) bool { return e == nil || e.version >= versionOf(app) && !refreshing(e.app) })
 	switch {
 	case err != nil:
 		return nil, err

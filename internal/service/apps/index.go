@@ -13,6 +13,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/access"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/service/api"
 )
 
@@ -92,7 +93,7 @@ func find(entries []*entry, key types.NamespacedName) *entry {
 func (x *index) note(before, after *argo.Application) {
 	app := cmp.Or(after, before)
 	e := &entry{
-		app: app, key: keyOf(app), version: versionOf(app), text: searchText(app), summarised: new(atomic.Pointer[summarised]),
+		app: app, key: manifest.NameOf(app), version: versionOf(app), text: searchText(app), summarised: new(atomic.Pointer[summarised]),
 		object: access.Object(app.Spec.Project, app.Namespace, app.Name, x.controlNamespace),
 	}
 	x.mu.Lock()

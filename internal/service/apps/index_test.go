@@ -17,6 +17,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/access"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 )
 
@@ -70,7 +71,7 @@ func notSecret(_ access.Resource, _, object string) bool {
 func namesOf(list *rpc.ApplicationList) string {
 	var names []string
 	for _, app := range list.Items {
-		names = append(names, strings.TrimPrefix(keyOf(&app).String(), "argocd/"))
+		names = append(names, strings.TrimPrefix(manifest.NameOf(&app).String(), "argocd/"))
 	}
 	return strings.Join(names, " ")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/gate"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
 )
@@ -41,7 +42,7 @@ func (s *service) open(ctx context.Context, app *argo.Application, dryRun bool) 
 	}
 	state, err := s.Plane.ReadState(ctx, app)
 	if err == nil && state.Pause != nil {
-		return rpc.Errorf(rpc.FailedPrecondition, "cannot sync: app %s is paused: %s. To end that, run: moor app resume %s", app.Name, state.Pause.Reason, keyOf(app))
+		return rpc.Errorf(rpc.FailedPrecondition, "cannot sync: app %s is paused: %s. To end that, run: moor app resume %s", app.Name, state.Pause.Reason, manifest.NameOf(app))
 	}
 	return err
 }

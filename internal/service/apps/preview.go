@@ -7,6 +7,7 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/access"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
 )
@@ -35,7 +36,7 @@ func (s *service) asCreated(ctx context.Context, c *api.Caller, wanted *argo.App
 		return nil, err
 	}
 	// Objects are tracked by the app's name, so its plan would show those of a namesake.
-	switch existing, err := s.Plane.Stores.Apps.Get(ctx, keyOf(app)); {
+	switch existing, err := s.Plane.Stores.Apps.Get(ctx, manifest.NameOf(app)); {
 	case apierrors.IsNotFound(err):
 		return app, nil
 	case err != nil:

@@ -98,7 +98,7 @@ func normalized(spec *argo.ApplicationSpec) *argo.ApplicationSpec {
 	if spec.HasMultipleSources() && spec.Source != nil && reflect.ValueOf(*spec.Source).IsZero() {
 		spec.Source = nil
 	}
-	for _, source := range appendSources(nil, spec.Source, spec.Sources) {
+	for _, source := range manifest.AppendSources(nil, spec.Source, spec.Sources) {
 		source.Helm, source.Kustomize, source.Directory = unlessEmpty(source.Helm), unlessEmpty(source.Kustomize), unlessEmpty(source.Directory)
 	}
 	return spec

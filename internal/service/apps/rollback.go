@@ -8,6 +8,7 @@ import (
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/control"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
 )
@@ -45,7 +46,7 @@ func (s *service) rollback(ctx context.Context, c *api.Caller, q *rpc.Applicatio
 func rollbackTo(app *argo.Application, q *rpc.ApplicationRollbackRequest) (*argo.Operation, error) {
 	operation, err := application.RollbackTo(app, q.ID)
 	if errors.Is(err, application.ErrNoSuchSync) {
-		return nil, rpc.Errorf(rpc.InvalidArgument, "app %s has no sync with id %d in its history; see: moor app history %s", app.Name, q.ID, keyOf(app))
+		return nil, rpc.Errorf(rpc.InvalidArgument, "app %s has no sync with id %d in its history; see: moor app history %s", app.Name, q.ID, manifest.NameOf(app))
 	} else if err != nil {
 		return nil, rpc.Errorf(rpc.FailedPrecondition, "%w", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/service/api"
 )
 
@@ -42,37 +43,27 @@ func operationsOf(app *argo.Application) (syncs []*argo.SyncOperation) {
 	return syncs
 }
 
-func appendSources(list []*argo.ApplicationSource, one *argo.ApplicationSource, more argo.ApplicationSources) []*argo.ApplicationSource {
-	if one != nil {
-		list = append(list, one)
-	}
-	for i := range more {
-		list = append(list, &more[i])
-	}
-	return list
-}
-
 // sourcesOf returns every source that an app has or remembers.
 func sourcesOf(app *argo.Application) []*argo.ApplicationSource {
 	status := &app.Status
-	list := appendSources(nil, app.Spec.Source, app.Spec.Sources)
-	list = appendSources(list, &status.Sync.ComparedTo.Source, status.Sync.ComparedTo.Sources)
+	list := manifest.AppendSources(nil, app.Spec.Source, app.Spec.Sources)
+	list = manifest.AppendSources(list, &status.Sync.ComparedTo.Source, status.Sync.ComparedTo.Sources)
 	for i := range status.History {
-		list = appendSources(list, &status.History[i].Source, status.History[i].Sources)
+		list = manifest.AppendSources(list, &status.History[i].Source, status.History[i].Sources)
 	}
 	for _, sync := range operationsOf(app) {
-		list = appendSources(list, sync.Source, sync.Sources)
+		list = manifest.AppendSources(list, sync.Source, sync.Sources)
 	}
 	if state := status.OperationState; state != nil && state.SyncResult != nil {
-		list = appendSources(list, &state.SyncResult.Source, state.SyncResult.Sources)
+		list = manifest.AppendSources(list, &state.SyncResult.Source, state.SyncResult.Sources)
 	}
 	return list
 }
 
 // unmask puts the stored credentials back into the URLs that a caller has returned as they were shown.
 func unmask(spec, stored *argo.ApplicationSpec) {
-	for _, source := range appendSources(nil, spec.Source, spec.Sources) {
-		for _, known := range appendSources(nil, stored.Source, stored.Sources) {
+	for _, source := range manifest.AppendSources(nil, spec.Source, spec.Sources) {
+		for _, known := range manifest.AppendSources(nil, stored.Source, stored.Sources) {
 			if source.RepoURL == api.MaskURL(known.RepoURL) {
 				source.RepoURL = known.RepoURL
 			}

@@ -135,7 +135,7 @@ func patched(app *argo.Application, kind, patch string) (*argo.Application, erro
 	switch err := decoder.Decode(&out); {
 	case err != nil:
 		return nil, fmt.Errorf("the result is no Application: %w", err)
-	case keyOf(&out) != keyOf(app):
+	case manifest.NameOf(&out) != manifest.NameOf(app):
 		return nil, errors.New("the name and the namespace cannot be changed")
 	case !sameJSON(out.Operation, app.Operation):
 		return nil, errors.New("operation cannot be patched; ask for a sync, or terminate it")

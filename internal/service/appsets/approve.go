@@ -52,7 +52,7 @@ func (s service) approve(ctx context.Context, c *api.Caller, q *rpc.SetApproveRe
 	if err != nil {
 		return nil, err
 	}
-	changed, err := s.Plane.Stores.Sets.Annotate(ctx, keyOf(set), manifest.DeletionApproved, given, func(stored *argo.ApplicationSet) error {
+	changed, err := s.Plane.Stores.Sets.Annotate(ctx, manifest.NameOf(set), manifest.DeletionApproved, given, func(stored *argo.ApplicationSet) error {
 		// The caller's right holds for no other set of this name, and in no other project.
 		if stored.UID != set.UID || projectOf(stored) != projectOf(set) {
 			return rpc.Errorf(rpc.Aborted, "ApplicationSet %s was changed meanwhile, and nothing was done; try again", set.Name)

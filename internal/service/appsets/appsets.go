@@ -43,10 +43,6 @@ func Handlers(env *api.Env) []api.Handler {
 	}
 }
 
-func keyOf(set *argo.ApplicationSet) types.NamespacedName {
-	return types.NamespacedName{Namespace: set.Namespace, Name: set.Name}
-}
-
 func projectOf(set *argo.ApplicationSet) string {
 	return set.Spec.Template.Spec.ProjectName()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/moorcd/moor/internal/access"
 	"github.com/moorcd/moor/internal/controller/application"
 	"github.com/moorcd/moor/internal/controller/applicationset"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
 )
@@ -50,7 +51,7 @@ func (s service) asSaved(ctx context.Context, c *api.Caller, q *rpc.SetPreviewRe
 			return nil, err
 		}
 		set.UID = stored.UID
-	} else if _, err := s.Plane.Stores.Sets.Get(ctx, keyOf(set)); err == nil {
+	} else if _, err := s.Plane.Stores.Sets.Get(ctx, manifest.NameOf(set)); err == nil {
 		return nil, rpc.Errorf(rpc.AlreadyExists, "metadata.name: there is an ApplicationSet %s already", set.Name)
 	} else if !apierrors.IsNotFound(err) {
 		return nil, err

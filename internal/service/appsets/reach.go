@@ -2,7 +2,6 @@ package appsets
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,15 +13,13 @@ import (
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/access"
+	"github.com/moorcd/moor/internal/controller/applicationset/generate"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
 	"github.com/moorcd/moor/internal/settings"
 )
-
-// maxNesting is how many matrix and merge generators may enclose a generator.
-const maxNesting = 2
 
 // reach decides whether a caller may have a set. The controller runs a stored set with rights of its own, so all
 // that the set could read or become is judged here, from its text.
@@ -142,7 +139,10 @@ func (r reach) generator(set *argo.ApplicationSet, project *argo.AppProject, pla
 	for _, kind := range slices.Sorted(maps.Keys(nested)) {
 		for i := range nested[kind] {
 			place := fmt.Sprintf("%s.%s.generators[%d]", place, kind, i)
-			child, err := entryOf(&nested[kind][i], depth)
+			if depth >= generate.MaxNesting {
+				return rpc.Errorf(rpc.InvalidArgument, "%s: it is nested too deep; a matrix or merge inside another cannot hold a third", place)
+			}
+			child, err := generate.EntryOf(&nested[kind][i], decodeStrictly)
 			if err != nil {
 				return rpc.Errorf(rpc.InvalidArgument, "%s: %w", place, err)
 			}
@@ -154,24 +154,10 @@ func (r reach) generator(set *argo.ApplicationSet, project *argo.AppProject, pla
 	return nil
 }
 
-// entryOf gives a child the form of a set's own entries. It refuses an unknown key, which a template could turn into a known one.
-func entryOf(child *argo.ApplicationSetNestedGenerator, depth int) (*argo.ApplicationSetGenerator, error) {
-	if depth >= maxNesting {
-		return nil, errors.New("it is nested too deep; a matrix or merge inside another cannot hold a third")
-	}
-	entry := &argo.ApplicationSetGenerator{Clusters: child.Clusters, Git: child.Git, SCMProvider: child.SCMProvider, PullRequest: child.PullRequest, Plugin: child.Plugin}
-	var errs []error
-	decode := func(data []byte, into any) {
-		strict, err := json.UnmarshalStrict(data, into)
-		errs = append(append(errs, err), strict...)
-	}
-	if child.Matrix != nil {
-		decode(child.Matrix.Raw, &entry.Matrix)
-	}
-	if child.Merge != nil {
-		decode(child.Merge.Raw, &entry.Merge)
-	}
-	return entry, cmp.Or(errs...)
+// decodeStrictly refuses an unknown key, which a template could turn into a known one.
+func decodeStrictly(_ string, data []byte, into any) error {
+	strict, err := json.UnmarshalStrict(data, into)
+	return cmp.Or(err, cmp.Or(strict...))
 }
 
 func permits(project *argo.AppProject, repoURL string) bool {

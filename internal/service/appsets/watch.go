@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/service/api"
 )
@@ -54,9 +55,9 @@ func (s service) watch(ctx context.Context, c *api.Caller, q *rpc.SetWatchQuery,
 		changed, now := s.news.coming(), map[types.NamespacedName]*argo.ApplicationSet{}
 		var events []rpc.SetWatchEvent
 		for _, set := range find() {
-			last := known[keyOf(set)]
-			delete(known, keyOf(set))
-			switch now[keyOf(set)] = set; {
+			last := known[manifest.NameOf(set)]
+			delete(known, manifest.NameOf(set))
+			switch now[manifest.NameOf(set)] = set; {
 			case older(set, q.ResourceVersion):
 			case last == nil:
 				events = append(events, rpc.SetWatchEvent{Type: rpc.Added, Set: *set})
@@ -89,7 +90,7 @@ func (s service) watch(ctx context.Context, c *api.Caller, q *rpc.SetWatchQuery,
 func (s service) await(ctx context.Context, set *argo.ApplicationSet, seen func(shown *argo.ApplicationSet) bool) {
 	ctx, cancel := context.WithTimeout(ctx, echoPatience)
 	defer cancel()
-	for changed := s.news.coming(); ctx.Err() == nil && !seen(s.Sets.Stored(keyOf(set))); changed = s.news.coming() {
+	for changed := s.news.coming(); ctx.Err() == nil && !seen(s.Sets.Stored(manifest.NameOf(set))); changed = s.news.coming() {
 		select {
 		case <-ctx.Done():
 		case <-changed:

@@ -83,7 +83,7 @@ func (s service) create(ctx context.Context, c *api.Caller, q *rpc.SetCreateRequ
 	if err := s.mayAdopt(ctx, c, set); err != nil {
 		return nil, err
 	}
-	stored, err := s.Plane.Stores.Sets.Get(ctx, keyOf(set))
+	stored, err := s.Plane.Stores.Sets.Get(ctx, manifest.NameOf(set))
 	switch {
 	case apierrors.IsNotFound(err) && q.Generation != 0:
 		err = errChanged
@@ -107,7 +107,7 @@ func (s service) create(ctx context.Context, c *api.Caller, q *rpc.SetCreateRequ
 // replace changes a set to a new spec, and adds to its labels and annotations.
 func (s service) replace(ctx context.Context, c *api.Caller, set *argo.ApplicationSet, q *rpc.SetCreateRequest) (*argo.ApplicationSet, error) {
 	changed := false
-	result, err := s.Plane.Stores.Sets.Change(ctx, keyOf(set), func(next *argo.ApplicationSet) error {
+	result, err := s.Plane.Stores.Sets.Change(ctx, manifest.NameOf(set), func(next *argo.ApplicationSet) error {
 		stored := next.DeepCopy()
 		next.Spec, next.Labels, next.Annotations = set.Spec, labels.Merge(stored.Labels, set.Labels), labels.Merge(stored.Annotations, set.Annotations)
 		if projectOf(stored) != projectOf(next) {

@@ -33,7 +33,7 @@ func (f *forecast) ofAssigned(app *argo.Application, agent string) {
 func (f *forecast) noteAssignedDeletion(app *argo.Application, agent, with string) {
 	for _, r := range app.Status.Resources {
 		if !r.Hook {
-			f.Deletions = append(f.Deletions, rpc.RecoveryDeletion{Key: manifest.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}, With: with})
+			f.Deletions = append(f.Deletions, rpc.RecoveryDeletion{Key: manifest.KeyOfResource(&r), With: with})
 		}
 	}
 	f.Unknown = fmt.Sprintf("agent %s deletes the objects of app %s, and the hub knows only those in its status", agent, app.Name)

@@ -91,9 +91,9 @@ func reply(secret settings.Secret, known settings.Repositories) *rpc.Repository 
 		HasLogin: hasLogin || inherited, InheritedCreds: inherited,
 		Insecure: r.Insecure || r.InsecureIgnoreHostKey, InsecureOCIForceHTTP: r.InsecureOCIForceHTTP,
 		EnableOCI: r.EnableOCI, EnableLFS: r.EnableLFS, ForceHTTPBasicAuth: r.ForceHTTPBasicAuth, Depth: r.Depth,
-		Proxy: redactHost(r.Proxy), NoProxy: r.NoProxy, UseAzureWorkloadIdentity: r.UseAzureWorkloadIdentity,
+		Proxy: manifest.RedactAddress(r.Proxy), NoProxy: r.NoProxy, UseAzureWorkloadIdentity: r.UseAzureWorkloadIdentity,
 		GitHubAppID: r.GitHubAppID, GitHubAppInstallationID: r.GitHubAppInstallationID,
-		GitHubAppEnterpriseBaseURL:       redactHost(r.GitHubAppEnterpriseBaseURL),
+		GitHubAppEnterpriseBaseURL:       manifest.RedactAddress(r.GitHubAppEnterpriseBaseURL),
 		WebhookManifestCacheWarmDisabled: r.WebhookManifestCacheWarmDisabled,
 	}
 }
@@ -111,13 +111,5 @@ func redact(address string) string {
 	if host, _, _ := strings.Cut(address, "/"); strings.Contains(host[strings.LastIndex(host, "@")+1:], ":") || strings.HasPrefix(host, "git@") {
 		return manifest.RedactURL(address)
 	}
-	return redactHost(address)
-}
-
-// redactHost is for an address that may lack its scheme, where RedactURL would take a token for an SSH user.
-func redactHost(address string) string {
-	if strings.Contains(address, "://") {
-		return manifest.RedactURL(address)
-	}
-	return strings.TrimPrefix(manifest.RedactURL("http://"+address), "http://")
+	return manifest.RedactAddress(address)
 }

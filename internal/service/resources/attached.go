@@ -27,7 +27,7 @@ func (v *view) excuse(item *plan.Item) {
 // doubt says what a guess is worth. Argo CD, which may ask the API server, has the better view.
 func (v *view) doubt(key manifest.Key) string {
 	if slices.ContainsFunc(v.app.Status.Resources, func(r argo.ResourceStatus) bool {
-		return r.Status == argo.SyncStatusCodeSynced && key == manifest.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+		return r.Status == argo.SyncStatusCodeSynced && key == manifest.KeyOfResource(&r)
 	}) {
 		return unconfirmed + "; Argo CD last found it Synced"
 	}

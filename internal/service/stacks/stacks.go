@@ -11,7 +11,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/access"
@@ -35,10 +34,6 @@ func Handlers(env *api.Env) []api.Handler {
 		api.Unary(rpc.ListStacks, s.list), api.Unary(rpc.GetStack, s.get), api.Unary(rpc.GetStackPlan, s.plan),
 		api.Unary(rpc.RefreshStack, s.refresh), api.Unary(rpc.ApproveStack, s.approve),
 	}
-}
-
-func keyOf(stack *moor.Stack) types.NamespacedName {
-	return types.NamespacedName{Namespace: stack.Namespace, Name: stack.Name}
 }
 
 func (s service) object(stack *moor.Stack) string {
@@ -137,7 +132,7 @@ func (s service) refresh(ctx context.Context, c *api.Caller, q *rpc.StackRef) (*
 	if err != nil {
 		return nil, err
 	}
-	stack, err := s.Plane.Stores.Stacks.Annotate(ctx, keyOf(seen), moor.StackRefresh, time.Now().UTC().Format(time.RFC3339Nano), func(stored *moor.Stack) error {
+	stack, err := s.Plane.Stores.Stacks.Annotate(ctx, manifest.NameOf(seen), moor.StackRefresh, time.Now().UTC().Format(time.RFC3339Nano), func(stored *moor.Stack) error {
 		return unchanged(seen, stored)
 	})
 	if err != nil {
@@ -158,7 +153,7 @@ func (s service) approve(ctx context.Context, c *api.Caller, q *rpc.StackApprove
 	case c.Name == "" || c.Local && c.Name == "unknown":
 		return nil, rpc.Errorf(rpc.FailedPrecondition, "an approval records who gave it, and it is not known who you are")
 	}
-	stack, err := s.Plane.Stores.Stacks.ChangeStatus(ctx, keyOf(seen), func(stored *moor.Stack) error {
+	stack, err := s.Plane.Stores.Stacks.ChangeStatus(ctx, manifest.NameOf(seen), func(stored *moor.Stack) error {
 		stored.Status.Approval = &moor.Approval{Digest: digest, By: c.Name, At: metav1.Now(), Project: stored.ProjectName()}
 		return unchanged(seen, stored)
 	})

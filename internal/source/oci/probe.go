@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	"github.com/moorcd/moor/internal/manifest"
 	"github.com/moorcd/moor/internal/reach"
 )
 
@@ -24,12 +25,12 @@ func withoutScheme(address string) string {
 func Versions(ctx context.Context, address string, access reach.Access) ([]string, error) {
 	r, err := newRepository(withoutScheme(address), access)
 	if err != nil {
-		return nil, fmt.Errorf("repository %s: %w", redact(address), err)
+		return nil, fmt.Errorf("repository %s: %w", manifest.RedactAddress(address), err)
 	}
 	defer r.client.Close()
 	versions, err := r.versions(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("repository %s: list the tags: %w", redact(address), err)
+		return nil, fmt.Errorf("repository %s: list the tags: %w", manifest.RedactAddress(address), err)
 	}
 	return versions.Names, nil
 }
@@ -54,7 +55,7 @@ func Probe(ctx context.Context, address string, access reach.Access) error {
 		err = r.probe(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("repository %s: %w", redact(address), err)
+		return fmt.Errorf("repository %s: %w", manifest.RedactAddress(address), err)
 	}
 	return nil
 }

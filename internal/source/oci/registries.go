@@ -76,17 +76,9 @@ func (r *Registries) Resolve(ctx context.Context, request Request) (source.Artif
 	request.Revision = strings.TrimSpace(request.Revision)
 	artifact, err := r.resolve(ctx, request)
 	if err != nil {
-		return source.Artifact{}, fmt.Errorf("repository %s: %w", redact(request.URL), err)
+		return source.Artifact{}, fmt.Errorf("repository %s: %w", manifest.RedactAddress(request.URL), err)
 	}
 	return artifact, nil
-}
-
-// redact makes sure of a scheme, without which a login would pass for an SSH user.
-func redact(address string) string {
-	if strings.Contains(address, "://") {
-		return manifest.RedactURL(address)
-	}
-	return strings.TrimPrefix(manifest.RedactURL(scheme+address), scheme)
 }
 
 // Close ends all requests and waits for them.

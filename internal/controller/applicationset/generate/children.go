@@ -9,36 +9,47 @@ import (
 	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
 )
 
-// maxNesting is how many matrix and merge generators may enclose a generator.
-const maxNesting = 2
+// MaxNesting is how many matrix and merge generators may enclose a generator.
+const MaxNesting = 2
 
-// entryOf gives a child of a matrix or merge the form of a set's own entries. An error starts with the field's name.
-func entryOf(child *argo.ApplicationSetNestedGenerator) (*argo.ApplicationSetGenerator, error) {
+// Decoder reads a free-form field of a child, which is its "matrix" or its "merge".
+type Decoder func(field string, data []byte, into any) error
+
+// Lenient is the Decoder that passes over unknown keys. An error starts with the field's name.
+func Lenient(field string, data []byte, into any) error {
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%s: %w", field, err)
+	}
+	return nil
+}
+
+// EntryOf gives a child of a matrix or merge the form of a set's own entries.
+func EntryOf(child *argo.ApplicationSetNestedGenerator, decode Decoder) (*argo.ApplicationSetGenerator, error) {
 	entry := &argo.ApplicationSetGenerator{
 		List: child.List, Clusters: child.Clusters, Git: child.Git, SCMProvider: child.SCMProvider, PullRequest: child.PullRequest,
 		ClusterDecisionResource: child.ClusterDecisionResource, Plugin: child.Plugin, Selector: child.Selector,
 	}
 	if child.Matrix != nil {
-		if err := json.Unmarshal(child.Matrix.Raw, &entry.Matrix); err != nil {
-			return nil, fmt.Errorf("matrix: %w", err)
+		if err := decode("matrix", child.Matrix.Raw, &entry.Matrix); err != nil {
+			return nil, err
 		}
 	}
 	if child.Merge != nil {
-		if err := json.Unmarshal(child.Merge.Raw, &entry.Merge); err != nil {
-			return nil, fmt.Errorf("merge: %w", err)
+		if err := decode("merge", child.Merge.Raw, &entry.Merge); err != nil {
+			return nil, err
 		}
 	}
 	return entry, nil
 }
 
 func children(place string, written []argo.ApplicationSetNestedGenerator, depth int) ([]*argo.ApplicationSetGenerator, error) {
-	if depth >= maxNesting {
+	if depth >= MaxNesting {
 		return nil, fmt.Errorf("%s: is nested too deep; a matrix or merge inside another cannot hold a third", place)
 	}
 	entries := make([]*argo.ApplicationSetGenerator, len(written))
 	for i := range written {
 		var err error
-		if entries[i], err = entryOf(&written[i]); err != nil {
+		if entries[i], err = EntryOf(&written[i], Lenient); err != nil {
 			return nil, fmt.Errorf("%s.%w", childPlace(place, i), err)
 		}
 	}

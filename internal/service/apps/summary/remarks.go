@@ -10,6 +10,7 @@ import (
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/canary"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 // rules are in the order of their urgency. Each returns nil if it has nothing to say.
@@ -230,13 +231,10 @@ func (f Facts) objects(wanted func(*argo.ResourceStatus) bool) (objects []*argo.
 // some names the first few objects, and counts the others.
 func some(objects []*argo.ResourceStatus, few int) string {
 	var names []string
-	for _, r := range objects[:min(few, len(objects))] {
+	for _, r := range objects {
 		names = append(names, r.Kind+" "+r.Name)
 	}
-	if len(objects) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(objects)-few)
-	}
-	return strings.Join(names, ", ")
+	return words.Some(names, few)
 }
 
 func counted(n int, one, many string) string {

@@ -62,7 +62,7 @@ func (f Facts) health() (reasons []rpc.Reason) {
 	if f.Objects == nil {
 		for _, r := range f.App.Status.Resources {
 			if r.Health != nil && !r.Hook && Ailing(r.Health.Status) {
-				objects = append(objects, &Object{Key: manifest.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}, Health: r.Health.Status, Message: r.Health.Message})
+				objects = append(objects, &Object{Key: manifest.KeyOfResource(&r), Health: r.Health.Status, Message: r.Health.Message})
 			}
 		}
 	}

@@ -23,17 +23,6 @@ func (f Facts) failed() bool {
 	return state != nil && state.Phase.Completed() && !state.Phase.Successful()
 }
 
-func revisionsOf(state *argo.OperationState) []string {
-	switch result := state.SyncResult; {
-	case result == nil || result.Revision == "" && len(result.Revisions) == 0:
-		return nil
-	case len(result.Revisions) > 0:
-		return result.Revisions
-	default:
-		return []string{result.Revision}
-	}
-}
-
 // syncedThisRevision reports whether what differs cannot be put down to a commit that has yet to be synced.
 func (f Facts) syncedThisRevision() bool {
 	state, sync := f.App.Status.OperationState, f.App.Status.Sync
@@ -43,7 +32,7 @@ func (f Facts) syncedThisRevision() bool {
 	drifted := slices.ContainsFunc(f.Differences, func(d rpc.ObjectDiff) bool {
 		return slices.ContainsFunc(d.Fields, func(field rpc.FieldDiff) bool { return field.Drift })
 	})
-	return drifted || slices.Equal(revisionsOf(state), sync.Revisions) || slices.Equal(revisionsOf(state), []string{sync.Revision})
+	return drifted || slices.Equal(manifest.PinnedRevisions(state), sync.Revisions) || slices.Equal(manifest.PinnedRevisions(state), []string{sync.Revision})
 }
 
 // title names an operation, as in "sync to 1a2b3c4 by alice".
@@ -57,7 +46,7 @@ func title(state *argo.OperationState) string {
 		text = "automatic sync"
 	}
 	var short []string
-	for _, revision := range revisionsOf(state) {
+	for _, revision := range manifest.PinnedRevisions(state) {
 		if hash := strings.TrimPrefix(revision, "sha256:"); len(hash) >= 40 {
 			revision = hash[:7]
 		}

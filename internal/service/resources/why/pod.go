@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/moorcd/moor/internal/words"
 )
 
 // Trouble is what keeps a pod from doing its work. Its Text is empty if the pod's status does not say.
@@ -40,7 +42,7 @@ func TroubleOf(pod *corev1.Pod) Trouble {
 		case ended != nil:
 			t.Text = because(name+" "+exit(ended), ended.Message)
 		case waiting != nil && before != nil:
-			t.Text, t.Previous = fmt.Sprintf("%s is in %s after %s; it last %s", name, waiting.Reason, count(int(c.RestartCount), "restart"), exit(before)), true
+			t.Text, t.Previous = fmt.Sprintf("%s is in %s after %s; it last %s", name, waiting.Reason, words.Count(int(c.RestartCount), "restart"), exit(before)), true
 		case waiting != nil:
 			t.Text, t.Logged = because(name+" is in "+cmp.Or(waiting.Reason, "waiting"), waiting.Message), waiting.Reason == "CrashLoopBackOff"
 		case i < len(pod.Status.InitContainerStatuses):

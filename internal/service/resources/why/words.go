@@ -1,7 +1,6 @@
 package why
 
 import (
-	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -9,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/internal/words"
 )
 
 const (
@@ -49,19 +49,12 @@ func (f Facts) ago(t time.Time) string {
 	return "just now"
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // some returns the first lines of a list, and one that counts the rest.
 func some(lines []string, noun string) []string {
 	if len(lines) <= shown+1 {
 		return lines
 	}
-	return append(lines[:shown:shown], "and "+count(len(lines)-shown, "more "+noun))
+	return append(lines[:shown:shown], "and "+words.Count(len(lines)-shown, "more "+noun))
 }
 
 // atMost is some for reasons. next is the command that shows them all.
@@ -69,5 +62,5 @@ func atMost(reasons []rpc.Reason, topic rpc.Topic, noun, next string) []rpc.Reas
 	if len(reasons) <= shown+1 {
 		return reasons
 	}
-	return append(reasons[:shown:shown], rpc.Reason{Topic: topic, Text: "And " + count(len(reasons)-shown, "more "+noun) + ".", Next: next})
+	return append(reasons[:shown:shown], rpc.Reason{Topic: topic, Text: "And " + words.Count(len(reasons)-shown, "more "+noun) + ".", Next: next})
 }
