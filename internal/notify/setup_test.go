@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/moorcd/moor/api/argo"
-	gotemplate "github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	gotemplate "github.com/moorcd/moor/internal/controller/template"
 	"github.com/moorcd/moor/internal/notify/deliver"
 )
 

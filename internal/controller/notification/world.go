@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
+	"github.com/moorcd/moor/internal/controller/template"
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/notify"
 	"github.com/moorcd/moor/internal/notify/deliver"

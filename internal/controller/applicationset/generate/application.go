@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 )
 
 // mergeTemplates fills what a generator's template leaves empty from the set's.

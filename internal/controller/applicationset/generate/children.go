@@ -6,7 +6,7 @@ import (
 	"maps"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 )
 
 // MaxNesting is how many matrix and merge generators may enclose a generator.

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 	"github.com/moorcd/moor/internal/settings"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 	"github.com/moorcd/moor/internal/settings"
 	"github.com/moorcd/moor/internal/source/forge"
 )

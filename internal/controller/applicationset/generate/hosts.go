@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 )
 
 func (r *run) pullRequests(g *argo.PullRequestGenerator, rows *table) error {

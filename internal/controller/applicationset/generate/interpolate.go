@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 )
 
 // interpolate fills in a matrix's second generator with a row of its first. An error starts with the field's name.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 )
 
 func (r *run) list(g *argo.ListGenerator, rows *table) error {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 )
 
 func (r *run) matrix(place string, g *argo.MatrixGenerator, depth int) ([]row, error) {

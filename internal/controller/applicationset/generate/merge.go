@@ -6,7 +6,7 @@ import (
 	"maps"
 
 	"github.com/moorcd/moor/api/argo"
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 )
 
 func (r *run) merge(place string, g *argo.MergeGenerator, depth int) ([]row, error) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 )
 
 type row = template.Row

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 
-	"github.com/moorcd/moor/internal/controller/applicationset/generate/template"
+	"github.com/moorcd/moor/internal/controller/template"
 )
 
 // selector is a label selector over rows. Its values may be any text, such as a server's address.

@@ -1,4 +1,4 @@
-// Package template expands the two template languages of an ApplicationSet, within limits of time and memory.
+// Package template expands the two template languages of an ApplicationSet, within limits of time and memory. Notifications use that of Go.
 package template
 
 import (
