@@ -27,7 +27,6 @@ func TestWhatEndsAResult(t *testing.T) {
 		spec        string
 		change      func(*Input)
 		stands      bool
-		usesCluster bool
 	}{
 		"another app's file":          {files: plain, edit: files{"other/c.yaml": "#", "new/d.yaml": ""}, stands: true},
 		"a README":                    {files: plain, edit: files{"app/README.md": "two"}, stands: true},
@@ -56,13 +55,13 @@ func TestWhatEndsAResult(t *testing.T) {
 		"a higher limit":              {files: random, change: func(in *Input) { in.Limits.Objects = 20_000 }, stands: true},
 		"a lower limit":               {files: random, change: func(in *Input) { in.Limits.Objects = 5 }},
 		"a cluster not asked":         {files: random, change: func(in *Input) { upgrade(in); addAPI("x/v1")(in) }, stands: true},
-		"an API not asked after":      {files: asks, change: func(in *Input) { upgrade(in); addAPI("y/v1")(in) }, stands: true, usesCluster: true},
-		"an API asked after":          {files: asks, change: addAPI("x/v1"), usesCluster: true},
-		"all APIs":                    {files: printing("len .Capabilities.APIVersions", ""), change: addAPI("y/v1"), usesCluster: true},
-		"all of the context":          {files: printing("toJson . | sha256sum", ""), change: addAPI("y/v1"), usesCluster: true},
-		"the version":                 {files: printing(".Capabilities.KubeVersion.Minor", ""), change: upgrade, usesCluster: true},
-		"the version, but not APIs":   {files: printing(".Capabilities.KubeVersion.Minor", ""), change: addAPI("y/v1"), stands: true, usesCluster: true},
-		"the version a chart demands": {files: random.with(files{"app/Chart.yaml": chartFile("web") + "kubeVersion: '>1.0'"}), change: upgrade, usesCluster: true},
+		"an API not asked after":      {files: asks, change: func(in *Input) { upgrade(in); addAPI("y/v1")(in) }, stands: true},
+		"an API asked after":          {files: asks, change: addAPI("x/v1")},
+		"all APIs":                    {files: printing("len .Capabilities.APIVersions", ""), change: addAPI("y/v1")},
+		"all of the context":          {files: printing("toJson . | sha256sum", ""), change: addAPI("y/v1")},
+		"the version":                 {files: printing(".Capabilities.KubeVersion.Minor", ""), change: upgrade},
+		"the version, but not APIs":   {files: printing(".Capabilities.KubeVersion.Minor", ""), change: addAPI("y/v1"), stands: true},
+		"the version a chart demands": {files: random.with(files{"app/Chart.yaml": chartFile("web") + "kubeVersion: '>1.0'"}), change: upgrade},
 	} {
 		t.Run(name, func(t *testing.T) {
 			reads := 0
@@ -80,9 +79,6 @@ func TestWhatEndsAResult(t *testing.T) {
 			reads = 0
 			if stands := mustRender(t, r, next) == first; stands != c.stands || stands && reads > 0 {
 				t.Errorf("the result stands: %t, after %d reads; want %t", stands, reads, c.stands)
-			}
-			if first.UsesCluster != c.usesCluster {
-				t.Errorf("UsesCluster is %t", first.UsesCluster)
 			}
 		})
 	}

@@ -33,11 +33,6 @@ type fact struct {
 	value string
 }
 
-// usesCluster reports whether the fact follows from Input.Cluster. A plugin is told all of that.
-func (f fact) usesCluster() bool {
-	return f.kind == wire.KubeVersion || f.kind == wire.HasAPI || f.kind == wire.APIVersions || f.kind == wire.FindPlugin && f.value != ""
-}
-
 // The values of Stat facts. That of a link goes on with its target.
 const (
 	isAbsent = "absent"

@@ -147,8 +147,6 @@ type Result struct {
 	Tool argo.ApplicationSourceType
 	// Unsupported names the fields that are set but were not acted on, such as "kustomize.version".
 	Unsupported []string
-	// UsesCluster says that the render read Input.Cluster.
-	UsesCluster bool
 	// UsesHelm says that the source is a chart or a program that called one. Charts may make random values.
 	UsesHelm bool
 	// Outputs is a JSON map of what a program offers to other apps, or nil.

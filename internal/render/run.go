@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/render/wire"
@@ -41,8 +40,7 @@ func (r *Renderer) run(ctx context.Context, in *Input, task wire.Task) *record {
 	if err == nil {
 		made.result = &Result{
 			Objects: outcome.Objects, Tool: outcome.Tool, Unsupported: outcome.Unsupported,
-			UsesCluster: slices.ContainsFunc(made.reads.facts, fact.usesCluster),
-			UsesHelm:    outcome.UsesHelm, Outputs: outcome.Outputs, Secrets: outcome.Secrets,
+			UsesHelm: outcome.UsesHelm, Outputs: outcome.Outputs, Secrets: outcome.Secrets,
 		}
 	}
 	return made

@@ -25,7 +25,6 @@ func TestOnlyTheControllersOwnFilesHoldAClient(t *testing.T) {
 	harmless := []string{
 		"k8s.io/client-go/util", "k8s.io/client-go/tools/cache", "k8s.io/client-go/tools/clientcmd", "k8s.io/client-go/kubernetes/scheme",
 		"k8s.io/client-go/pkg/apis",
-		"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue",
 	}
 	granted := map[string][]string{
 		"internal/live/conn.go":         {rest},
