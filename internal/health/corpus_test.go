@@ -2,8 +2,6 @@ package health
 
 import (
 	"bytes"
-	"errors"
-	"io/fs"
 	"os"
 	"testing"
 
@@ -13,20 +11,19 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 )
 
-// The corpus is kept beside the project. Each line is {"health": what Argo CD's own tests expect, "object": ...}.
-const corpus = "../../../shared/data/health-cases.jsonl"
-
 type labeled struct {
 	Health argo.HealthStatusCode `json:"health"`
 	Object map[string]any        `json:"object"`
 }
 
+// readCorpus reads the file that HEALTH_CASES names. Each line is {"health": what Argo CD's own tests expect, "object": ...}.
 func readCorpus(t *testing.T) []labeled {
 	t.Helper()
-	data, err := os.ReadFile(corpus)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skipf("no corpus at %s", corpus)
+	corpus := os.Getenv("HEALTH_CASES")
+	if corpus == "" {
+		t.Skip("set HEALTH_CASES to a file of Argo CD's health cases, as docs/development.md describes it")
 	}
+	data, err := os.ReadFile(corpus)
 	if err != nil {
 		t.Fatal(err)
 	}
