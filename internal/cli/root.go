@@ -1,4 +1,4 @@
-// Package cli is the command line: a file for each command.
+// Package cli is the command line: a file for each single command, and a package for each group of commands.
 package cli
 
 import (

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -15,13 +14,7 @@ import (
 	"github.com/moorcd/moor/internal/auth"
 	"github.com/moorcd/moor/internal/cli/command"
 	"github.com/moorcd/moor/internal/controller"
-	"github.com/moorcd/moor/internal/controller/application"
-	"github.com/moorcd/moor/internal/controller/applicationset"
 	"github.com/moorcd/moor/internal/controller/control"
-	"github.com/moorcd/moor/internal/controller/guarding"
-	"github.com/moorcd/moor/internal/controller/notification"
-	"github.com/moorcd/moor/internal/controller/pipeline"
-	"github.com/moorcd/moor/internal/controller/stack"
 	"github.com/moorcd/moor/internal/fleet/checkup"
 	"github.com/moorcd/moor/internal/footprint"
 	"github.com/moorcd/moor/internal/guard"
@@ -125,13 +118,8 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	config, identity, log := p.config, p.identity, p.log
-	sources := pipeline.NewSources(o.dataDir, o.pluginDir)
+	sources := o.newSources()
 	defer sources.Close()
-	sources.MemoryLimit = footprint.Limit(os.DirFS("/"))
-	if o.fleet.agent {
-		// An agent is to be small, and each child costs as much as a hundred apps. A slow render still steps aside for the next.
-		sources.Renderer.Children, sources.Renderer.Turn, sources.Renderer.Small = 1, 5*time.Second, true
-	}
 	plane, err := control.New(config, o.namespace, log)
 	if err != nil {
 		return err
@@ -141,28 +129,17 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 			return err
 		}
 	}
-	apps := application.New(plane, sources, log)
-	sets := applicationset.New(plane, sources, log)
-	guarding.Watch(plane, sets.Sets(), p.memory, log)
-	visitor, listeners, leadStacks := apps.Visitor(ctx), controller.Listeners{apps}, func(context.Context) {}
-	if !o.fleet.agent {
-		stacks := stack.New(plane, apps, visitor, o.runnerImage, log)
-		listeners, leadStacks = append(listeners, stacks), stacks.Lead
-	}
-	relay, err := controller.NewRelay(config, o.namespace, log, listeners, sets)
+	c, err := o.newControllers(ctx, p, plane, sources)
 	if err != nil {
 		return err
 	}
-	notifications := notification.New(plane, sources, log)
-	notifications.Observe = plane.Metrics.Delivery
-	sources.Git.Observe = plane.Metrics.GitRequest
-	stopMetrics, err := o.monitoring.start(ctx, plane, apps, sets, log)
+	stopMetrics, err := o.monitoring.start(ctx, plane, c.apps, c.sets, log)
 	if err != nil {
 		return err
 	}
 	defer stopMetrics()
-	fleet := o.fleet.newFleet(p, plane, sources, apps)
-	calls := service.NewAPI(fleet.carryCalls(&api.Env{Plane: plane, Sources: sources, Visitor: visitor, Sets: sets.Sets(), Log: log}))
+	fleet := o.fleet.newFleet(p, plane, sources, c.apps)
+	calls := service.NewAPI(fleet.carryCalls(&api.Env{Plane: plane, Sources: sources, Visitor: c.visitor, Sets: c.sets.Sets(), Log: log}))
 	calls.Accounts.DexAddress = o.dexServer
 	var certificates *server.Certificates
 	if !o.plaintext {
@@ -171,7 +148,7 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 			return err
 		}
 	}
-	watchCredentials(plane, sources, apps, certificates, log)
+	watchCredentials(plane, sources, c.apps, certificates, log)
 	listener, err := p.listen(ctx, o.listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
@@ -179,7 +156,7 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 	fleet.listensOn(listener.Addr().(*net.TCPAddr), o.plaintext)
 	log.Info("serving", "address", listener.Addr().String(), "tls", !o.plaintext, "namespace", o.namespace)
 	handler := &server.Server{
-		API: calls, Link: fleet.server, Observe: plane.Metrics.Call, Refresher: relay, Sets: relay.Reviews(), WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes,
+		API: calls, Link: fleet.server, Observe: plane.Metrics.Call, Refresher: c.relay, Sets: c.relay.Reviews(), WebhookSecret: plane.WebhookSecret, WebhookBytes: plane.WebhookBytes,
 		Ready: plane.Ready, Arrived: fleet.arrived, Settings: plane.Settings, Apps: plane.Apps.List, Namespace: o.namespace, Log: log, Headless: o.headless,
 		Sites: calls.Accounts.Sites,
 	}
@@ -187,18 +164,7 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 		handler.UI = web.Files()
 	}
 
-	signIn := calls.Accounts.Lead
-	if o.headless {
-		// Nobody can sign in, so no password is made.
-		signIn = func(context.Context) {}
-	}
-	alarm := guarding.Alarm{Plane: plane, Raise: notifications.Raise, Log: log}
-	lead := controller.Unrivalled(config, o.namespace, log, func(term context.Context) {
-		plane.Sentry.Lead(term, func() {
-			plane.Lead(term, fleet.witnessed(alarm.Lead, apps.Lead, sets.Lead, leadStacks), signIn, notifications.Lead, fleet.leadHub)
-		})
-	})
-	lead = fleet.checked(o.dataDir, fleet.leading(lead))
+	lead := o.leader(p, plane, c, fleet, calls)
 	// A standby needs a child for its first diff, and as soon as it takes over.
 	sources.Renderer.Warm()
 	// All parts stop side by side, so that no open call delays the release of the Lease.
@@ -207,10 +173,10 @@ func (o runOptions) serve(ctx context.Context, p *process) error {
 	group.Go(func() error {
 		return plane.Sentry.Run(ctx, func() { group.Go(func() error { plane.Run(ctx); return nil }) })
 	})
-	group.Go(func() error { relay.Run(ctx); return nil })
+	group.Go(func() error { c.relay.Run(ctx); return nil })
 	group.Go(func() error { fleet.arrive(ctx); return nil })
 	group.Go(func() error {
-		return controller.Lead(ctx, config, o.namespace, identity, &fleet.board, log, relay.Leading(lead))
+		return controller.Lead(ctx, config, o.namespace, identity, &fleet.board, log, c.relay.Leading(lead))
 	})
 	group.Go(func() error { return handler.Serve(ctx, listener, certificates) })
 	return group.Wait()

@@ -24,30 +24,8 @@ import (
 // operate carries the app's operation as far as it can go now, and reports whether it changed anything.
 func (r *run) operate() (wrote bool, err error) {
 	if r.sparing = r.restored() != ""; !running(r.app) {
-		if err := r.confirmAfresh(); err != nil {
+		if proceeds, err := r.takeUp(); !proceeds {
 			return false, err
-		}
-		if expires, err := time.Parse(time.RFC3339Nano, InfoOf(r.app.Operation, moor.CommandExpires)); err == nil && time.Now().After(expires) {
-			r.begin()
-			r.finish(argo.OperationError, "the hub's command has expired before it could begin")
-			return false, nil
-		}
-		if r.rollback != nil && r.app.Operation.InitiatedBy.Automated && !goesBack(r.app, r.app.Operation) {
-			// An ApplicationSet's rollout asks for each new revision, whatever it renders.
-			r.begin()
-			r.finish(argo.OperationFailed, "the app is pinned by a rollback")
-			return false, nil
-		}
-		var err error
-		if InfoOf(r.app.Operation, InfoExpectedPlan) == "" {
-			err = r.settlePin()
-		}
-		unpinnable := errors.Is(err, control.ErrNoPins)
-		if err != nil && !unpinnable {
-			return false, err
-		}
-		if r.begin(); unpinnable {
-			return false, r.interrupted(err)
 		}
 	}
 	state := r.app.Status.OperationState
@@ -64,21 +42,8 @@ func (r *run) operate() (wrote bool, err error) {
 		return false, nil
 	}
 	unpinned := manifest.PinnedRevisions(state) == nil
-	if err := r.pin(); live.IsUnreachable(err) || live.IsBusy(err) {
-		return false, r.interrupted(err)
-	} else if err != nil {
-		away := r.ctx.Err() == nil && errors.As(err, &pipeline.FetchError{})
-		if away && r.st.pinFailed.IsZero() {
-			r.st.pinFailed = time.Now()
-		}
-		if away && len(state.SyncResult.Resources) > 0 {
-			// What is half done is not given up because a repository is away.
-			state.Message = words.Shorten("waiting for the repository: "+err.Error(), maxMessage)
-			r.again(10 * time.Second)
-			return false, nil
-		}
-		r.fail(argo.OperationError, err.Error())
-		return false, r.ctx.Err()
+	if err := r.pin(); err != nil {
+		return false, r.cannotPin(state, err)
 	}
 	if unpinned && state.Operation.InitiatedBy.Automated && recordOf(state).rolledBack == "" {
 		r.weighMoves()
@@ -91,6 +56,54 @@ func (r *run) operate() (wrote bool, err error) {
 	}
 	execution.FollowsGit = state.Operation.InitiatedBy.Automated
 	return r.advance(execution)
+}
+
+// takeUp begins the operation that is asked for, and reports whether it may go on now.
+func (r *run) takeUp() (proceeds bool, err error) {
+	if err := r.confirmAfresh(); err != nil {
+		return false, err
+	}
+	if expires, err := time.Parse(time.RFC3339Nano, InfoOf(r.app.Operation, moor.CommandExpires)); err == nil && time.Now().After(expires) {
+		r.begin()
+		r.finish(argo.OperationError, "the hub's command has expired before it could begin")
+		return false, nil
+	}
+	if r.rollback != nil && r.app.Operation.InitiatedBy.Automated && !goesBack(r.app, r.app.Operation) {
+		// An ApplicationSet's rollout asks for each new revision, whatever it renders.
+		r.begin()
+		r.finish(argo.OperationFailed, "the app is pinned by a rollback")
+		return false, nil
+	}
+	if InfoOf(r.app.Operation, InfoExpectedPlan) == "" {
+		err = r.settlePin()
+	}
+	unpinnable := errors.Is(err, control.ErrNoPins)
+	if err != nil && !unpinnable {
+		return false, err
+	}
+	if r.begin(); unpinnable {
+		return false, r.interrupted(err)
+	}
+	return true, nil
+}
+
+// cannotPin has an operation wait or fail, whose sources could not be read at their revisions.
+func (r *run) cannotPin(state *argo.OperationState, err error) error {
+	if live.IsUnreachable(err) || live.IsBusy(err) {
+		return r.interrupted(err)
+	}
+	away := r.ctx.Err() == nil && errors.As(err, &pipeline.FetchError{})
+	if away && r.st.pinFailed.IsZero() {
+		r.st.pinFailed = time.Now()
+	}
+	if away && len(state.SyncResult.Resources) > 0 {
+		// What is half done is not given up because a repository is away.
+		state.Message = words.Shorten("waiting for the repository: "+err.Error(), maxMessage)
+		r.again(10 * time.Second)
+		return nil
+	}
+	r.fail(argo.OperationError, err.Error())
+	return r.ctx.Err()
 }
 
 // begin makes the state of a new operation.

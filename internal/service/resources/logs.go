@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"net/url"
 	"slices"
 	"strconv"
@@ -31,14 +32,9 @@ func (s service) logs(ctx context.Context, c *api.Caller, q *rpc.PodLogsQuery, s
 	if err := c.Require(access.Logs, access.Get, s.Object(app)); err != nil {
 		return err
 	}
-	var until time.Time
-	if q.UntilTime != "" {
-		if until, err = time.Parse(time.RFC3339Nano, q.UntilTime); err != nil {
-			return rpc.Errorf(rpc.InvalidArgument, "untilTime: %q is not a time such as 2026-01-02T15:04:05Z", q.UntilTime)
-		}
-	}
-	if q.SinceSeconds > 0 && !q.SinceTime.IsZero() {
-		return rpc.Errorf(rpc.InvalidArgument, "give sinceSeconds or sinceTime, not both")
+	until, err := endOfLogs(q)
+	if err != nil {
+		return err
 	}
 	v, err := s.visit(ctx, app, asReported)
 	if err != nil {
@@ -55,19 +51,11 @@ func (s service) logs(ctx context.Context, c *api.Caller, q *rpc.PodLogsQuery, s
 	if follow && !until.IsZero() {
 		defer time.AfterFunc(time.Until(until)+2*followBatch, stop).Stop()
 	}
-	var logs []*podLog
-	for _, pod := range pods {
-		body, err := v.Pass.Destination.Cluster.Log(reading, pod.Key, logOptions(pod, q, follow))
-		if err != nil && len(pods) == 1 {
-			return rpc.Errorf(rpc.CodeOf(err), "the log of %s: %s", pod.Key, v.mask.Prose(err.Error()))
-		} else if err != nil {
-			// One pod that has not started is no reason to show none.
-			logs = append(logs, failedLog(pod.Name, err, time.Now()))
-			continue
-		}
-		defer body.Close()
-		logs = append(logs, newPodLog(pod.Name, body, until))
+	logs, closeLogs, err := v.openLogs(reading, pods, q, follow, until)
+	if err != nil {
+		return err
 	}
+	defer closeLogs()
 	wanted, checked := lineFilter(q.Filter, q.MatchCase), time.Now()
 	allowed := func() error {
 		if time.Since(checked) < logsRecheck {
@@ -100,6 +88,40 @@ func (s service) logs(ctx context.Context, c *api.Caller, q *rpc.PodLogsQuery, s
 	last := entryOf(line{at: time.Now()})
 	last.Last = true
 	return send(last)
+}
+
+// endOfLogs checks the times of a query, and returns that at which its logs end, or zero.
+func endOfLogs(q *rpc.PodLogsQuery) (until time.Time, err error) {
+	if q.UntilTime != "" {
+		if until, err = time.Parse(time.RFC3339Nano, q.UntilTime); err != nil {
+			return time.Time{}, rpc.Errorf(rpc.InvalidArgument, "untilTime: %q is not a time such as 2026-01-02T15:04:05Z", q.UntilTime)
+		}
+	}
+	if q.SinceSeconds > 0 && !q.SinceTime.IsZero() {
+		return time.Time{}, rpc.Errorf(rpc.InvalidArgument, "give sinceSeconds or sinceTime, not both")
+	}
+	return until, nil
+}
+
+// openLogs opens the log of each pod. It fails only if there is just one.
+func (v *view) openLogs(ctx context.Context, pods []*member, q *rpc.PodLogsQuery, follow bool, until time.Time) (logs []*podLog, closeAll func(), err error) {
+	var bodies []io.Closer
+	for _, pod := range pods {
+		body, err := v.Pass.Destination.Cluster.Log(ctx, pod.Key, logOptions(pod, q, follow))
+		if err != nil && len(pods) == 1 {
+			return nil, nil, rpc.Errorf(rpc.CodeOf(err), "the log of %s: %s", pod.Key, v.mask.Prose(err.Error()))
+		} else if err != nil {
+			// One pod that has not started is no reason to show none.
+			logs = append(logs, failedLog(pod.Name, err, time.Now()))
+			continue
+		}
+		bodies, logs = append(bodies, body), append(logs, newPodLog(pod.Name, body, until))
+	}
+	return logs, func() {
+		for _, body := range bodies {
+			_ = body.Close()
+		}
+	}, nil
 }
 
 func entryOf(l line) *rpc.LogEntry {
