@@ -42,16 +42,17 @@ world: programs build ## Keep the world of the browser tests running, until Ctrl
 
 test: test-packages test-race test-e2e test-soak test-ui ## Run all tests, after getting what they need
 
+# These leave vet to lint-go.
 test-packages: programs ## Test the packages that need no race detector
-	go test -timeout=20m $$(go list ./... | grep -Ev '$(CONCURRENT)|/test/(e2e|soak|ui)$$')
+	go test -vet=off -timeout=20m $$(go list ./... | grep -Ev '$(CONCURRENT)|/test/(e2e|soak|ui)$$')
 
 test-race: programs ## Test the concurrent packages, under the race detector
 	@test -n "$(RACE)" || { echo "No C compiler, or cgo is off: testing without the race detector."; \
 		test -z "$$CI" || { echo "That is not enough when CI is set."; exit 1; }; }
-	go test -timeout=20m $(RACE) $$(go list ./... | grep -E '$(CONCURRENT)')
+	go test -vet=off -timeout=20m $(RACE) $$(go list ./... | grep -E '$(CONCURRENT)')
 
 test-e2e: programs build ## Test bin/moor from end to end; RUN=TestSource picks tests, PROFILE=namespaced the chart's profile
-	MOOR="$(CURDIR)/bin/moor" go test -count=1 -timeout=40m -run='$(RUN)' ./test/e2e -profile='$(PROFILE)'
+	MOOR="$(CURDIR)/bin/moor" go test -vet=off -count=1 -timeout=40m -run='$(RUN)' ./test/e2e -profile='$(PROFILE)'
 
 test-soak: programs build ## Soak bin/moor briefly, with 12 apps and a fault of each quick kind
 	MOOR="$(CURDIR)/bin/moor" go test -count=1 -timeout=20m ./test/soak

@@ -112,8 +112,13 @@ func startCluster(ctx context.Context, options sandbox.Options) (*cluster, error
 	c := &cluster{Cluster: started}
 	config := *started.Config
 	config.UserAgent = "kubectl-edit"
+	install := started.InstallMoorBriefly
+	if shared.cluster == nil {
+		// The stories of ApplicationSets are told on the shared one.
+		install = started.InstallMoor
+	}
 	if c.client, err = dynamic.NewForConfig(&config); err == nil {
-		err = started.InstallMoor(ctx, shared.binary)
+		err = install(ctx, shared.binary)
 	}
 	if err != nil {
 		started.Stop()

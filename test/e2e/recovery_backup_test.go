@@ -147,7 +147,7 @@ func TestRecoveryBackupIntoAnEmptyCluster(t *testing.T) {
 	fresh := s.movedTo(&cluster{Cluster: started, client: client}, "_control_")
 	d = d.at(fresh)
 	d.writesNothing(exitError, restoreBackup+" --yes", "no CRD", "moor install --crds-only")
-	s.must(started.InstallMoor(s.Context(), shared.binary))
+	s.must(started.InstallMoorBriefly(s.Context(), shared.binary))
 	d.previews(restoreBackup, map[string]string{"Namespace/_control_": "create", "Application/_name_-tenant": "create", "Secret/keys": "create", "Secret/unrelated": ""})
 	d.writesNothing(exitError, restoreBackup, "Application _control_/_name_", "add --yes")
 	d.moor(exitSame, restoreBackup+" --yes", "are held", "moor recover accept --all")

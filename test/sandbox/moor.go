@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"net/http"
@@ -31,17 +30,6 @@ func MoorBinary(ctx context.Context) (string, error) {
 	cmd := exec.Command("make", "build")
 	cmd.Dir = root
 	return binary, programs.Run(ctx, cmd)
-}
-
-// InstallMoor installs the CRDs that a Moor binary prints.
-func (c *Cluster) InstallMoor(ctx context.Context, binary string) error {
-	var crds bytes.Buffer
-	cmd := exec.Command(binary, "install", "--crds-only", "--print")
-	cmd.Stdout = &crds
-	if err := programs.Run(ctx, cmd); err != nil {
-		return err
-	}
-	return c.InstallCRDs(ctx, crds.Bytes())
 }
 
 // Moor is one replica of "moor run". It acts as MoorUser.

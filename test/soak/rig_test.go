@@ -69,7 +69,7 @@ func newRig(ctx context.Context, t *testing.T, binary string, seed uint64, conte
 	r.cluster, err = sandbox.Start(ctx, sandbox.Options{APIServerOnly: true, Audit: true, AuditPolicy: auditPolicy})
 	r.must(err)
 	t.Cleanup(r.cluster.Stop)
-	r.must(r.cluster.InstallMoor(ctx, binary))
+	r.must(r.cluster.InstallMoorBriefly(ctx, binary))
 	r.client, err = dynamic.NewForConfig(r.cluster.Config)
 	r.must(err)
 	r.git, err = gitserver.Start(filepath.Join(r.cluster.Dir, "git"))

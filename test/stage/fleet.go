@@ -12,7 +12,7 @@ import (
 // To save an API server, the two have a control namespace each in one cluster.
 func (w *World) startFleet(ctx context.Context) error {
 	return inTurn(ctx,
-		func(ctx context.Context) error { return w.fleetCluster.InstallMoor(ctx, w.binary) },
+		func(ctx context.Context) error { return w.fleetCluster.InstallMoorBriefly(ctx, w.binary) },
 		func(ctx context.Context) error {
 			return together(ctx,
 				w.startAgent("eu-1", "eu", ControlNamespace, data{"kustomize.buildOptions": "--enable-helm"}),

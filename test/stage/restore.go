@@ -17,7 +17,7 @@ type restored struct {
 }
 
 func (w *World) startRestored(ctx context.Context) error {
-	if err := w.restoredCluster.InstallMoor(ctx, w.binary); err != nil {
+	if err := w.restoredCluster.InstallMoorBriefly(ctx, w.binary); err != nil {
 		return err
 	}
 	i, err := w.install(ctx, setup{
