@@ -144,6 +144,9 @@ func TestRespectedFieldsFollowTheirItemInAListWithNoKey(t *testing.T) {
 	for name, c := range map[string]struct{ git, live, want string }{
 		"an item is added":      {"{to: new, weight: 0}, {to: a, weight: 100}", "{to: a, weight: 80}", "{to: new, weight: 0}, {to: a, weight: 80}"},
 		"items change places":   {"{to: b, weight: 0}, {to: a, weight: 0}", "{to: a, weight: 80}, {to: b, weight: 20}", "{to: b, weight: 20}, {to: a, weight: 80}"},
+		"one of two alike is":   {"{to: c, weight: 0}, {to: a, weight: 0}", "{to: a, weight: 3}, {to: a, weight: 9}", "{to: c, weight: 3}, {to: a, weight: 9}"},
+		"the server has added":  {"{to: new}, {to: a, weight: 0}", "{to: a, kind: Service, weight: 80}", "{to: new}, {to: a, weight: 80}"},
+		"the lengths deceive":   {"{to: a, weight: 0}, {to: new}", "{name: header}, {to: a, weight: 80}", "{name: header}, {to: a, weight: 80}, {to: new}"},
 		"an item is edited":     {"{to: c, weight: 0}, {to: b, weight: 0}", "{to: a, weight: 80}, {to: b, weight: 20}", "{to: c, weight: 80}, {to: b, weight: 20}"},
 		"a named one is too":    {"{to: new}, {name: main, to: c, weight: 0}", "{name: main, to: a, weight: 80}", "{to: new}, {name: main, to: c, weight: 80}"},
 		"another's comes first": {"{to: c, weight: 0}", "{name: header}, {to: a, weight: 80}", "{name: header}, {to: c, weight: 80}"},

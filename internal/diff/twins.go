@@ -24,25 +24,53 @@ func (y *yielder) yieldUnkeyed(want, have []any) []any {
 	return out
 }
 
-// twins returns for each wanted item the position of the live one that it stands for, or -1. That one says the same
-// outside ignored fields, or else has its name. If as many are left on both sides, they have been edited in place.
+// twins returns for each wanted item the position of the live one that it stands for, or -1. That one says the same outside
+// ignored fields, or that and more, or has its name. If as many are left on both sides, they have been edited in place.
 func twins(want, have []any) []int {
-	found, taken := slices.Repeat([]int{-1}, len(want)), make([]bool, len(have))
-	pair := func(alike func(w, h any) bool) {
-		for i, w := range want {
-			for j, h := range have {
-				if found[i] < 0 && !taken[j] && alike(w, h) {
-					found[i], taken[j] = j, true
-				}
+	found := likenesses(want, have)
+	for i := range found {
+		for j := 0; found[i] < 0 && len(want) == len(have); j++ {
+			if !slices.Contains(found, j) {
+				found[i] = j
 			}
 		}
 	}
-	pair(sameUnlessHidden)
-	pair(func(w, h any) bool { return itemName(w) != "" && itemName(w) == itemName(h) })
-	if len(want) == len(have) {
-		pair(func(_, _ any) bool { return true })
+	return found
+}
+
+func likenesses(want, have []any) []int {
+	found, taken := slices.Repeat([]int{-1}, len(want)), make([]bool, len(have))
+	for _, alike := range []func(w, h any) bool{
+		func(w, h any) bool { return covers(h, w) && covers(w, h) },
+		func(w, h any) bool { return covers(h, w) },
+		func(w, h any) bool { return itemName(w) != "" && itemName(w) == itemName(h) },
+	} {
+		pair := func(i, j int) {
+			if found[i] < 0 && !taken[j] && !isHidden(want[i]) && !isHidden(have[j]) && alike(want[i], have[j]) {
+				found[i], taken[j] = j, true
+			}
+		}
+		// Of items that are alike, each keeps its place.
+		for i := range min(len(want), len(have)) {
+			pair(i, i)
+		}
+		for i := range want {
+			for j := range have {
+				pair(i, j)
+			}
+		}
 	}
 	return found
+}
+
+// inPlace reports whether two lists can be read side by side, since no item is known to have moved.
+func inPlace(want, have []any) bool {
+	for i, twin := range likenesses(want, have) {
+		if twin >= 0 && twin != i {
+			return false
+		}
+	}
+	return len(want) == len(have)
 }
 
 func itemName(item any) string {
@@ -51,24 +79,23 @@ func itemName(item any) string {
 	return name
 }
 
-func sameUnlessHidden(a, b any) bool {
-	if isHidden(a) || isHidden(b) {
+// covers reports whether whole says all that part does, outside ignored fields.
+func covers(whole, part any) bool {
+	if isHidden(whole) || isHidden(part) {
 		return true
 	}
-	switch a := a.(type) {
+	switch part := part.(type) {
 	case map[string]any:
-		b, ok := b.(map[string]any)
-		for _, fields := range []map[string]any{a, b} {
-			for name := range fields {
-				ok = ok && sameUnlessHidden(a[name], b[name])
-			}
+		fields, ok := whole.(map[string]any)
+		for name, value := range part {
+			ok = ok && covers(fields[name], value)
 		}
 		return ok
 	case []any:
-		b, ok := b.([]any)
-		return ok && slices.EqualFunc(a, b, sameUnlessHidden)
+		items, ok := whole.([]any)
+		return ok && slices.EqualFunc(items, part, covers)
 	}
-	return reflect.DeepEqual(a, b)
+	return reflect.DeepEqual(whole, part)
 }
 
 func holdsHidden(value any) bool {

@@ -81,9 +81,7 @@ func (y *yielder) yieldList(want, have []any, at owners) []any {
 		}
 		return out
 	}
-	// A pointer to a whole item means that position.
-	positional := len(want) == len(have) && (slices.ContainsFunc(want, isHidden) || slices.ContainsFunc(have, isHidden))
-	if y.respect && !positional && (holdsHidden(have) || slices.ContainsFunc(want, isHidden)) {
+	if y.respect && (holdsHidden(have) || slices.ContainsFunc(want, isHidden)) && !inPlace(want, have) {
 		return y.yieldUnkeyed(want, have)
 	}
 	if len(want) == len(have) {

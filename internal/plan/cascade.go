@@ -19,6 +19,8 @@ func Cascade(items []*Item, options Options, propagation string) *Plan {
 			options.handOver(s)
 		case options.Spares(item, "Delete"), item.Live.Marks.KeptByHelm():
 			s.Note = "ignored (no delete)"
+		case item.ClaimedBy != nil && item.ClaimedBy.Heir != nil:
+			s.Note = claimedNote(item)
 		default:
 			s.Verb, s.Confirm, s.Requests = Prune, options.Of(item).Get("Delete") == "confirm", deletion(item, propagation, true)
 		}

@@ -47,6 +47,8 @@ type Item struct {
 	Heir *manifest.Claim
 	// UsedBy are the workloads whose old pods still need a ConfigMap or Secret.
 	UsedBy []manifest.Key
+	// ClaimedBy is the StatefulSet that uses a volume claim, if both have left Git.
+	ClaimedBy *Item
 }
 
 // Served reports whether the cluster knows the item's kind.

@@ -184,6 +184,8 @@ func (o Options) pruneStep(item *Item) *Step {
 		o.handOver(s)
 	case o.Spares(item, "Prune"):
 		s.Note = "ignored (no prune)"
+	case item.ClaimedBy != nil && (item.ClaimedBy.Heir != nil || !o.Selects(item.ClaimedBy.Key)):
+		s.Note = claimedNote(item)
 	case len(item.UsedBy) > 0:
 		s.Confirm = option == "confirm"
 		deferPrune(s)
@@ -212,6 +214,10 @@ func deferPrune(s *Step) {
 	patch := map[string]any{}
 	manifest.SetField(patch, list, "metadata", "annotations", manifest.PruneAfter)
 	s.Verb, s.Note, s.Requests = Defer, deferredNote(list), []manifest.Request{editMetadata(s.Item, patch)}
+}
+
+func claimedNote(claim *Item) string {
+	return "ignored (" + claim.ClaimedBy.String() + " uses it, and stays)"
 }
 
 func deferredNote(workloads string) string {

@@ -25,20 +25,23 @@ type savedDiff struct {
 	Deletes []string       `json:"deletes"`
 }
 
-// saved is by URN. A destroy and a preview that was refused have no plan.
-func (c *Changes) saved() map[string]savedResource {
-	var plan struct {
-		ResourcePlans map[string]savedResource `json:"resourcePlans"`
-	}
+type savedPlan struct {
+	// Config has the stack's settings, and Resources are by URN.
+	Config    map[string]any           `json:"config"`
+	Resources map[string]savedResource `json:"resourcePlans"`
+}
+
+// saved is empty for a destroy, and for a preview that was refused.
+func (c *Changes) saved() (plan savedPlan) {
 	if kjson.Unmarshal(c.SavedPlan, &plan) != nil {
-		return nil
+		return savedPlan{}
 	}
-	return plan.ResourcePlans
+	return plan
 }
 
 // addOutputs makes a change of the stack's outputs that of its root.
 func (c *Changes) addOutputs(root *Step, before resource) {
-	differ, outputs := c.saved()[root.URN].Goal.OutputDiff, map[string]any{}
+	differ, outputs := c.saved().Resources[root.URN].Goal.OutputDiff, map[string]any{}
 	if root.After == nil || len(differ.Adds)+len(differ.Updates)+len(differ.Deletes) == 0 {
 		return
 	}
@@ -54,20 +57,26 @@ func (c *Changes) addOutputs(root *Step, before resource) {
 
 // addProviders adds a step for each default provider whose settings change, with no values. A refresh and a destroy
 // use the settings in the state, so a new token must get there even if no resource changes.
+// Only what the stack's configuration sets counts: what a provider takes from its variables may differ between a preview and its update.
 func (c *Changes) addProviders(printed map[string]Step) {
 	saved := c.saved()
-	for _, urn := range slices.Sorted(maps.Keys(saved)) {
+	for _, urn := range slices.Sorted(maps.Keys(saved.Resources)) {
 		parts := strings.Split(urn, "::")
-		if _, known := printed[urn]; known || len(parts) < 4 || !strings.HasPrefix(parts[2], providerPrefix) || !slices.Contains(saved[urn].Steps, "update") {
+		if _, known := printed[urn]; known || len(parts) < 4 || !strings.HasPrefix(parts[2], providerPrefix) || !slices.Contains(saved.Resources[urn].Steps, "update") {
 			continue
 		}
-		differ := saved[urn].Goal.InputDiff
-		step := Step{
-			URN: urn, Type: parts[2], Op: OpUpdate, Note: "only Pulumi's record of its settings changes", Differ: slices.Sorted(maps.Keys(differ.Updates)),
-			Before: &Resource{Inputs: masked(slices.Concat(slices.Collect(maps.Keys(differ.Updates)), differ.Deletes))},
-			After:  &Resource{Inputs: masked(slices.AppendSeq(slices.Collect(maps.Keys(differ.Updates)), maps.Keys(differ.Adds)))},
+		configured := func(inputs map[string]any) []string {
+			return slices.DeleteFunc(slices.Sorted(maps.Keys(inputs)), func(name string) bool {
+				return saved.Config[strings.TrimPrefix(parts[2], providerPrefix)+":"+name] == nil
+			})
 		}
-		c.Steps = append(c.Steps, step)
+		differ := saved.Resources[urn].Goal.InputDiff
+		if added, updated := configured(differ.Adds), configured(differ.Updates); len(added)+len(updated) > 0 {
+			c.Steps = append(c.Steps, Step{
+				URN: urn, Type: parts[2], Op: OpUpdate, Note: "only Pulumi's record of its settings changes", Differ: updated,
+				Before: &Resource{Inputs: masked(updated)}, After: &Resource{Inputs: masked(slices.Concat(added, updated))},
+			})
+		}
 	}
 }
 

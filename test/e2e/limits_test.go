@@ -96,6 +96,29 @@ func TestLimits(t *testing.T) {
 				s.says("its limit of " + limit)
 			}
 		},
+		"Lua": func(s *story) {
+			const check = "resource.customizations.health.ConfigMap"
+			s.customize(check, "local n = 0 for i = 1, 1000000 do n = n + i end return {status = 'Healthy', message = 'counted'}")
+			s.deploy(app(configMap("a")))
+			s.gets(s.ref(), listed("a", "health.message"), "counted")
+			for script, limit := range map[string]string{"while true do end": "1s", "local s = 'x' for i = 1, 99 do s = s .. s end": "128 MiB"} {
+				s.customize(check, script)
+				s.reports(argo.ApplicationConditionComparisonError, limit)
+			}
+			s.customize(check, "return {status = 'Healthy'}")
+			s.reportsNothing()
+		},
+		"Rego": func(s *story) {
+			s.enact("deny if count(numbers.range(1, to_number(input.data.k))) == 0\n" +
+				"deny if { input.data.k == \"2\"; r := numbers.range(1, 9999); r[_] + r[_] + r[_] < 0 }")
+			s.deploy(app(configMap("a", "data: {k: '100000'}")))
+			for count, limit := range map[string]string{"100000000000": "too much memory", "2": "more than 1s"} {
+				s.push(app(configMap("a", "data: {k: '"+count+"'}")))
+				s.says(limit)
+			}
+			s.has("ConfigMap/a", value, "100000")
+			s.remove("Policy/_name_")
+		},
 		"requestSize": func(s *story) {
 			header := http.Header{"Authorization": {"Bearer " + s.adminToken()}, "Content-Type": {"application/json"}}
 			s.posts("/api/v1/projects", header, `{"project": {"metadata": {"name": "large"}}}`, 16, "limits.requestSize")

@@ -155,6 +155,14 @@ func TestSyncKeepsTheVolumeClaimsOfAStatefulSet(t *testing.T) {
 	s.rests()
 	s.exist("PersistentVolumeClaim/data-db-0", "PersistentVolumeClaim/data-foreign-1")
 	s.wroteTimes(1, "delete PersistentVolumeClaim/")
+
+	s.change(manual)
+	s.push(without("db"))
+	s.has(s.ref(), listed("data-db-0", "requiresPruning"), "true")
+	s.cascade()
+	s.goes(s.ref(), "StatefulSet/db", "PersistentVolumeClaim/data-db-0")
+	s.exist("PersistentVolumeClaim/data-foreign-1")
+	s.wroteTimes(0, "delete PersistentVolumeClaim/data-foreign-1")
 }
 
 func TestSyncRefusesToEmptyAnApp(t *testing.T) {

@@ -52,7 +52,9 @@ func (t Target) Transport() (_ *http.Transport, err error) {
 	if transport.TLSClientConfig, err = t.Server.TLS(); err != nil {
 		return nil, err
 	}
-	if t.Server.Pod != nil {
+	if t.Server.Pod != nil && t.cluster == nil {
+		return nil, errors.New("the server is reached by --port-forward, and no kubeconfig leads there")
+	} else if t.Server.Pod != nil {
 		// The API server vouches for the pod, whose certificate is for no name that this connection has.
 		transport.Proxy, transport.TLSClientConfig.InsecureSkipVerify = nil, true
 		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) { return t.Server.Pod.dial(ctx, t.cluster) }

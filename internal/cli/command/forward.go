@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +19,9 @@ import (
 )
 
 const serverPort = 8080
+
+// forwardedAddress matches what argocd calls the server of --port-forward, and what Pod.address does. Neither is a host.
+var forwardedAddress = regexp.MustCompile(`^port-forward(\.[^.]+\.[0-9a-f]{16})?$`)
 
 // Pod says where the pods of a server are.
 type Pod struct {

@@ -35,6 +35,7 @@ contexts: [{name: dev, context: {cluster: dev}}, {name: prod, context: {cluster:
 		{where{kubeContext: "prod"}, "the login dev is for namespace gitops of https://dev.invalid"},
 		{where{context: "prod"}, "the login prod is for namespace gitops of https://prod.invalid"},
 		{where{portForward: true, server: "moor.example.com"}, "two places"},
+		{where{server: "port-forward", token: "given"}, "does not say for which cluster"},
 	} {
 		target, err := c.where.target(config, func(string) string { return "" })
 		if got := fmt.Sprintf("%v %q %v", target.Server.Pod, target.Token, err); !strings.Contains(got, c.want) {

@@ -112,6 +112,9 @@ func (w where) target(config *Config, getenv func(string) string) (t Target, err
 	if token := strings.TrimSpace(cmp.Or(w.token, getenv("MOOR_AUTH_TOKEN"), getenv("ARGOCD_AUTH_TOKEN"))); token != "" {
 		t.Token, t.Context = token, ""
 	}
+	if t.Server.Pod == nil && forwardedAddress.MatchString(t.Server.Address) {
+		return Target{}, fmt.Errorf("the login to %s does not say for which cluster it is; run 'moor login --port-forward'", t.Server.Address)
+	}
 	// Either slip would take a command, perhaps a deletion, to another place than its user has in mind.
 	if t.Server.Core && t.Token != "" && w.kubeContext == "" {
 		return Target{}, errors.New("there is a token, but no server; name one with --server or MOOR_SERVER, or use the kubeconfig with --core")

@@ -178,7 +178,7 @@ func (r *run) cascadeExecution() *pipeline.Execution {
 		return item.Live != nil && item.Key != r.self() && (!item.Live.Dependent || rendered[item.Key])
 	}
 	return &pipeline.Execution{
-		Comparison: pipeline.Comparison{Options: options}, Removes: goes,
+		Comparison: pipeline.Comparison{Options: options, Cascade: true}, Removes: goes,
 		Plan: func(items []*plan.Item) *plan.Plan {
 			return plan.Cascade(slices.DeleteFunc(slices.Clone(items), func(item *plan.Item) bool { return !goes(item) }), options, propagation)
 		},

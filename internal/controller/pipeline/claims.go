@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/moorcd/moor/internal/manifest"
@@ -20,28 +21,45 @@ var (
 )
 
 // spareClaims makes dependent each volume claim that has left Git and that a StatefulSet, of any app, uses by its name.
-// People write such a claim to resize or restore a volume, and it names no owner.
-func (p *Pass) spareClaims(ctx context.Context, items []*plan.Item) error {
-	listed := map[string][]string{}
+// People write such a claim to resize or restore a volume, and it names no owner. If the set is to go, the claim is in the same plan.
+func (p *Pass) spareClaims(ctx context.Context, c Comparison, items []*plan.Item) error {
+	option := "Prune"
+	if c.Cascade {
+		option = "Delete"
+	} else if c.Desired == nil {
+		return nil
+	}
+	listed := map[string][]*manifest.Live{}
 	for _, item := range items {
 		if item.GroupKind() != claimKind || !item.Extra() || !ordinal.MatchString(item.Name) {
 			continue
 		}
-		stem := ordinal.ReplaceAllString(item.Name, "")
-		used := slices.ContainsFunc(items, func(other *plan.Item) bool {
-			return other.Managed() && other.GroupKind() == statefulSets.GroupKind() && other.Namespace == item.Namespace && slices.Contains(claimStems(other.Desired.Body()), stem)
-		})
-		if _, known := listed[item.Namespace]; !used && !known {
-			sets, err := p.Destination.Cluster.As("").List(ctx, statefulSets, item.Namespace)
-			if err != nil {
-				return fmt.Errorf("%s is no longer in Git, and may be a StatefulSet's: %w", item.Key, err)
-			}
-			listed[item.Namespace] = nil
-			for _, set := range sets {
-				listed[item.Namespace] = append(listed[item.Namespace], claimStems(set.Body())...)
-			}
+		uses := func(set map[string]any) bool {
+			return slices.Contains(claimStems(set), ordinal.ReplaceAllString(item.Name, ""))
 		}
-		if used || slices.Contains(listed[item.Namespace], stem) {
+		own := slices.IndexFunc(items, func(set *plan.Item) bool {
+			return set.GroupKind() == statefulSets.GroupKind() && set.Namespace == item.Namespace &&
+				(set.Live != nil && uses(set.Live.Body()) || set.Managed() && uses(set.Desired.Body()))
+		})
+		if own >= 0 && items[own].Extra() && !c.Options.Spares(items[own], option) && (!c.Cascade || !items[own].Live.Marks.KeptByHelm()) {
+			item.ClaimedBy = items[own]
+			continue
+		}
+		used := own >= 0
+		if !used {
+			sets, known := listed[item.Namespace]
+			var err error
+			if !known {
+				sets, err = p.Destination.Cluster.As("").List(ctx, statefulSets, item.Namespace)
+			}
+			if err != nil && !apierrors.IsForbidden(err) {
+				return fmt.Errorf("find out whether a StatefulSet uses %s: %w", item.Key, err)
+			} else if err == nil {
+				listed[item.Namespace] = sets
+			}
+			used = err != nil || slices.ContainsFunc(sets, func(set *manifest.Live) bool { return uses(set.Body()) })
+		}
+		if used {
 			item.Live = new(*item.Live)
 			item.Live.Dependent = true
 		}

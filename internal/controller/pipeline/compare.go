@@ -21,6 +21,8 @@ const migrationManager = "argocd.argoproj.io/client-side-apply-migration-manager
 type Comparison struct {
 	// Desired is nil to see only what the app tracks.
 	Desired *Desired
+	// Cascade says that the app is being deleted.
+	Cascade bool
 	// KeepGenerated keeps the live values of fields that differ between two renders of the same inputs.
 	KeepGenerated bool
 	// FindVarying fills in the items' Varying, which a digest needs. It may cost one more render, and is implied by policies.
@@ -44,7 +46,7 @@ func (p *Pass) Compare(ctx context.Context, c Comparison) ([]*plan.Item, error) 
 	}
 	items, err := p.pairUp(ctx, c)
 	if err == nil {
-		err = p.spareClaims(ctx, items)
+		err = p.spareClaims(ctx, c, items)
 	}
 	if err != nil {
 		return nil, err

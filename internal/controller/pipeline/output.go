@@ -132,6 +132,11 @@ func (o *Output) prepare(s *Subject, secrets []string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", raw.Describe(), err)
 		}
+		for _, name := range s.Settings.SensitiveAnnotations {
+			if object.GroupKind() == manifest.SecretKind {
+				object.SecretPaths = append(slices.Clip(object.SecretPaths), "/metadata/annotations/"+pointerEscaper.Replace(name))
+			}
+		}
 		if len(secrets) > 0 {
 			object.SecretPaths = slices.Concat(object.SecretPaths, secretPaths(object.Body(), secrets))
 		}
