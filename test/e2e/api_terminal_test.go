@@ -127,7 +127,7 @@ func TestAPITerminal(t *testing.T) {
 	shell.shows("closed")
 
 	s.Log("a pod that is in the tree, as an orphan or because Git names it")
-	s.edit("AppProject/_name_", "spec: {orphanedResources: {}}")
+	s.edit("AppProject/_name_", "spec: {orphanedResources: {warn: true}}")
 	s.eventually("an orphan is refused", func() bool {
 		s.refresh()
 		return strings.Contains(s.terminal(admin, "pod=stranger").types("exit").shows("closed"), "has deployed neither Pod _name_/stranger")

@@ -42,6 +42,9 @@ test("drift appears with no reload, and actions pass the gate", async ({ page, s
   await expect(page.getByRole("tab", { name: "Diff 1" })).toBeVisible();
   await page.getByRole("button", { name: "7 pods" }).click();
   await expect(node(page, "/Pod/")).toHaveCount(7);
+  // Until the new pods are ready, the first reason is the Deployment's health, which leads to another tab.
+  await expect(status(page)).toHaveText("HealthyOutOfSync");
+  await expect(why(page)).not.toContainText(/pods? (are|is)/);
   await why(page)
     .getByRole("link", { name: `Deployment ${story.name}/web` })
     .first()

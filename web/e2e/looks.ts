@@ -4,18 +4,21 @@ import axe from "axe-core";
 
 const phone = { width: 390, height: 844 };
 const tallestShot = 2400;
+/** The themes differ only in their colours. */
+const colourRules = ["color-contrast", "link-in-text-block"];
 
 /** Fails on each serious or critical finding of axe, on the page as it is now. */
-export async function expectAccessible(page: Page, when = "now"): Promise<void> {
+export async function expectAccessible(page: Page, when = "now", rules?: string[]): Promise<void> {
   await settle(page);
   // The content security policy forbids a script tag, but not this.
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const findings = await page.evaluate(async () => {
-    const { violations } = await (Reflect.get(window, "axe") as typeof axe).run({ preload: false, resultTypes: ["violations"] });
+  const findings = await page.evaluate(async (runOnly) => {
+    const options = { preload: false, resultTypes: ["violations" as const], ...(runOnly && { runOnly }) };
+    const { violations } = await (Reflect.get(window, "axe") as typeof axe).run(options);
     return violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")
       .flatMap(({ id, nodes }) => nodes.slice(0, 5).map((node) => `${id}: ${node.html}\n${node.failureSummary ?? ""}`));
-  });
+  }, rules);
   expect(findings, `what axe finds ${when}`).toEqual([]);
 }
 
@@ -34,7 +37,7 @@ export async function shoot(page: Page, name: string): Promise<void> {
   }
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
-    await expectAccessible(page, `in ${name}, with the ${colorScheme} theme`);
+    await expectAccessible(page, `in ${name}, with the ${colorScheme} theme`, colorScheme === "dark" ? colourRules : undefined);
   }
   await page.setViewportSize(phone);
   await settle(page);
