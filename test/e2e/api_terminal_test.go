@@ -130,7 +130,7 @@ func TestAPITerminal(t *testing.T) {
 	s.edit("AppProject/_name_", "spec: {orphanedResources: {warn: true}}")
 	s.eventually("an orphan is refused", func() bool {
 		s.refresh()
-		return strings.Contains(s.terminal(admin, "pod=stranger").types("exit").shows("closed"), "has deployed neither Pod _name_/stranger")
+		return strings.Contains(s.terminal(admin, "pod=stranger").types("exit").shows("closed"), "has deployed neither Pod "+s.name+"/stranger")
 	})
 	s.edit("AppProject/_name_", "spec: {orphanedResources: null}")
 	s.push(app(task("stranger").with("spec: {restartPolicy: Always}")))

@@ -109,15 +109,15 @@ func TestLimits(t *testing.T) {
 			s.reportsNothing()
 		},
 		"Rego": func(s *story) {
+			s.add(project())
 			s.enact("deny if count(numbers.range(1, to_number(input.data.k))) == 0\n" +
 				"deny if { input.data.k == \"2\"; r := numbers.range(1, 9999); r[_] + r[_] + r[_] < 0 }")
-			s.deploy(app(configMap("a", "data: {k: '100000'}")))
+			s.deploy(app(configMap("a", "data: {k: '100000'}")), ownProject)
 			for count, limit := range map[string]string{"100000000000": "too much memory", "2": "more than 1s"} {
 				s.push(app(configMap("a", "data: {k: '"+count+"'}")))
 				s.says(limit)
 			}
 			s.has("ConfigMap/a", value, "100000")
-			s.remove("Policy/_name_")
 		},
 		"requestSize": func(s *story) {
 			header := http.Header{"Authorization": {"Bearer " + s.adminToken()}, "Content-Type": {"application/json"}}
