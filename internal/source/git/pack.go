@@ -10,6 +10,7 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
@@ -21,6 +22,8 @@ const (
 	maxOpenPacks   = 16
 	baseCacheBytes = 8 << 20
 	treeCacheBytes = 24 << 20
+	// Each commit brings trees, and those of the commits before are seldom read again.
+	cacheIdle      = time.Minute
 	maxObjectBytes = 512 << 20
 	maxDeltaDepth  = 4096
 )
@@ -36,8 +39,8 @@ type caches struct {
 func newCaches() *caches {
 	return &caches{
 		files: newLRU[*pack](maxOpenPacks, func(f *os.File) { _ = f.Close() }),
-		bases: newLRU[baseKey, object](baseCacheBytes, nil),
-		trees: newLRU[treeKey, []entry](treeCacheBytes, nil),
+		bases: newLRU[baseKey, object](baseCacheBytes, nil).forgetting(cacheIdle),
+		trees: newLRU[treeKey, []entry](treeCacheBytes, nil).forgetting(cacheIdle),
 	}
 }
 
