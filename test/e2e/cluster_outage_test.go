@@ -20,7 +20,7 @@ func TestClusterStoppedHalfWay(t *testing.T) {
 
 	// No controller runs there, so the hook lasts until the story ends it.
 	s.push(without("old").and(app(task("gate").hook("PreSync"), configMap("b"))))
-	far.appears("Pod/gate")
+	far.awaitsWrite("create Pod/gate")
 	far.cluster.KillAPIServer()
 	s.loses()
 	s.says("waiting for the cluster")

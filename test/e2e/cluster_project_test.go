@@ -12,6 +12,16 @@ func accounts(namespace, account string) string {
 	return "spec: {destinationServiceAccounts: [{server: '*', namespace: " + namespace + ", defaultServiceAccount: " + account + "}]}"
 }
 
+// seesProjects waits until Moor has the projects as they are now. One watch brings them in order, so it has once it knows a later one.
+func (s *story) seesProjects() {
+	s.Helper()
+	probe := s.sibling("probe")
+	s.add(project("metadata: {name: _name_-probe}"))
+	probe.create("project: _name_-probe", "destination: {server: null, name: absent}")
+	// The destination is looked up only after the project is found.
+	probe.reports(argo.ApplicationConditionInvalidSpecError, "no cluster has the name")
+}
+
 func TestClusterImpersonation(t *testing.T) {
 	s := beginAlone(t, "{}")
 	s.allow("deployer", "_name_", "configmaps")
@@ -31,6 +41,7 @@ func TestClusterImpersonation(t *testing.T) {
 	// What the one was refused does not bind the other.
 	s.allow("admin", "_name_", "configmaps,secrets")
 	s.edit("AppProject/_name_", accounts("_name_", "'_name_:admin'"))
+	s.seesProjects()
 	s.sync()
 	s.synced(sha)
 	s.push(without("a"))

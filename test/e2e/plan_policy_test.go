@@ -205,11 +205,12 @@ func TestPlanApprovalIsForOnePlanOnce(t *testing.T) {
 
 	s.moorApp("approve", "--digest", second)
 	s.appears("Deployment/web")
+	// An Event that is still queued would die with the process.
+	s.announces("PlanApproved", second, "by admin at")
 	s.restart()
 	s.release("web")
 	s.synced(sha)
 	s.has("ConfigMap/fixed", value, "two")
-	s.announces("PlanApproved", second, "by admin at")
 	s.check(s.holdsAll(string(s.encode(s.succeeds().Operation.Info)), []string{second + " by admin at 20"}), "the operation does not record who approved")
 
 	s.remove("ConfigMap/a")

@@ -13,6 +13,10 @@ import (
 // loseCommitsAfter makes the story's repository what a backup taken at a commit would give.
 func (s *story) loseCommitsAfter(sha string) {
 	s.Helper()
+	// Requests wait meanwhile: a poll between the two steps would find a mere force push.
+	done := make(chan struct{})
+	defer close(done)
+	s.repo.Require(func(*http.Request) bool { <-done; return true })
 	s.git("update-ref", "refs/heads/main", sha)
 	s.git("gc", "--quiet", "--prune=now")
 }

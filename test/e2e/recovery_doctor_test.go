@@ -83,12 +83,27 @@ func TestRecoveryDoctorSmoke(t *testing.T) {
 	// With this the app becomes Degraded, so that Ctrl-C finds it deployed. Then the controller is gone, and cannot remove it.
 	s.edit("ConfigMap/_control_/argocd-cm", `data: {resource.customizations.health.ConfigMap: 'return {status = "Degraded"}'}`)
 	var output strings.Builder
-	cmd := d.command("doctor -n _control_ --smoke --only smoke --timeout 3s")
-	cmd.Stdout, cmd.Stderr = &output, &output
-	running, err := process.Start(cmd)
-	s.must(err)
-	defer running.Kill()
-	s.eventually("the ConfigMap is deployed", func() bool { return len(s.smokeLeft()) == 4 })
+	launch := func() *process.Process {
+		output.Reset()
+		cmd := d.command("doctor -n _control_ --smoke --only smoke --timeout 3s")
+		cmd.Stdout, cmd.Stderr = &output, &output
+		started, err := process.Start(cmd)
+		s.must(err)
+		return started
+	}
+	running := launch()
+	defer func() { running.Kill() }()
+	s.eventually("the ConfigMap is deployed and Degraded", func() bool {
+		select {
+		case <-running.Done():
+			// Moor had not seen the health check yet, or a request took longer than the short timeout.
+			s.Logf("the smoke test ended early:\n%s", &output)
+			running = launch()
+		default:
+		}
+		apps := s.list("Application", metav1.ListOptions{})
+		return len(apps) == 1 && s.get("Application/"+apps[0].GetName(), "{.status.health.status}") == "Degraded" && len(s.smokeLeft()) == 4
+	})
 	start, keep := "$ moor run -n _control_", `--data-dir="${DIR:?}"`
 	if *profile != "" {
 		// The remedies are then about the chart's pods.

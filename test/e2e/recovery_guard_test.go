@@ -99,9 +99,10 @@ func TestRecoveryIsProvedByAStandbyAfterABlindReplicaHasLed(t *testing.T) {
 	s.deploy(app(configMap("a")))
 	snapshot, leader, standby := s.snapshotEtcd(), s.replicas[0], s.addReplica()
 	s.change(noSelfHeal)
+	changed := s.anchorMark(s.guardStore())
 	s.outwaitWitness()
-	witnessed, err := s.guardStore().Anchor(s.Context())
-	s.must(err)
+	s.eventually("the standby has witnessed the change", func() bool { return s.witnessOf(standby, changed.Anchor) > changed.Counter })
+	witnessed := s.anchorMark(s.guardStore())
 	s.retire(leader).Kill()
 	s.retire(standby).Kill()
 	s.restoreEtcd(snapshot)
@@ -115,9 +116,7 @@ func TestRecoveryIsProvedByAStandbyAfterABlindReplicaHasLed(t *testing.T) {
 	other.create(manual)
 	s.eventually("the counter has passed the witnessed one", func() bool {
 		s.edit(other.ref(), "spec: {info: [{name: a, value: "+strings.ToLower(rand.Text())+"x}]}")
-		anchor, err := s.guardStore().Anchor(s.Context())
-		s.must(err)
-		return anchor.Mark().Counter > witnessed.Mark().Counter+1
+		return s.anchorMark(s.guardStore()).Counter > witnessed.Counter+1
 	})
 	s.check(s.lastHold() == nil, "a restore was proved with no witness")
 
@@ -128,7 +127,7 @@ func TestRecoveryIsProvedByAStandbyAfterABlindReplicaHasLed(t *testing.T) {
 	s.edit("ConfigMap/a", "data: {k: drifted}")
 	s.becomes(argo.SyncStatusCodeOutOfSync)
 	s.settlesAs(argo.SyncStatusCodeOutOfSync)
-	_, err = s.guardStore().Release(s.Context(), "", "ada")
+	_, err := s.guardStore().Release(s.Context(), "", "ada")
 	s.must(err)
 	s.gets("ConfigMap/a", value, "v")
 }
@@ -144,6 +143,7 @@ func TestRecoveryRepeatsNoHookOfAnAppThatIsAcceptedWhileGitIsAway(t *testing.T) 
 		s.restoreEtcd(snapshot)
 	})
 	s.found(s.heldKey(), guard.Unsettled, true, "cannot be compared")
+	s.reports("RestoreHold")
 	_, err := s.guardStore().Release(s.Context(), "", "ada")
 	s.must(err)
 	s.eventually("the app is no longer held", func() bool {

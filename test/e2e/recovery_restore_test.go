@@ -89,7 +89,7 @@ func newEstate(s *story) *estate {
 	s.must(err)
 	first := s.replicas[0]
 	s.must(s.retire(first).Terminate())
-	s.addReplica("--metrics-listen", e.metrics, "--data-dir", first.DataDir)
+	s.addReplica("--metrics-listen", e.metrics, "--data-dir", first.DataDir).DataDir = first.DataDir
 	s.configure(notifications, object{"service.webhook.ops": "url: " + e.inbox.url, "subscriptions": "[{recipients: [ops], triggers: [on-moor-restore]}]"})
 
 	far, stage := *s, *s.stage

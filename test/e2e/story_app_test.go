@@ -140,7 +140,8 @@ func (s *story) until(what string, done func(*argo.Application) bool) (app *argo
 
 // refresh is the barrier that makes it possible to check that something did not
 // happen. Moor removes the annotation in the write that holds the resulting
-// status and that starts an automatic sync, if one is due.
+// status and that starts an automatic sync, if one is due. It reads Git afresh,
+// but takes live objects, projects and settings from watches, which may lag.
 func (s *story) refresh() *argo.Application {
 	s.Helper()
 	return s.refreshAs("normal")

@@ -279,6 +279,12 @@ func describe(w sandbox.Write) string {
 	return verb + " " + kind + "/" + w.Name
 }
 
+// awaitsWrite waits until the audit log has a write. An object can be read before that, and a kill in between loses the entry.
+func (s *story) awaitsWrite(write string) {
+	s.Helper()
+	s.eventually("the audit log has "+write, func() bool { return slices.Contains(s.writes(), s.expand(write)) })
+}
+
 // wrote checks that Moor made these writes in this order, whatever came between.
 func (s *story) wrote(want ...string) {
 	s.Helper()

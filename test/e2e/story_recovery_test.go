@@ -8,6 +8,7 @@ import (
 
 	"github.com/moorcd/moor/internal/guard"
 	"github.com/moorcd/moor/internal/rpc"
+	"github.com/moorcd/moor/test/sandbox"
 )
 
 var hookSuffix = regexp.MustCompile(`-hook-.*`)
@@ -52,16 +53,30 @@ func (s *story) lastHold() *guard.Hold {
 	return hold
 }
 
-// outwaitWitness returns when the leader's witness has all that happened before the call: the anchor has risen, and
-// has risen again, which it does only after that was witnessed.
+func (s *story) anchorMark(store *guard.Store) guard.Mark {
+	s.Helper()
+	anchor, err := store.Anchor(s.Context())
+	s.must(err)
+	return anchor.Mark()
+}
+
+// witnessOf returns the counter of an anchor as a replica has it on disk, or 0.
+func (s *story) witnessOf(moor *sandbox.Moor, anchor string) uint64 {
+	s.Helper()
+	// With no server's address, the file is found by its anchor.
+	witness, err := guard.NewFile(moor.DataDir, "", s.control).Recall(anchor)
+	s.must(err)
+	return witness.Mark.Counter
+}
+
+// outwaitWitness returns when the leader's witness has all that happened before the call. The anchor's next rise may
+// have been under way already, so it takes the one after. That is witnessed only after etcd has it, and before a third.
 func (s *story) outwaitWitness() {
 	s.Helper()
 	store := s.guardStore()
-	counter := func() uint64 {
-		anchor, err := store.Anchor(s.Context())
-		s.must(err)
-		return anchor.Mark().Counter
-	}
-	start := counter()
-	s.eventually("the anchor has risen twice", func() bool { return counter() >= start+2 })
+	start := s.anchorMark(store).Counter
+	s.eventually("the anchor's second rise is witnessed", func() bool {
+		now := s.anchorMark(store)
+		return now.Counter >= start+3 || now.Counter == start+2 && s.witnessOf(s.replicas[0], now.Anchor) >= now.Counter
+	})
 }

@@ -177,7 +177,7 @@ func TestSyncThroughAStandbyAndOverAHandOver(t *testing.T) {
 	s.change(manual)
 	s.commit(app(task("migrate").hook("PreSync").hanging()))
 	call(s, standby, rpc.SyncApplication, &rpc.ApplicationSyncRequest{Name: s.name})
-	s.appears("Pod/migrate")
+	s.awaitsWrite("create Pod/migrate")
 	// The leader stops with an operation running and a stream open.
 	streaming, open := context.WithCancel(s.Context())
 	defer open()

@@ -55,6 +55,7 @@ func TestSyncPauseEndsByItself(t *testing.T) {
 	s.moorApp("pause", "--reason", "lunch", "--until", "1h")
 	s.reports("Paused", "until")
 	s.remove("ConfigMap/a")
+	s.becomes(argo.SyncStatusCodeOutOfSync)
 	s.settlesAs(argo.SyncStatusCodeOutOfSync)
 	s.edit("ApplicationState/_name_", "spec: {pause: {until: '"+time.Now().Add(3*time.Second).UTC().Format(time.RFC3339)+"'}}")
 	s.appears("ConfigMap/a")

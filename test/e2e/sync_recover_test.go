@@ -138,6 +138,7 @@ func TestSyncCommitAfterAnEditLeavesNothingOfIt(t *testing.T) {
 	s.deploy(app(deployment("web"), configMap("a", "data: {old: x}")), noSelfHeal)
 	s.edit("ConfigMap/a", "data: {old: hotfix}")
 	s.edit("Deployment/web", "spec: {template: {spec: {containers: [{name: renamed, image: 'web:1'}]}}}")
+	s.gets(s.ref(), listed("a", "status")+" "+listed("web", "status"), "OutOfSync OutOfSync")
 	s.settlesAs(argo.SyncStatusCodeOutOfSync)
 	s.ship(app(deployment("web").container("image: 'web:2'"), configMap("a")))
 	s.has("ConfigMap/a", "{.data}", `{"k":"v"}`)

@@ -12,7 +12,7 @@ func TestSyncResumesAfterAKillDuringAHook(t *testing.T) {
 	s := beginAlone(t, "{}")
 	generated := task("x").hook("PreSync").wave(-1).with("metadata: {name: null, generateName: first-}")
 	s.propose(app(generated, job("migrate").hook("PreSync").hanging(), configMap("a")))
-	s.appears("Job/migrate")
+	s.awaitsWrite("create Job/migrate")
 	s.restart()
 	s.release("migrate")
 	s.synced()

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/internal/notify"
 )
 
 const autoRollback = "moorcd.io/auto-rollback"
@@ -47,6 +48,8 @@ func TestSyncRollsBackByItself(t *testing.T) {
 	chat.gets(told...)
 
 	s.Log("it stays there through a restart and another app's commit")
+	// A message that is sent and not yet recorded would be sent again.
+	s.until("the message is recorded", func(app *argo.Application) bool { return app.Annotations[notify.Annotation] != "" })
 	s.restart(func() { s.commit(in("other", configMap("b"))) })
 	s.settlesAs(argo.SyncStatusCodeOutOfSync)
 	s.has("Deployment/web", webImage, "web:2")
