@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 	"testing/fstest"
+	"testing/synctest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -157,6 +158,13 @@ func TestWhatFailsDenies(t *testing.T) {
 	for i := range 40 {
 		fmt.Fprintf(&doubling, "s%d := concat(``, [s%d, s%[2]d]); ", i+1, i)
 	}
+	denies := func(t *testing.T, source, want string) {
+		t.Helper()
+		findings := Compile(files(source)).Evaluate(t.Context(), shop(t))
+		if len(findings) != 1 || findings[0].Level != Deny || !findings[0].Failed || !strings.Contains(lines(findings), want) {
+			t.Errorf("%s:\ngot %q, want %q", source, lines(findings), want)
+		}
+	}
 	for source, want := range map[string]string{
 		"warn if to_number(input.kind) > 1":                                                   "deny debug: could not be evaluated: a.rego:2: to_number",
 		"n := s.name if some s in input.steps\nwarn contains n":                               "deny plan: could not be evaluated: a.rego:2: rule data.main.n produced conflicting values",
@@ -164,13 +172,11 @@ func TestWhatFailsDenies(t *testing.T) {
 		"r := numbers.range(1, 1000)\nwarn if [sprintf(`%999999d`, [i]) | some i in r] == []": "too much memory",
 		"warn if bits.lsh(1, 100000000000) == 0":                                              "too much memory",
 		"warn if { s0 := `ab`; " + doubling.String() + "s40 == `` }":                          "too much memory",
-		"r := numbers.range(1, 9999)\nwarn if { input.kind; r[_] + r[_] + r[_] < 0 }":         "deny debug: could not be evaluated: a.rego:3: it took more than 1s",
 	} {
-		findings := Compile(files(source)).Evaluate(t.Context(), shop(t))
-		if len(findings) != 1 || findings[0].Level != Deny || !findings[0].Failed || !strings.Contains(lines(findings), want) {
-			t.Errorf("%s:\ngot %q, want %q", source, lines(findings), want)
-		}
+		// A bubble's clock stands still while the query computes, so no time limit comes first on a slow machine.
+		synctest.Test(t, func(t *testing.T) { denies(t, source, want) })
 	}
+	denies(t, "r := numbers.range(1, 9999)\nwarn if { input.kind; r[_] + r[_] + r[_] < 0 }", "deny debug: could not be evaluated: a.rego:3: it took more than 1s")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if got := lines(Compile(files("warn if input.kind")).Evaluate(ctx, shop(t))); !strings.HasPrefix(got, "deny") {
