@@ -37,9 +37,9 @@ func TestApplicationSetFollowsGit(t *testing.T) {
 	s.check(s.deliver(push, "") == http.StatusOK, "the standby refused the push")
 	s.goes(appOf("b"), "ConfigMap/b")
 
-	s.commit(files{"envs/c/c.yaml": gitserver.Delete})
 	s.edit("AppProject/_name_", "spec: {signatureKeys: [{keyID: 4AEE18F83AFDEB23}]}")
 	s.setReports("ParametersGenerated=False", "signed")
+	s.commit(files{"envs/c/c.yaml": gitserver.Delete})
 	s.refreshSet()
 	s.exist(appOf("a"), appOf("c"))
 	s.has(setRef, setHealth, "Degraded")

@@ -29,7 +29,7 @@ func TestCanaryResumesAfterAKillAtEveryStep(t *testing.T) {
 			}))
 			t.Cleanup(probed.Close)
 			flow, d := s.traffic(routed), s.desk()
-			steps := trial("{weight: 0}", probeCheck(probed.URL, ", count: 2, interval: 1s, timeout: 1m"), "{weight: 50}", "{pause: {duration: 1h}}",
+			steps := trial("{weight: 0}", probeCheck(probed.URL, ", count: 2, interval: 1s"), "{weight: 50}", "{pause: {duration: 1h}}",
 				jobCheck("sandbox.moorcd.io/outcome: hang"), untilPromoted)
 			tree := files{}
 			if routed {

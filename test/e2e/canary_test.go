@@ -32,12 +32,13 @@ func (s *story) exporter() *exporter {
 	return e
 }
 
+// queryCheck and probeCheck give a call the longest timeout that there is, since the machine may be busy.
 func queryCheck(url, query, more string) string {
-	return fmt.Sprintf("{check: {name: errors, prometheus: {url: %q, query: %q, max: 0.05}%s}}", url, query, more)
+	return fmt.Sprintf("{check: {name: errors, prometheus: {url: %q, query: %q, max: 0.05}, timeout: 1m%s}}", url, query, more)
 }
 
 func probeCheck(url, more string) string {
-	return fmt.Sprintf("{check: {name: smoke, http: {url: %q}%s}}", url, more)
+	return fmt.Sprintf("{check: {name: smoke, http: {url: %q}, timeout: 1m%s}}", url, more)
 }
 
 func jobCheck(annotations string) string {
@@ -53,8 +54,10 @@ func TestCanaryPromotesAGoodReleaseAndAbortsABadOne(t *testing.T) {
 		}
 		metrics, flow := s.exporter(), s.traffic(m.routed)
 		prom := s.scrape(prometheusPrograms(s.T)["prometheus"], metrics.Listener.Addr().String())
+		// A scrape that is late marks its series as stale, which hides them from all but a range.
+		const lastRatio = "last_over_time(error_ratio[5m])"
 		steps := trial("{weight: 0}", probeCheck(metrics.URL, ""), untilPromoted, "{weight: 20}", untilPromoted, "{weight: 50}", untilPromoted,
-			queryCheck(prom.url, "error_ratio", ", count: 2, interval: 1s"), jobCheck(""))
+			queryCheck(prom.url, lastRatio, ", count: 2, interval: 1s"), jobCheck(""))
 		size, tree := "spec: {replicas: 4}", files{}
 		if m.routed {
 			steps, tree = steps.with(byRoute), withRoute(tree)
@@ -154,14 +157,18 @@ func TestCanaryPassesOnlyANumberWithinItsBounds(t *testing.T) {
 	s := begin(t)
 	metrics, away := s.exporter(), httptest.NewServer(nil)
 	prom := s.scrape(prometheusPrograms(t)["prometheus"], metrics.Listener.Addr().String())
-	away.Close()
+	s.Cleanup(away.Close)
 	s.mayCall()
 	s.deploy(shop(), ownProject)
+	// Prometheus listens before it answers queries.
+	prom.finds("vector(1)")
+	// The port is given up only just before its use, or another story's server might get it.
+	away.Close()
 	for i, c := range [][2]string{
+		{queryCheck(away.URL, "0", ""), "cannot be reached"},
 		{queryCheck(prom.url, "no_such_metric", ""), "the result is empty"},
 		{queryCheck(prom.url, "0 / 0", ", failureLimit: 1, interval: 1s"), "failed 2 times, at last since the value is NaN"},
 		{queryCheck(prom.url, "error_ratio{", ""), "parse error"},
-		{queryCheck(away.URL, "0", ""), "cannot be reached"},
 		{jobCheck("sandbox.moorcd.io/outcome: fail"), "the Job has failed"},
 	} {
 		s.aborts(s.push(app(web(i+2), trial(c[0]))), c[1])

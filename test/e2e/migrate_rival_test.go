@@ -7,8 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/test/sandbox"
 	"github.com/moorcd/moor/test/sandbox/process"
 )
@@ -63,6 +66,14 @@ func TestMigrateMoorSaysThatItCannotSeeWorkloads(t *testing.T) {
 		"roleRef: {apiGroup: "+rbac+", kind: ClusterRole, name: _name_}", "subjects: [{kind: User, name: _name_}]"))
 	s.commit(app(configMap("a")))
 	s.create(manual)
+	config := *s.cluster.Config
+	config.Impersonate.UserName = s.name
+	user, err := dynamic.NewForConfig(&config)
+	s.must(err)
+	s.eventually("the API server knows of the role and its binding", func() bool {
+		_, err := user.Resource(argo.GroupVersion.WithResource("applications")).Namespace(s.control).List(s.Context(), metav1.ListOptions{})
+		return err == nil
+	})
 
 	dir := t.TempDir()
 	kubeconfig, err := clientcmd.LoadFromFile(s.cluster.Kubeconfig)

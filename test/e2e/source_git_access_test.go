@@ -6,9 +6,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -19,7 +18,6 @@ import (
 	"github.com/moorcd/moor/test/certs"
 	"github.com/moorcd/moor/test/gitserver"
 	"github.com/moorcd/moor/test/proxy"
-	"github.com/moorcd/moor/test/sandbox"
 )
 
 const gitPassword = "git-swordfish"
@@ -139,11 +137,7 @@ func TestSourceGitThroughTheEnvironmentsProxy(t *testing.T) {
 	through.RequireAuth("ada", gitPassword)
 	s.behindProxy(ca)
 	s.setConfig("argocd-tls-certs-cm", "git.test", ca.Cert)
-	script := filepath.Join(t.TempDir(), "moor")
-	text := fmt.Sprintf("#!/bin/sh\nHTTPS_PROXY='%s' NO_PROXY=other.test exec '%s' \"$@\"\n", through.URLWith("ada", gitPassword), shared.binary)
-	s.must(os.WriteFile(script, []byte(text), 0o700))
-	s.must(s.replicas[0].Terminate())
-	s.replicas, s.ended = []*sandbox.Moor{s.startMoor(script)}, s.replicas
+	s.relaunchWith(t.TempDir(), fmt.Sprintf("HTTPS_PROXY='%s' NO_PROXY=other.test", through.URLWith("ada", gitPassword)))
 
 	s.deploy(saying("first"))
 	s.tellsNoOne(gitPassword)
@@ -228,13 +222,14 @@ func TestSourceGitThatFailsTheCommitOfARunningSyncIsAskedAgain(t *testing.T) {
 }
 
 func TestSourceGitThatFailsAffectsOnlyItsApps(t *testing.T) {
-	each(t, map[string]string{"listing": http.MethodGet, "fetch": http.MethodPost}, func(s *story, method string) {
+	// Where the listing fails the fetch must too, or a listing that is already under way would bring the second commit.
+	each(t, map[string][]string{"listing": {http.MethodGet, http.MethodPost}, "fetch": {http.MethodPost}}, func(s *story, methods []string) {
 		var failing atomic.Bool
 		held, release := make(chan struct{}, 100), make(chan struct{})
 		other := s.sibling("other")
 		other.repo = s.newRepo("-other")
 		base := gitserver.ServeTLS(s, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if !failing.Load() || r.Method != method || !strings.HasPrefix(r.URL.Path, "/"+s.name+".git") {
+			if !failing.Load() || !slices.Contains(methods, r.Method) || !strings.HasPrefix(r.URL.Path, "/"+s.name+".git") {
 				shared.git.ServeHTTP(w, r)
 				return
 			}

@@ -275,9 +275,21 @@ func TestSourceHelmIndexIsSharedByApps(t *testing.T) {
 	s.check(server.Requests("1.0.0.tgz") == 1, "the chart was fetched again after the restart")
 }
 
+// beginWithMoorConfig is beginAlone for a Moor that has some data in its moor-cm from the start, and so before any app.
+func beginWithMoorConfig(t *testing.T, data string) *story {
+	t.Helper()
+	s := newStory(t)
+	s.cluster = shared.cluster
+	s.prepare()
+	s.setConfig("argocd-cm", "installationID", s.name)
+	s.setControl("ConfigMap", "moor-cm", object{"data": parse(data)})
+	s.open()
+	s.addReplica()
+	return s
+}
+
 func TestSourceHelmChartOverTheLimit(t *testing.T) {
-	s, server := beginAlone(t, "{}"), chartserver.Start(t, nil)
-	s.add(thing("v1", "ConfigMap", "moor-cm", "metadata: {namespace: _control_}", "data: {limits.artifactSize: 1Mi}"))
+	s, server := beginWithMoorConfig(t, "{limits.artifactSize: 1Mi}"), chartserver.Start(t, nil)
 	server.Publish("web", "1.0.0", chartserver.Files{"padding": strings.Repeat("\x00", 2<<20)})
 	s.create(fromChart(server.URL, "1.0.0"))
 	s.comesToSay("1Mi", "limits.artifactSize")

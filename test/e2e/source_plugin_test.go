@@ -33,14 +33,20 @@ func withPlugins(s *story) pluginStory {
 	dir, remove, err := process.TempDir("plugins")
 	s.must(err)
 	s.Cleanup(remove)
+	s.relaunchWith(dir, fmt.Sprintf("ARGOCD_PLUGINSOCKFILEPATH='%s' OF_MOOR=moors-own-variable", dir))
+	return pluginStory{s, dir}
+}
+
+// relaunchWith replaces the story's own Moor by one that has some variables, given as to a shell. Its script goes in dir.
+func (s *story) relaunchWith(dir, variables string) {
+	s.Helper()
 	s.must(s.replicas[0].Terminate())
 	// Another process writes the script: one that this process held open while it forks could not be run.
 	launcher := filepath.Join(dir, "moor")
 	write := exec.Command("sh", "-c", `cat >"$0" && chmod +x "$0"`, launcher)
-	write.Stdin = strings.NewReader(fmt.Sprintf("#!/bin/sh\nARGOCD_PLUGINSOCKFILEPATH='%s' OF_MOOR=moors-own-variable exec '%s' \"$@\"\n", dir, shared.binary))
+	write.Stdin = strings.NewReader(fmt.Sprintf("#!/bin/sh\n%s exec '%s' \"$@\"\n", variables, shared.binary))
 	s.must(write.Run())
 	s.ended, s.replicas = s.replicas, []*sandbox.Moor{s.startMoor(launcher)}
-	return pluginStory{s, dir}
 }
 
 // sidecar runs moor plugin-server as the plugin "tool-v1", with a shell script to generate and more fields of its spec.
@@ -77,6 +83,8 @@ func (s pluginStory) notes() string {
 const (
 	namedPlugin = "source: {plugin: {name: tool-v1}}"
 	pruneAll    = "syncPolicy: {automated: {allowEmpty: true}}"
+	// intoNotes ends a command whose output replaces the notes in one step. Another story's CRD may run the plugin again while they are read.
+	intoNotes = " >$NOTES.new; mv $NOTES.new $NOTES\n"
 )
 
 // printing is a script that prints the ConfigMap "a", whose key k holds what the shell makes of a text.
@@ -136,7 +144,7 @@ func TestSourcePluginWithoutItsSocketPrunesNothing(t *testing.T) {
 
 func TestSourcePluginVariables(t *testing.T) {
 	s := beginWithPlugins(t)
-	s.sidecar("env >$NOTES\n"+printing("$ARGOCD_ENV_WORD"), "parameters: {static: [{name: announced, string: default}]}")
+	s.sidecar("env"+intoNotes+printing("$ARGOCD_ENV_WORD"), "parameters: {static: [{name: announced, string: default}]}")
 	sha := s.deploy(files{"app/word": ""}, namedPlugin,
 		"source: {plugin: {env: [{name: WORD, value: '$ARGOCD_APP_REVISION_SHORT $$(date) $UNKNOWN;'}, {name: PATH, value: nowhere}]}}",
 		"source: {plugin: {parameters: [{name: image.tag, string: v2}, {name: zones, array: [eu]}, {name: set, map: {a-b: c}}]}}")
@@ -213,7 +221,7 @@ func TestSourcePluginSeesNoCredentials(t *testing.T) {
 	s.repo.RequireAuth("ada", password)
 	s.add(secret("_name_", "metadata: {namespace: _control_, labels: {argocd.argoproj.io/secret-type: repository}}",
 		"stringData: {url: '_repo_', username: ada, password: "+password+"}"))
-	script := "{ env; find ..; find .. -type f -exec cat {} +; } >$NOTES\n" + printing("done")
+	script := "{ env; find ..; find .. -type f -exec cat {} +; }" + intoNotes + printing("done")
 	sidecar := s.sidecar(script)
 	s.deploy(files{"app/word": "", "elsewhere/file": "of the repository"}, namedPlugin)
 	seen := s.notes()

@@ -105,9 +105,7 @@ func TestSourceTypeScriptOutputsOfAnotherProject(t *testing.T) {
 }
 
 func TestSourceTypeScriptEndlessLoopHarmsNoOtherApp(t *testing.T) {
-	s := beginAlone(t, "{}")
-	s.add(thing("v1", "ConfigMap", "moor-cm", "metadata: {namespace: _control_, labels: {app.kubernetes.io/part-of: argocd}}", "data: {limits.renderTime: 4s}"))
-	s.restart()
+	s := beginWithMoorConfig(t, "{limits.renderTime: 4s}")
 	loop := s.sibling("loop")
 	s.commit(moorTS("loop", "{ for (;;) {} }"))
 	loop.create("source: {path: loop}")

@@ -77,7 +77,10 @@ func TestStackWaitsForThePodOfADeletedJobAndQuotesNothingUnchecked(t *testing.T)
 		resources(fileResource("b", "name: b, content: '${outside}'"))))
 	in.add(in.manifest())
 	in.eventually("the update is under way", func() bool { return in.file("b.held") != noFile })
-	job := in.reaches(moor.StackUpdating).Run.Job
+	// Without the UID, Moor would take the Job for one that was never created.
+	job := in.stackUntil("its Job is on record", func(status *moor.StackStatus) bool {
+		return status.Phase == moor.StackUpdating && status.Run != nil && status.Run.UID != ""
+	}).Run.Job
 	in.must(in.resource("Job", "").Delete(in.Context(), job, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}))
 	in.reaches(moor.StackUpdating, "it is deleted, and its pod")
 	in.check(in.jobsRun() == "preview apply", "the Jobs were %q", in.jobsRun())

@@ -266,15 +266,26 @@ func (t *traffic) playGateway(ctx context.Context) {
 		if pods, err := t.resource("Pod", "").List(ctx, metav1.ListOptions{LabelSelector: "moorcd.io/canary", FieldSelector: "status.phase=Running"}); err == nil {
 			t.check(weights["web-canary"] == 0 || len(pods.Items) > 0, "the route sends to the canary before a pod of it runs")
 		}
-		t.mu.Lock()
-		t.weights = weights
-		t.mu.Unlock()
+		if !t.takeOn(weights) {
+			continue
+		}
 		route.Object["status"] = parse(fmt.Sprintf(`parents: [{controllerName: example.com/gateway, parentRef: {name: edge}, conditions: [
   {type: Accepted, status: "True", reason: Accepted, message: "", observedGeneration: %d, lastTransitionTime: "2026-01-01T00:00:00Z"}]}]`, route.GetGeneration()))
 		if _, err := routes.UpdateStatus(ctx, route, metav1.UpdateOptions{}); err == nil {
 			accepted = route.GetGeneration()
 		}
 	}
+}
+
+// takeOn sends traffic by some weights, unless the canary is to get some and its endpoints have not been seen yet.
+func (t *traffic) takeOn(weights map[string]int64) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if _, ready := t.count("web-canary"); weights["web-canary"] > 0 && ready == 0 {
+		return false
+	}
+	t.weights = weights
+	return true
 }
 
 // untouchedSince checks that Moor has not written to some objects since it had made so many writes.
