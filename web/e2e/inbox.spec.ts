@@ -1,4 +1,4 @@
-import { expect, shoot, test, world } from "./fixtures";
+import { expect, kubectl, shoot, test, world } from "./fixtures";
 import { configMap } from "./manifests";
 
 const script = "<img src=x onerror=alert(1)>";
@@ -11,7 +11,11 @@ test("a reviewer approves the very plan that waits", async ({ page, story }) => 
     { apiVersion: "argoproj.io/v1alpha1", kind: "AppProject", metadata, spec: anything },
     { apiVersion: "moorcd.io/v1alpha1", kind: "Policy", metadata, spec: { projects: [story.name], modules: { "review.rego": rules } } },
   );
-  await story.deploy({ "a.yaml": configMap("a") }, { project: story.name, syncPolicy: { automated: {} } });
+  await story.commit({ "a.yaml": configMap("a") });
+  // Moor learns of the policy and of the project by watches, and refuses an app of a project that it has not seen yet.
+  await kubectl(world, ["wait", `policies.moorcd.io/${story.name}`, "--for=condition=Ready", "--timeout=60s"]);
+  await expect(() => story.createApp({ project: story.name, syncPolicy: { automated: {} } })).toPass({ timeout: 60_000 });
+  await story.becomes({ sync: "Synced", phase: "Succeeded" });
   await story.commit({ "a.yaml": configMap("a", { key: "first" }) });
   await story.refresh();
 

@@ -26,7 +26,10 @@ test("a user reads a plan, with its deletions set apart, and syncs exactly that"
   await expect(dialog.getByText(script)).toBeVisible();
   await expect(button("Sync")).toBeEnabled();
 
-  const planned = page.waitForResponse((response) => response.url().endsWith("/plan"));
+  // When a poll finds the commit, the dialog makes the plan that does not prune again.
+  const planned = page.waitForResponse(
+    (response) => response.url().endsWith("/plan") && (response.request().postDataJSON() as { prune?: boolean }).prune === true,
+  );
   await dialog.getByLabel("Prune").check();
   const { apps } = (await (await planned).json()) as { apps: [{ digest: string }] };
   await expect(dialog.getByRole("region", { name: "2 objects will be deleted" }).getByRole("listitem")).toHaveText([/old /, /older /]);
@@ -60,6 +63,8 @@ test("a plan that has changed meanwhile writes nothing", async ({ page, story })
 
   // The app's status shows nothing of this edit, so the dialog learns of it only when the button is pressed.
   await story.kubectl("patch", "configmap", "a", '--patch={"data": {"key": "hotfix"}}');
+  const plan = async () => JSON.stringify(await story.api.post(`/api/v1/applications/${story.name}/plan`));
+  await expect.poll(plan, { message: "Moor has seen the edit" }).toContain("hotfix");
   await button("Sync").click();
   await expect(dialog.getByRole("alert")).toContainText("The plan has changed");
   await expect(button("Sync")).toBeDisabled();
