@@ -61,7 +61,7 @@ func TestAPIAppsFromCreationToDeletion(t *testing.T) {
 		return &rpc.ApplicationCreateRequest{Application: s.draft(append([]string{ownProject, manual}, spec...)...)}
 	}
 	callFails(s, owner, rpc.CreateApplication, create("project: default"), rpc.PermissionDenied, "create, default/_name_")
-	callFails(s, owner, rpc.CreateApplication, create("source: {path: broken}"), rpc.InvalidArgument, "broken/a.yaml")
+	callComesToFail(s, owner, rpc.CreateApplication, create("source: {path: broken}"), rpc.InvalidArgument, "broken/a.yaml")
 	callFails(s, owner, rpc.CreateApplication, create("source: {repoURL: '_repo_-other'}"), rpc.InvalidArgument, "not permitted")
 	callFails(s, owner, rpc.CreateApplication, create("destination: {server: null, name: nowhere}"), rpc.InvalidArgument, "spec.destination")
 	s.absent(s.ref())
@@ -117,6 +117,7 @@ func TestAPIAppsKeepToRights(t *testing.T) {
 	s := begin(t)
 	s.add(project())
 	s.propose(app(configMap("a")), ownProject, manual)
+	s.becomes(argo.SyncStatusCodeOutOfSync)
 	editor, syncer, admin := s.tenant("editor", "get", "update"), s.tenant("syncer", "get", "sync"), s.as(s.adminToken())
 	name := &rpc.ApplicationRef{Name: s.name}
 	for patch, right := range map[string]string{
@@ -155,6 +156,8 @@ func TestAPISyncMindsWindowsPausesAndOtherSyncs(t *testing.T) {
 	s := begin(t)
 	s.add(project("spec: {syncWindows: [{kind: deny, schedule: '* * * * *', duration: 1h, applications: ['*']}]}"))
 	s.propose(app(configMap("a"), task("slow").hook("PostSync").hanging()), ownProject, manual)
+	// With that, Moor has the project.
+	s.becomes(argo.SyncStatusCodeOutOfSync)
 	admin, name, sync := s.as(s.adminToken()), &rpc.ApplicationRef{Name: s.name}, &rpc.ApplicationSyncRequest{Name: s.name}
 	windows := call(s, admin, rpc.GetApplicationSyncWindows, name)
 	s.check(!windows.CanSync && len(windows.ActiveWindows) == 1 && len(windows.AssignedWindows) == 1, "the windows are %+v", windows)

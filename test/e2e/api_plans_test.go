@@ -129,6 +129,7 @@ func TestAPIShowsThePlanThatWaits(t *testing.T) {
 
 	s.edit("ConfigMap/a", "data: {k: edited}")
 	s.edit("ConfigMap/b", "data: {k: edited}")
+	s.gets(s.ref(), listed("a", "status")+" "+listed("b", "status"), "OutOfSync OutOfSync")
 	s.settlesAs(argo.SyncStatusCodeOutOfSync)
 	call(s, admin, rpc.SyncApplication, &rpc.ApplicationSyncRequest{Name: name, Resources: []argo.SyncOperationResource{{Kind: "ConfigMap", Name: "a"}}})
 	s.approvesWhatIsShown("partial-sync", `"update":1`, `"hooks":0`)
@@ -136,7 +137,10 @@ func TestAPIShowsThePlanThatWaits(t *testing.T) {
 
 	call(s, admin, rpc.RollbackApplication, &rpc.ApplicationRollbackRequest{Name: name})
 	s.heldPlan()
-	s.replyHolds(call(s, admin, rpc.ListApprovals, &rpc.ApprovalQuery{Projects: []string{s.name}}), `"by":"admin"`)
+	inbox := callUntil(s, admin, rpc.ListApprovals, &rpc.ApprovalQuery{Projects: []string{s.name}}, func(list *rpc.ApplicationStateList) bool {
+		return len(list.Items) == 1 && list.Items[0].Waiting.Kind == "rollback"
+	})
+	s.replyHolds(inbox, `"by":"admin"`)
 	s.approvesWhatIsShown("rollback", `"after":"first"`, `"update":2`)
 	s.succeeds()
 

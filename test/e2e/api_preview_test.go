@@ -26,7 +26,7 @@ func TestAPIPreviewsAnUnsavedApp(t *testing.T) {
 	s.commit(app(configMap("a"), secret("db", "stringData: {password: "+planMarker+"}")).and(files{
 		"next/b.yaml": configMap("b"), "broken/a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: [",
 	}))
-	preview := call(s, owner, rpc.PreviewApplication, s.previewOf(false, ownProject))
+	preview := callPast(s, owner, rpc.PreviewApplication, s.previewOf(false, ownProject), rpc.InvalidArgument, "the project does not exist")
 	s.check(preview.Plan.Counts == report.Counts{Create: 2}, "counts: %+v", preview.Plan.Counts)
 	s.replyHolds(preview, "password", "!"+planMarker, "!"+planMarker64)
 	s.replyHolds(call(s, maker, rpc.PreviewApplication, s.previewOf(false, ownProject)), "the right to get", `!"plan"`)
@@ -56,6 +56,7 @@ func TestAPIPreviewLeavesAnAppItsSecretsAndRenders(t *testing.T) {
 	s.add(secret("more", "stringData: {values.yaml: 'password: first-swordfish'}"))
 	s.commit(chart("", showing("url://{{ .Values.password }}@db/{{ randAlpha 9 }}")))
 	s.switchOn("helm-values-from", "moorcd.io/helm-values-from: secret/more", manual)
+	s.becomes(argo.SyncStatusCodeOutOfSync)
 	s.sync()
 	s.synced()
 	admin := s.as(s.adminToken())

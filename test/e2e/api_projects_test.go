@@ -60,6 +60,7 @@ func TestAPIProjectChangesTakeRightsAndSpareApps(t *testing.T) {
 	s := begin(t)
 	s.add(project())
 	s.propose(app(configMap("a")), ownProject)
+	s.synced()
 	admin, owner := s.as(s.adminToken()), s.as(s.userToken("_name_", "p, _name_, projects, *, _name_, allow"))
 	changed := func(patch string) *argo.AppProject { return decoded[argo.AppProject](s, project(patch)) }
 	for patch, right := range map[string]string{
@@ -117,7 +118,7 @@ func TestAPISetsKeepToTheirProject(t *testing.T) {
 	}
 	name := &rpc.SetQuery{Name: s.name}
 	callFails(s, tenant, rpc.CreateSet, &rpc.SetCreateRequest{Set: set("template: {spec: {project: default}}")}, rpc.PermissionDenied, "default/_name_")
-	callFails(s, tenant, rpc.CreateSet, &rpc.SetCreateRequest{Set: set("template: {metadata: {name: " + s.appName + "}}")}, rpc.PermissionDenied, "take over")
+	callComesToFail(s, tenant, rpc.CreateSet, &rpc.SetCreateRequest{Set: set("template: {metadata: {name: " + s.appName + "}}")}, rpc.PermissionDenied, "take over")
 	callFails(s, stranger, rpc.GenerateSet, &rpc.SetGenerateRequest{Set: set()}, rpc.PermissionDenied, "")
 	call(s, tenant, rpc.CreateSet, &rpc.SetCreateRequest{Set: set()})
 	s.Cleanup(func() { _, _ = rpc.DeleteSet.Call(context.Background(), s.as(s.adminToken()), name) })

@@ -17,6 +17,12 @@ import (
 	"github.com/moorcd/moor/test/registry"
 )
 
+// probed is call for a reply with connection states. Moor waits only a few seconds for those, so it asks again while one is missing.
+func probed[Request, Response any](s *story, conn rpc.Conn, m rpc.Unary[Request, Response], request *Request) *Response {
+	s.Helper()
+	return callUntil(s, conn, m, request, func(reply *Response) bool { return !strings.Contains(string(s.encode(reply)), "has not answered yet") })
+}
+
 func TestAPIRepositoriesKeepLoginsApart(t *testing.T) {
 	const password = "the-shared-password"
 	s := beginAlone(t, "{}")
@@ -51,7 +57,7 @@ func TestAPIRepositoriesKeepLoginsApart(t *testing.T) {
 	callFails(s, tenant, rpc.CreateRepository, diverted, rpc.PermissionDenied, "template")
 	call(s, tenant, rpc.CreateRepository, create(rpc.Repository{Project: s.name}))
 	callFails(s, tenant, rpc.UpdateRepository, &rpc.RepoUpdateRequest{Repo: diverted.Repo}, rpc.PermissionDenied, "template")
-	own := call(s, tenant, rpc.GetRepository, &rpc.RepoQuery{Repo: address})
+	own := probed(s, tenant, rpc.GetRepository, &rpc.RepoQuery{Repo: address})
 	s.check(own.InheritedCreds && own.ConnectionState.Status == rpc.ConnectionSuccessful && proxy.Requests("") == 0, "got %+v", own)
 
 	refs := call(s, tenant, rpc.ListRefs, &rpc.RepoQuery{Repo: address})
@@ -89,7 +95,7 @@ func TestAPIRepositoriesAreTriedAndRenamed(t *testing.T) {
 	callFails(s, keeper, rpc.TryRepository, &rpc.RepoTryRequest{Repo: &rpc.Repository{Repo: address}}, rpc.InvalidArgument, "401")
 
 	call(s, keeper, rpc.RenameRepository, &rpc.RepoRenameRequest{Repo: address, Name: "shop"})
-	got := call(s, keeper, rpc.GetRepository, &rpc.RepoQuery{Repo: address, ForceRefresh: true})
+	got := probed(s, keeper, rpc.GetRepository, &rpc.RepoQuery{Repo: address, ForceRefresh: true})
 	s.check(got.Name == "shop" && got.HasLogin && got.ConnectionState.Status == rpc.ConnectionSuccessful, "got %+v", got)
 }
 
@@ -131,7 +137,9 @@ func TestAPIRepositoriesOfCharts(t *testing.T) {
 	index.Intercept(func(http.Handler) http.Handler {
 		return http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-release })
 	})
-	list := call(s, admin, rpc.ListRepositories, &rpc.RepoQuery{ForceRefresh: true}).Items
+	list := callUntil(s, admin, rpc.ListRepositories, &rpc.RepoQuery{ForceRefresh: true}, func(list *rpc.RepositoryList) bool {
+		return len(list.Items) != 2 || list.Items[0].ConnectionState.Status != rpc.ConnectionUnknown
+	}).Items
 	s.check(len(list) == 2 && list[0].ConnectionState.Status == rpc.ConnectionSuccessful && list[1].ConnectionState.Status == rpc.ConnectionUnknown, "got %s", s.encode(list))
 }
 
@@ -157,14 +165,14 @@ func TestAPIClusters(t *testing.T) {
 	s.deploy(app(configMap("a")), ownProject, toRemote)
 
 	byName := &rpc.ClusterQuery{ID: &rpc.ClusterID{Type: "name", Value: s.name}}
-	shown := call(s, tenant, rpc.InvalidateClusterCache, byName)
+	shown := probed(s, tenant, rpc.InvalidateClusterCache, byName)
 	s.check(shown.Info.ApplicationsCount == 1 && shown.ServerVersion != "" && shown.RefreshRequestedAt != nil, "got %s", s.encode(shown))
 	shown.Labels = map[string]string{"region": "eu"}
-	shown = call(s, tenant, rpc.UpdateCluster, &rpc.ClusterUpdateRequest{Cluster: shown, ID: &rpc.ClusterID{Value: server}})
+	shown = probed(s, tenant, rpc.UpdateCluster, &rpc.ClusterUpdateRequest{Cluster: shown, ID: &rpc.ClusterID{Value: server}})
 	s.check(shown.ConnectionState.Status == rpc.ConnectionSuccessful && shown.Labels["region"] == "eu", "a reply that was sent back gives %s", s.encode(shown))
 	callFails(s, tenant, rpc.UpdateCluster, &rpc.ClusterUpdateRequest{Cluster: &rpc.Cluster{}, ID: byName.ID, UpdatedFields: []string{"project"}}, rpc.PermissionDenied, "")
 	s.check(len(call(s, tenant, rpc.ListClusters, &rpc.ClusterQuery{}).Items) == 1, "the tenant sees the local cluster")
-	all := string(s.encode(call(s, admin, rpc.ListClusters, &rpc.ClusterQuery{})))
+	all := string(s.encode(probed(s, admin, rpc.ListClusters, &rpc.ClusterQuery{})))
 	s.check(strings.Count(all, `"status":"Successful"`) == 4 && !strings.Contains(all, login) &&
 		!strings.Contains(all, base64.StdEncoding.EncodeToString(s.cluster.Config.CAData)), "got %s", all)
 

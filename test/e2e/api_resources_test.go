@@ -103,7 +103,11 @@ func TestAPITreeEventsAndWhy(t *testing.T) {
 	s.add(secret("made", "stringData: {k: swordfish}", fmt.Sprintf(
 		"metadata: {ownerReferences: [{apiVersion: _name_.example.com/v1, kind: Widget, name: w, uid: %s}]}", s.live("Widget/w").GetUID())))
 	conn, query := s.as(s.adminToken()), &rpc.ResourcesQuery{ApplicationName: s.appName}
-	tree := call(s, conn, rpc.ResourceTree, query)
+	// A list of orphans may be some seconds old, and a kind that is slow to list is left out.
+	tree := callUntil(s, conn, rpc.ResourceTree, query, func(tree *rpc.ApplicationTree) bool {
+		return len(nodesOfKind(tree, "Pod")) > 0 && len(nodesOfKind(tree, "Secret")) > 0 &&
+			slices.ContainsFunc(tree.OrphanedNodes, func(n rpc.ResourceNode) bool { return n.Name == "stray" })
+	})
 	s.replyHolds(nodesOfKind(tree, "Pod"), `"kind":"ReplicaSet"`, `"images":["web:1"]`, `"status":"Healthy"`, `{"name":"Containers","value":"1/1"}`)
 	s.replyHolds(nodesOfKind(tree, "Service"), `"targetLabels":{"app":"web"}`)
 	s.replyHolds(nodesOfKind(tree, "Secret"), `"name":"made"`, `"kind":"Widget"`)
@@ -131,6 +135,7 @@ func TestAPITreeEventsAndWhy(t *testing.T) {
 	s.add(thing("v1", "Event", "back-off", "metadata: {namespace: _name_}", fmt.Sprintf(
 		"{type: Warning, reason: BackOff, message: it crashes, involvedObject: {kind: Pod, namespace: _name_, name: %s, uid: %s}}", pod.Name, pod.UID)))
 	s.replyHolds(call(s, conn, rpc.ListResourceEvents, &rpc.ResourceEventsQuery{Name: s.appName, ResourceUID: pod.UID}), "it crashes")
+	s.eventually("the app has an Event", func() bool { return s.events() != "" })
 	s.replyHolds(call(s, conn, rpc.ListResourceEvents, &rpc.ResourceEventsQuery{Name: s.appName}), `"kind":"Application"`, "!it crashes")
 	callFails(s, conn, rpc.ListResourceEvents, &rpc.ResourceEventsQuery{Name: s.appName, ResourceName: "kube-root-ca.crt"}, rpc.InvalidArgument, "not found as part of")
 	s.health(argo.HealthStatusProgressing)
@@ -157,11 +162,12 @@ p, ann, applications, action/apps/Deployment/restart, */*, allow`))
 	callFails(s, user, rpc.RunResourceActionV2, &rpc.ResourceActionRequest{Name: s.appName, Group: "apps", Kind: "Deployment", Action: "scale"}, rpc.PermissionDenied, "scale")
 	s.replyHolds(call(s, user, rpc.ListResourceActions, s.objectRequest("apps", "Deployment", "web")), `"name":"restart"`)
 	restart := &rpc.ResourceActionRequest{Name: s.appName, Group: "apps", Kind: "Deployment", Namespace: s.name, ResourceName: "web", Action: "restart"}
-	s.replyHolds(call(s, user, rpc.RunResourceAction, restart), "Deployment _name_/web patched")
+	// An edit is for the version that was read, and the Deployment's status changes while its pods are replaced.
+	s.replyHolds(callPast(s, user, rpc.RunResourceAction, restart, rpc.Aborted, ""), "Deployment _name_/web patched")
 
 	image := s.patchRequest("apps", "Deployment", "web", `{"spec":{"template":{"spec":{"containers":[{"name":"main","image":"web:2"}]}}}}`)
 	image.PatchType = "application/strategic-merge-patch+json"
-	s.replyHolds(call(s, admin, rpc.PatchResource, image), "web:2")
+	s.replyHolds(callPast(s, admin, rpc.PatchResource, image, rpc.Aborted, ""), "web:2")
 	s.has("Deployment/web", "{.spec.template.spec.containers[0].image}", "web:2")
 	s.announces("ann deleted Pod _name_/" + pod)
 	s.announces("ann ran the action restart on Deployment _name_/web")
@@ -187,6 +193,7 @@ func TestAPIShowsNoSecretAndNothingBeyondTheProject(t *testing.T) {
 	s.add(secret("more", "stringData: {values.yaml: 'password: "+first+"'}"))
 	s.commit(chart("", showing("url://{{ .Values.password }}@db"), passwordSecret))
 	s.switchOn("helm-values-from", "moorcd.io/helm-values-from: secret/more", manual)
+	s.becomes(argo.SyncStatusCodeOutOfSync)
 	s.sync()
 	s.edit("Secret/more", "stringData: {values.yaml: 'password: "+second+"'}")
 	s.becomes(argo.SyncStatusCodeOutOfSync)
@@ -215,8 +222,8 @@ func TestAPIShowsNoSecretAndNothingBeyondTheProject(t *testing.T) {
 	s.add(service("private", "metadata: {labels: {k: swordfish}}"))
 	s.edit("AppProject/_name_", "spec: {namespaceResourceBlacklist: [{group: '', kind: Service}]}")
 	s.push(files{"app/templates/more.yaml": service("private", "metadata: {labels: {k: mine}}")})
+	callComesToFail(s, conn, rpc.GetResource, s.objectRequest("", "Service", "private"), rpc.InvalidArgument, "not found as part of")
 	hides(call(s, conn, rpc.ManagedResources, query), call(s, conn, rpc.GetDiff, &rpc.DiffQuery{Name: name}), call(s, conn, rpc.GetPlan, &rpc.PlanQuery{Name: name}))
-	callFails(s, conn, rpc.GetResource, s.objectRequest("", "Service", "private"), rpc.InvalidArgument, "not found as part of")
 
 	// With no render, no secret is known.
 	s.push(files{"app/templates/more.yaml": "{{ broken"})

@@ -55,6 +55,10 @@ func TestAPIFirstSignInAndSignOut(t *testing.T) {
 		})
 	}
 	group.Wait()
+	// The one that has not made the key hears of it by a watch.
+	for _, replica := range s.replicas {
+		callUntil(s, s.asOn(replica, tokens[0]), rpc.GetUserInfo, &rpc.Empty{}, func(user *rpc.UserInfo) bool { return user.LoggedIn })
+	}
 	for _, token := range tokens {
 		s.check(s.can(token, "update", "accounts", "ci"), "a token of the first sign-ins is refused")
 	}

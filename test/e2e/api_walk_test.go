@@ -244,7 +244,11 @@ func (w *world) servesAdmin(m *rpc.Method, way way) {
 	// An earlier call may still be at work, or not have reached the caches.
 	passing := []rpc.Code{rpc.FailedPrecondition, rpc.Aborted, rpc.NotFound}
 	if harm(m) == 2 {
-		w.build()
+		// Until the cache has the app again, nothing keeps its project from being deleted.
+		w.eventually("the victim's app is listed", func() bool {
+			w.build()
+			return call(w.story, w.as(w.admin), rpc.ListApplications, &rpc.ApplicationQuery{Name: w.appName}).Total == 1
+		})
 		passing = append(passing, rpc.PermissionDenied)
 	}
 	w.poll(func() bool {

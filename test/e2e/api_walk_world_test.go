@@ -65,6 +65,7 @@ func newWorld(s *story) *world {
 	w.revision = w.commit(app(deployment("web"), configMap("a"), secret("login", "stringData: {password: "+planMarker+"}")))
 	w.appears("ServiceAccount/default")
 	w.build()
+	w.becomes("OutOfSync")
 	w.sync()
 	w.health("Healthy")
 	w.gets("Stack/"+victim, "{.status.phase}", "Suspended")

@@ -11,6 +11,7 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/test/sandbox"
 )
 
@@ -45,6 +46,8 @@ func TestFleetAgentBoundsWhatTheHubAsks(t *testing.T) {
 	s.shareLogin()
 	s.add(project())
 	s.enact(forbid(`step.name == "hubs"; input.project.metadata.name == "_name_"; input.destination.name == "eu"; input.destination.labels["moorcd.io/environment"] == "prod"`))
+	admin := s.as(s.adminToken())
+	callUntil(s, admin, rpc.ListRepositories, &rpc.RepoQuery{}, func(list *rpc.RepositoryList) bool { return len(list.Items) == 1 })
 
 	s.Log("all that binds an app is there before it")
 	first := s.commit(chart("{}", showing("{{ .Values.project }}")))
@@ -115,6 +118,7 @@ func TestFleetAgentBoundsWhatTheHubAsks(t *testing.T) {
 
 	s.Log("a deletion needs the allow-list and the gate")
 	a.allow("actions", "refresh")
+	callComesToFail(s, admin, rpc.ResourceTree, &rpc.ResourcesQuery{ApplicationName: s.appName}, rpc.PermissionDenied, "agent.allow.actions")
 	s.cascade("/background")
 	s.reports(argo.ApplicationConditionDeletionError, "agent.allow.actions")
 	a.exist(a.ref())
@@ -149,8 +153,10 @@ func TestFleetAgentDoesThingsOnce(t *testing.T) {
 	a.gets("ConfigMap/a", value, "second")
 
 	s.Log("a pause is there before the spec that comes with it")
+	a.synced()
 	a.line.Cut()
 	d.moor(0, "app pause _name_ --control-namespace _control_ --reason sale")
+	s.reports(moor.ConditionAgentWarning, "paused on the hub")
 	s.edit(s.ref(), "spec: {"+values("third")+"}")
 	a.line.Mend()
 	a.gets(a.ref(), "{.spec.source.helm.values}", "k: third")

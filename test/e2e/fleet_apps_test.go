@@ -81,9 +81,9 @@ func TestFleetAppsAreWorkedFromTheHub(t *testing.T) {
 
 	s.Log("the project's windows for this agent hold there")
 	s.edit("AppProject/_name_", "spec: {syncWindows: [{kind: deny, schedule: '* * * * *', duration: 1h, clusters: [eu]}]}")
-	d.moor(command.ExitAPI, "app sync _name_ "+hubNamespace, "cannot sync")
 	a.appears("AppProject/hub-_name_")
 	a.gets("AppProject/hub-_name_", "{.spec.syncWindows[0].kind}", "deny")
+	d.moor(command.ExitAPI, "app sync _name_ "+hubNamespace, "cannot sync")
 	s.change("syncPolicy: {automated: {}}, source: {targetRevision: '" + first + "'}")
 	s.reports("SyncWaiting", "window")
 	s.change(manual + ", source: {targetRevision: main}")
@@ -134,6 +134,7 @@ func TestFleetAppsAreWorkedFromTheHub(t *testing.T) {
 		app.reports(moor.ConditionDisconnected, "The data is from", "was Synced and Healthy")
 		app.has(app.ref(), "{.status.sync.status} {.status.health.status}", "Unknown Unknown")
 	}
+	a.is(moor.AgentDisconnected)
 	d.moor(0, "cluster list "+hubNamespace, "agent://eu", "Disconnected")
 	s.startSync("info: [{name: moorcd.io/command, value: 'late " + time.Now().UTC().Format(time.RFC3339) + " eu'}]")
 	s.says("expired")

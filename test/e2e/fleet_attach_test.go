@@ -41,6 +41,8 @@ func (a *fleetAgent) takesOver(apps ...*story) {
 	for _, w := range a.storedBy(sandbox.MoorUser) {
 		a.check(w.Namespace == a.control || strings.HasSuffix(w.Resource, "reviews"), "taking over wrote: %+v", w)
 	}
+	// The hub drops a refresh for an agent that is away, so it must have heard from the new process.
+	a.hub.gets(a.onHub(), "{.status.state} {.status.attached}", "Connected ")
 }
 
 // The story plays Argo CD's part by hand, with the labels that its Helm chart gives a release named gitops.

@@ -138,7 +138,7 @@ func TestFleetCallsPassThroughAnAgent(t *testing.T) {
 	a.has("ConfigMap/a", "{.data.k}", "v")
 	s.commitTo(s.repo, "next", app(configMap("a", "data: {k: next}")))
 	s.edit(s.ref(), "spec: {syncPolicy: {automated: null}, source: {targetRevision: next}}")
-	s.replyHolds(call(s, admin, rpc.GetDiff, &rpc.DiffQuery{Name: name}), `"git":"next"`)
+	s.replyHolds(callPast(s, admin, rpc.GetDiff, &rpc.DiffQuery{Name: name}, rpc.FailedPrecondition, "has not taken in"), `"git":"next"`)
 
 	// The hub's rules decide, and both sides record a write.
 	const reads = "p, ann, applications, get, default/_name_, allow\n"

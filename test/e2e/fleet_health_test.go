@@ -114,13 +114,13 @@ func TestFleetHealthAndSettingsOfAgents(t *testing.T) {
 
 	// With no hub, the agent's own cluster has them.
 	eu.line.Cut()
-	eu.logs("a check of the agent does not pass", "link")
+	eu.logs(`a check of the agent does not pass" check=link`)
 	eu.eventually("the link's failure is stored", func() bool {
 		return strings.Contains(strings.Join(strings.Fields(eu.get(record, `{.data.status\.json}`)), ""), `"name":"link","result":"Fail"`)
 	})
 	eu.desk().moor(1, "agent status -n _control_", "link", "Fail", "Remedy:", eu.line.URL)
 	eu.line.Mend()
-	eu.logs("passes again")
+	eu.logs(`passes again" check=link`)
 	us.must(us.replicas[0].Terminate())
 	us.desk().moor(1, "agent status -n _control_", "nobody holds it", "out of date")
 	d.moor(20, "agent status -n _control_", "no agent has led there")

@@ -121,6 +121,7 @@ func TestFleetUpgradeKeepsTheOldPodUntilTheNewOneReachesTheHub(t *testing.T) {
 	s.must(err)
 	keys, _ := json.Marshal(string(public))
 	a.add(thing("v1", "ConfigMap", "moor-cm", "metadata: {namespace: _control_}", "data: {agent.upgrade.keys: "+string(keys)+"}"))
+	s.eventually("the agent has read its keys", func() bool { return strings.Contains(s.get(a.onHub(), "{.status.settings}"), "agent.upgrade.keys") })
 	upgrade(1, trusted.unsigned(version), "Refused", "not signed")
 	upgrade(1, stranger.signed(version), "Refused", "other keys")
 	upgrade(1, trusted.signed("v999.0.0"), "Refused", "upgrade the hub first")

@@ -128,7 +128,8 @@ func TestNotifyOnceThroughKillsAndOutages(t *testing.T) {
 	slack.gets(told...)
 	hook.gets(message)
 	s.announces("Warning NotificationInvalid", `there is no trigger "typo"`)
-	s.check(s.recorded(4) != nil && dead.calls.Load() > 0, "the service that never answers was not called")
+	s.recorded(4)
+	s.eventually("the service that never answers is called", func() bool { return dead.calls.Load() > 0 })
 
 	// What was not delivered before the kill is sent after it, if it is still so.
 	s.restart(func() { dead.stuck.Store(false) })

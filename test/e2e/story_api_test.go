@@ -36,9 +36,51 @@ func try[Request, Response any](s *story, conn rpc.Conn, m rpc.Unary[Request, Re
 // callFails makes a call that must fail with a code, and with a message that holds some text.
 func callFails[Request, Response any](s *story, conn rpc.Conn, m rpc.Unary[Request, Response], request *Request, code rpc.Code, text string) {
 	s.Helper()
-	if _, err := try(s, conn, m, request); err == nil || rpc.CodeOf(err) != code || !strings.Contains(err.Error(), s.expand(text)) {
+	if _, err := try(s, conn, m, request); !s.failedAs(err, code, text) {
 		s.Errorf("%s: got code %d, %v; want code %d, %q", m.Name, rpc.CodeOf(err), err, code, s.expand(text))
 	}
+}
+
+// callUntil repeats a call that must succeed until done accepts the reply, which Moor may take from a cache that lags.
+func callUntil[Request, Response any](s *story, conn rpc.Conn, m rpc.Unary[Request, Response], request *Request, done func(*Response) bool) (response *Response) {
+	s.Helper()
+	if !s.poll(func() bool {
+		response = call(s, conn, m, request)
+		return done(response)
+	}) {
+		s.Fatalf("%s still answers %.3000s", m.Name, s.encode(response))
+	}
+	return response
+}
+
+// callPast is call, repeated while it is refused with a code and a text that say to try again.
+func callPast[Request, Response any](s *story, conn rpc.Conn, m rpc.Unary[Request, Response], request *Request, code rpc.Code, text string) (response *Response) {
+	s.Helper()
+	var err error
+	s.poll(func() bool {
+		response, err = try(s, conn, m, request)
+		return !s.failedAs(err, code, text)
+	})
+	if err != nil {
+		s.Fatalf("%s: code %d: %v", m.Name, rpc.CodeOf(err), err)
+	}
+	return response
+}
+
+// callComesToFail is callFails for a refusal that rests on something which Moor may not have heard of yet.
+func callComesToFail[Request, Response any](s *story, conn rpc.Conn, m rpc.Unary[Request, Response], request *Request, code rpc.Code, text string) {
+	s.Helper()
+	var err error
+	if !s.poll(func() bool {
+		_, err = try(s, conn, m, request)
+		return s.failedAs(err, code, text)
+	}) {
+		s.Fatalf("%s: still got code %d, %v; want code %d, %q", m.Name, rpc.CodeOf(err), err, code, s.expand(text))
+	}
+}
+
+func (s *story) failedAs(err error, code rpc.Code, text string) bool {
+	return err != nil && rpc.CodeOf(err) == code && strings.Contains(err.Error(), s.expand(text))
 }
 
 // rest sends a request as curl would, and returns the status and the body.

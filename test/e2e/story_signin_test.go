@@ -41,6 +41,8 @@ func (s *story) adminToken() string {
 		return token.(string)
 	}
 	token := s.signIn("admin", s.adminPassword())
+	// The first sign-in makes the key, and tokens are checked against a watch of it.
+	callUntil(s, s.as(token), rpc.GetUserInfo, &rpc.Empty{}, func(user *rpc.UserInfo) bool { return user.LoggedIn })
 	adminTokens.Store(s.control, token)
 	return token
 }
