@@ -82,9 +82,12 @@ func TestSyncImmutableFields(t *testing.T) {
 		field         string
 	}
 	binding := viewers("RoleBinding").options("ServerSideApply=true")
+	tiered := deployment("x", "spec: {template: {metadata: {labels: {tier: front}}}}")
 	each(t, map[string]row{
 		"selector":         {deployment("x"), deployment("other", "metadata: {name: x}"), "selector"},
 		"Job template":     {job("x"), job("x").container("image: web:2"), "template"},
+		"selector's key":   {tiered.with("spec: {selector: {matchLabels: {tier: front}}}"), tiered, "selector"},
+		"a false in a Job": {job("x"), job("x").with("spec: {template: {spec: {automountServiceAccountToken: false}}}"), "template"},
 		"frozen ConfigMap": {configMap("x", "immutable: true"), configMap("x", "immutable: true", "data: {k: new}"), "data"},
 		"cluster IP":       {service("x"), service("x", "spec: {clusterIP: None}"), "clusterIP"},
 		"Secret type":      {secret("x"), secret("x", "type: example.com/other"), "type"},

@@ -161,8 +161,13 @@ func (t *trial) update(ctx context.Context, pair *diff.Pair) (err error) {
 	v := &t.item.Verdict
 	write := func() plan.Write { return t.options.Update(t.item, pair, v.Way) }
 	// A refusal names fields by this guess.
+	suspected := v.Result
 	if v.Result, err = pair.Guess(); err != nil {
 		return err
+	}
+	// What the guess takes for a default may be the very change that Git has made.
+	if len(v.Changes) == 0 && t.item.Compare.Changed {
+		v.Result = suspected
 	}
 	answer := t.try(ctx, write)
 	if first := v.Refusal; first != nil && first.Invalid && !first.Immutable {
