@@ -59,8 +59,8 @@ type changer struct {
 	secrets []string
 	// everything counts all fields as Git's.
 	everything bool
-	// order counts the order of any list.
-	order bool
+	// exact counts the order of any list, and an empty list against none.
+	exact bool
 	// tolerant overlooks what the API server usually normalises, for when it cannot be asked.
 	tolerant bool
 	changes  []Change
@@ -91,6 +91,10 @@ func (c *changer) walk(before, after any, at place) {
 		return
 	}
 	if b, a, ok := both[[]any](before, after); ok {
+		// A custom resource stores an empty list, and may mean by it something else than by none.
+		if c.exact && !c.tolerant && len(a)+len(b) == 0 && isContainer(before) != isContainer(after) {
+			c.add(before, after, at)
+		}
 		c.walkList(b, a, at)
 		return
 	}
@@ -168,7 +172,7 @@ func (c *changer) walkItems(l listPair, at place) {
 		}
 	}
 	// Variables may refer to earlier ones.
-	counts := c.order || at.name == "initContainers" || at.name == "env" && strings.Contains(encode(gits), "$(")
+	counts := c.exact || at.name == "initContainers" || at.name == "env" && strings.Contains(encode(gits), "$(")
 	if counts && !l.shape.set && !slices.Equal(orderBefore, orderAfter) {
 		at.path += " (order)"
 		c.add(orderBefore, orderAfter, at)

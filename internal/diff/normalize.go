@@ -27,11 +27,13 @@ func Normalize(body map[string]any) error {
 	manifest.RemoveField(body, "metadata", "annotations", manifest.LastApplied)
 	if !builtIn(body) {
 		// In a custom resource a null may be a value, as in a chart's values.
-		dropUnset(body["metadata"])
+		dropFields(body["metadata"], isNull)
 		return nil
 	}
-	dropUnset(body)
+	dropFields(body, isNull)
 	switch body["kind"] {
+	case "APIService", "CustomResourceDefinition", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
+		dropFields(body, awaitsInjector)
 	case "Secret":
 		return foldStringData(body)
 	case "ClusterRole":
@@ -49,19 +51,24 @@ func builtIn(body map[string]any) bool {
 	return !grouped || manifest.BuiltInGroup(group)
 }
 
-// dropUnset removes nulls, and the placeholders that a CA injector replaces.
-func dropUnset(value any) {
+func isNull(_ string, value any) bool { return value == nil }
+
+// awaitsInjector recognises the placeholders that a CA injector replaces.
+func awaitsInjector(name string, value any) bool {
+	return name == "caBundle" && (value == "" || value == "Cg==")
+}
+
+// dropFields removes the matching fields at any depth.
+func dropFields(value any, matches func(name string, value any) bool) {
 	switch v := value.(type) {
 	case map[string]any:
-		for name, child := range v {
-			if child == nil || name == "caBundle" && (child == "" || child == "Cg==") {
-				delete(v, name)
-			}
-			dropUnset(child)
+		maps.DeleteFunc(v, matches)
+		for _, child := range v {
+			dropFields(child, matches)
 		}
 	case []any:
 		for _, child := range v {
-			dropUnset(child)
+			dropFields(child, matches)
 		}
 	}
 }

@@ -9,11 +9,13 @@ import (
 
 func TestNormalize(t *testing.T) {
 	const secret, role = "apiVersion: v1, kind: Secret, ", "apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, "
+	const webhooks = "apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, "
 	for from, want := range map[string]string{
 		secret + "metadata: {name: a, uid: u, resourceVersion: '1', labels: null}, status: {}": secret + "metadata: {name: a}",
 		secret + "data: {a: YQ==, b: YQ==}, stringData: {b: b}":                                secret + "data: {a: YQ==, b: Yg==}",
 		role + "aggregationRule: {}, rules: []":                                                role + "aggregationRule: {}",
-		"apiVersion: apps/v1, a: [{caBundle: Cg==, b: null}]":                                  "apiVersion: apps/v1, a: [{}]",
+		webhooks + "webhooks: [{clientConfig: {caBundle: Cg==, url: null}}]":                   webhooks + "webhooks: [{clientConfig: {}}]",
+		secret + "stringData: {caBundle: ''}":                                                  secret + "data: {caBundle: ''}",
 		"apiVersion: a.b/v1, metadata: {labels: null}, spec: {a: null}":                        "apiVersion: a.b/v1, metadata: {}, spec: {a: null}",
 	} {
 		body := parse("{" + from + "}")

@@ -51,7 +51,7 @@ type entry struct {
 // handTools are prefixes of the manager names that people's own tools leave.
 var handTools = []string{
 	"kubectl", "oc", "k9s", "helm", "curl", "mozilla", "node-fetch", "dashboard", "headlamp", "rancher",
-	"argocd-server", "python", "openapi-generator", "terraform", "unknown",
+	"argocd-server", manifest.ActionManager, "python", "openapi-generator", "terraform", "unknown",
 }
 
 func byHand(manager string) bool {
@@ -120,7 +120,7 @@ func readOwners(live map[string]any, entries []entry) owners {
 		}
 		if byHand(e.manager) {
 			o.hand = o.hand.union(e.fields)
-		} else if e.role != predecessor {
+		} else if e.role != predecessor && !slices.Contains(formerDeployers, e.manager) {
 			o.controllers = o.controllers.union(e.fields)
 		}
 	}

@@ -33,7 +33,7 @@ type Options struct {
 	// Scalable keeps the live replica count when Git drops its own.
 	Scalable bool
 	// Changed says that Git may have changed since the object was last written.
-	// Then a list's order counts, and so does what a controller added inside it.
+	// Then a list's order counts, as does what a controller added inside it, and whether an empty one is there.
 	Changed bool
 	// Previous is the manifest that the object last agreed with, if that is known and another.
 	// What it set and Git has dropped goes, even if a person has edited it since.
@@ -173,7 +173,7 @@ func (p *Pair) Changes(predicted map[string]any) (Result, error) {
 func (p *Pair) Residue() []manifest.Digest {
 	merged, _, _ := p.merge(p.want, false)
 	c := p.changer(false)
-	c.order = true
+	c.exact = true
 	// Ignored fields were not confirmed by anyone.
 	before, errBefore := p.options.Ignore.hide(p.have, p.entries)
 	after, errAfter := p.options.Ignore.hide(merged, p.entries)
@@ -188,7 +188,7 @@ func (p *Pair) Residue() []manifest.Digest {
 }
 
 func (p *Pair) changer(tolerant bool) changer {
-	return changer{secrets: p.secrets, everything: p.otherVersion, order: p.options.Changed, tolerant: tolerant}
+	return changer{secrets: p.secrets, everything: p.otherVersion, exact: p.options.Changed, tolerant: tolerant}
 }
 
 func (p *Pair) walk(c changer, before, after map[string]any) []Change {

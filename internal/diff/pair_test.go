@@ -91,6 +91,8 @@ func TestSuspect(t *testing.T) {
 		{name: "a sidecar", manager: "injector", edit: [2]string{`"containers":[`, `"containers":[{"name":"proxy","image":"proxy"},`}},
 		{name: "a placeholder is filled in", manager: "filler", edit: [2]string{`"serviceAccountName":""`, `"serviceAccountName":"made"`}},
 		{name: "but not by hand", edit: [2]string{`"serviceAccountName":""`, `"serviceAccountName":"made"`}, want: pod + `serviceAccountName: "made" -> ""`},
+		{name: "nor through Moor", manager: "moor-action", edit: [2]string{`"serviceAccountName":""`, `"serviceAccountName":"made"`}, want: pod + `serviceAccountName: "made" -> ""`},
+		{name: "nor by Flux", manager: "kustomize-controller", edit: [2]string{`"serviceAccountName":""`, `"serviceAccountName":"made"`}, want: pod + `serviceAccountName: "made" -> ""`},
 		{name: "scaled by hand", edit: [2]string{`"replicas":2`, `"replicas":5`}, want: "spec.replicas: 5 -> 2"},
 		{name: "scaled by a program", manager: "scaler", edit: [2]string{`"replicas":2`, `"replicas":5`}, want: "spec.replicas: 5 -> 2"},
 		{name: "a false is removed", edit: [2]string{`"automountServiceAccountToken":false,`, ""}, want: pod + "automountServiceAccountToken: null -> false"},

@@ -59,6 +59,8 @@ var stories = map[string]story{
 	"empty-list-by-hand": {manifest: widget, steps: []string{"git: peers: []", "kubectl-edit: spec: {peers: [a]}"}},
 	"empty-list-filled":  {manifest: widget, steps: []string{"git: peers: []", "operator: spec: {peers: [a]}"}, stays: "peers: [a]"},
 	"list-emptied":       {manifest: widget, steps: []string{"git: peers: [{a: 1}]", "operator: spec: {peers: [{a: 1, b: 2}]}!", "git: peers: []"}},
+	"empty-list-comes":   {manifest: widget, steps: []string{"git: a: b", "git: a: b, peers: []", "git: a: b"}},
+	"empty-list-in-item": {manifest: widget, steps: []string{"git: rules: [{a: 1}]", "git: rules: [{a: 1, peers: []}]", "git: rules: [{a: 1}]"}},
 	"policy-opened": {
 		manifest: `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, spec: {podSelector: {}, %s}}`,
 		steps:    []string{"git: ingress: []", "script: spec: {ingress: [{}]}"},

@@ -96,6 +96,8 @@ const (
 	FieldManager = "argocd-controller"
 	// RepairManager writes what server-side apply cannot. Its fields pass to FieldManager at the next apply.
 	RepairManager = "moor-repair"
+	// ActionManager owns what a person sets by an action or an edit. Under FieldManager, the next sync would take it away.
+	ActionManager = "moor-action"
 )
 
 // JSON returns the whole object as it was served, with status and managed fields. Nobody changes it.

@@ -16,12 +16,9 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 )
 
-// actionManager owns what an action sets. Under the manager of applies, the next sync would take it away.
-const actionManager = "moor-action"
-
 // ActionPatch returns the step in which a resource action sends a merge patch to a live item.
 func ActionPatch(of *Item, patch json.RawMessage) (*Step, error) {
-	return patchStep(of, patch, actionManager)
+	return patchStep(of, patch, manifest.ActionManager)
 }
 
 func patchStep(of *Item, patch json.RawMessage, manager string) (*Step, error) {
@@ -97,6 +94,6 @@ func Publish(resource manifest.Resource, object *manifest.Object, live *manifest
 // ActionCreate returns the step in which a resource action creates an object. It fails where the name is taken, and so replaces nothing.
 func ActionCreate(resource manifest.Resource, object *manifest.Object) *Step {
 	item := &Item{Key: object.Key, Resource: resource, Desired: object}
-	request := target{item, "Strict"}.request(http.MethodPost, "", jsonType, actionManager, object.JSON)
+	request := target{item, "Strict"}.request(http.MethodPost, "", jsonType, manifest.ActionManager, object.JSON)
 	return &Step{Item: item, Verb: Create, Phase: argo.SyncPhaseSync, Requests: []manifest.Request{request}}
 }

@@ -2,6 +2,9 @@ package e2e
 
 import (
 	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // These stories need no Argo CD: kubectl applies as it does, with the same code and field manager.
@@ -53,4 +56,24 @@ func TestMigrateKeepsAPasswordThatAnotherControllerRendered(t *testing.T) {
 	s.rests()
 	s.ship(chart("", showing("{{ randAlphaNum 8 }}")))
 	s.check(len(s.get("ConfigMap/a", value)) == 8, "a commit for the app was not carried out")
+}
+
+func TestMigrateCarriesOutACommitThatLandsDuringTheHandOver(t *testing.T) {
+	s := beginAlone(t, "{}")
+	policy := func(rule string) object {
+		return thing("networking.k8s.io/v1", "NetworkPolicy", "a", "spec: {podSelector: {}, ingress: [{"+rule+"}]}")
+	}
+	const peers = "from: [{podSelector: {}}]"
+	s.deploy(app(policy(peers + ", ports: [{port: 80}]")))
+	var sha string
+	s.restart(func() {
+		s.edit(s.ref(), "status: {operationState: {operation: {info: null}}}")
+		// An operator has written the list, so that the port could pass for its addition.
+		_, err := s.resource("NetworkPolicy", "").Patch(s.Context(), "a", types.JSONPatchType,
+			[]byte(`[{"op": "add", "path": "/spec/ingress/0/ports/0/endPort", "value": 81}]`), metav1.PatchOptions{FieldManager: "operator"})
+		s.must(err)
+		sha = s.commit(app(policy(peers)))
+	})
+	s.synced(sha)
+	s.has("NetworkPolicy/a", "{.spec.ingress}", `[{"from":[{"podSelector":{}}]}]`)
 }

@@ -200,14 +200,21 @@ func (r *run) policyOptions() plan.Options {
 func (r *run) comparison(desired *pipeline.Desired, options plan.Options) pipeline.Comparison {
 	c := pipeline.Comparison{Options: options}
 	if desired != nil {
-		applied := appliedOutput(r.app.Status.OperationState)
-		c.Desired, c.Changed = desired, applied != "" && applied != short(desired.Digest)
+		c.Desired, c.Changed = desired, r.changedSinceSync(desired)
 		c.KeepGenerated = !r.rotating() && (r.additions.KeepGenerated || r.renderedAgain(desired))
 	}
 	if state := r.app.Status.OperationState; state != nil && state.SyncResult != nil {
 		c.NamespaceBefore = state.SyncResult.ManagedNamespaceMetadata
 	}
 	return c
+}
+
+// changedSinceSync reports whether the last full sync, by Moor or by Argo CD, was of something else than desired.
+func (r *run) changedSinceSync(desired *pipeline.Desired) bool {
+	if applied := appliedOutput(r.app.Status.OperationState); applied != "" {
+		return applied != short(desired.Digest)
+	}
+	return len(r.stored.Status.History) > 0 && !foundDeployed(&r.stored.Status, desired)
 }
 
 // renderedAgain reports whether desired has the very inputs of what was last
