@@ -141,6 +141,7 @@ func TestRunawaysAreStopped(t *testing.T) {
 
 func TestTemplates(t *testing.T) {
 	several := "{spec: {sources: [{chart: c, repoURL: charts}, {repoURL: x/one}, {repoURL: x/two}]}, status: {sync: {revisions: ['1', abc, def]}}}"
+	unrendered := "{spec: {source: {targetRevision: main}}, status: {sync: {revision: ''}, operationState: {operation: {sync: {revision: def}}, syncResult: {revision: ''}}}}"
 	for _, test := range []struct{ message, change, want string }{
 		{"{{.serviceType}} {{.recipient}} {{.context.region}} {{.context.argocdUrl}} {{.app.kind}}", "", "a x east https://moor.example.com Application"},
 		{`{{.secrets.token | trim}} {{.app.spec.source.repoURL}}`, "", "(hidden) https://example.com/acme/shop.git"},
@@ -148,6 +149,8 @@ func TestTemplates(t *testing.T) {
 		{`{{call .repo.QueryEscape (call .repo.FullNameByRepoURL .app.spec.source.repoURL)}} {{call .sync.GetInfoItem .app "ticket"}}`, "", "acme%2Fshop T-1"},
 		{`{{(call .repo.GetAppDetails).Type}} {{(call .repo.GetAppDetails).Helm.GetParameterValueByName "tag"}}`, "", "Helm v2"},
 		{`{{(call .repo.GetCommitMetadata "def").Tags}} {{(call .repo.GetCommitMetadata "other").Tags}}`, several, "[two] [one]"},
+		{`{{.app.status.sync.revision | trunc 4}} {{.app.status.operationState.syncResult.revision}}`, unrendered, "main def"},
+		{`{{.app.status.sync.revisions}}`, "{spec: {sources: [{targetRevision: v1}, {}]}, status: {sync: {revision: ''}}}", "[v1 HEAD]"},
 		{`{{call .repo.GetCommitMetadata "lost"}}`, "", "again: the server is away"},
 		{`{{(call .repo.GetAppDetails).Helm.GetParameterValueByName "none"}}`, "", "final: do not read the chart's values"},
 		{`{{toJson .app | contains "hunter2"}}`, "metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: hunter2}}\n" +

@@ -59,6 +59,38 @@ func (r *repository) commit(revision string) (Commit, error) {
 	return commit, err
 }
 
+// withRevisions puts the revisions that were asked for where a failure has left none. Templates for Argo CD count on that.
+func withRevisions(app *argo.Application) *argo.Application {
+	filled := *app
+	sync, sources := &filled.Status.Sync, app.Spec.AllSources()
+	fill := func(single *string, several *[]string, asked []string) {
+		if *single != "" || len(*several) > 0 || len(sources) == 0 {
+			return
+		}
+		revisions := make([]string, len(sources))
+		copy(revisions, asked)
+		for i, source := range sources {
+			revisions[i] = cmp.Or(revisions[i], source.TargetRevision, "HEAD")
+		}
+		if app.Spec.HasMultipleSources() {
+			*several = revisions
+		} else {
+			*single = revisions[0]
+		}
+	}
+	fill(&sync.Revision, &sync.Revisions, nil)
+	if state := app.Status.OperationState; state != nil && state.SyncResult != nil && state.Operation.Sync != nil {
+		asked, result := state.Operation.Sync.Revisions, new(*state.SyncResult)
+		if !app.Spec.HasMultipleSources() {
+			asked = []string{state.Operation.Sync.Revision}
+		}
+		fill(&result.Revision, &result.Revisions, asked)
+		filled.Status.OperationState = new(*state)
+		filled.Status.OperationState.SyncResult = result
+	}
+	return &filled
+}
+
 // synced returns the first source in Git, and the revision that was last synced to or else compared with.
 func synced(app *argo.Application) (repoURL, revision string) {
 	sources := app.Spec.AllSources()

@@ -150,6 +150,14 @@ checkRun: {name: c, conclusion: success, details_url: u, output: {title: t, summ
 		t.Error(err)
 	}
 	r.got(t, "POST "+repo+"statuses/abc Bearer T {state: pending, context: moor/shop, description: 'shop is syncing to abc. https://moor.example.com/applications/argocd/shop'}")
+
+	unrendered := subject(t, "status: {operationState: {operation: {sync: {revision: def}}, syncResult: {revision: ''}}}")
+	if err := send(t, c, unrendered, "github", "app-sync-failed"); err != nil {
+		t.Error(err)
+	}
+	if got := r.take(); len(got) != 1 || !strings.HasPrefix(got[0], "POST "+repo+"statuses/def ") {
+		t.Errorf("a commit that cannot be rendered gets %q", got)
+	}
 }
 
 func TestMail(t *testing.T) {

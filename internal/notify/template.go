@@ -136,7 +136,7 @@ func (c *Config) compose(ctx context.Context, s Subject, f Finding, secrets map[
 		}
 	}
 	if service.kind == "github" {
-		repoURL, revision := synced(s.App)
+		repoURL, revision := synced(withRevisions(s.App))
 		m.Fields = overlay(map[string]any{"repoURLPath": text.Value(repoURL), "revisionPath": text.Value(revision)}, m.Fields)
 	}
 	return m, nil

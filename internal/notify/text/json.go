@@ -81,12 +81,20 @@ func (t Text) DecodeYAML(into any) error {
 		return t.Decode(into)
 	}
 	own, values := t.shows(escapesJSON), map[string]string{}
+	// line is the template's text since its last line break, with a mark for each value.
+	var line string
 	outline := t.join(func(literal, value string) string {
-		if own && strings.HasSuffix(literal, ": ") && json.Valid([]byte(value)) {
+		line += literal
+		line = line[strings.LastIndexByte(line, '\n')+1:]
+		inString := (strings.Count(line, `"`)-strings.Count(line, `\"`))%2 == 1
+		whole := !inString && (strings.HasSuffix(line, ": ") || strings.TrimLeft(line, " ") == "- ")
+		if line += mark; own && whole && json.Valid([]byte(value)) {
 			return value
 		}
 		number := mark + strconv.Itoa(len(values)) + mark
-		values[number] = quote(value)
+		if values[number] = `"` + value + `"`; !own || !inString || !json.Valid([]byte(values[number])) {
+			values[number] = quote(value)
+		}
 		return number
 	})
 	parsed, err := yaml.YAMLToJSON([]byte(outline))

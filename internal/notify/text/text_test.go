@@ -52,6 +52,8 @@ func TestYAML(t *testing.T) {
 	for _, text := range []Text{
 		filled("- text: {{.v}}\n", awkward), filled("- text: '{{.v}}'", awkward), filled(`- text: "{{.v}}"`, awkward),
 		filled(`- text: {{toJson .v}}`, quote(awkward)), filled(`[{"text": "{{.v}}"}]`, awkward), filled(`[{text: {{.v}}}]`, awkward),
+		filled(`- text: "{{toJson .v | trimAll "\""}}"`, strings.Trim(quote(awkward), `"`)), filled(`- {{toJson .v}}`, `{"text": `+quote(awkward)+`}`),
+		filled(`- text: "{{replace "\r" "" .v}}"`, awkward),
 	} {
 		var got []map[string]string
 		if err := text.DecodeYAML(&got); err != nil || !cmp.Equal(got, []map[string]string{{"text": awkward}}) {
