@@ -113,7 +113,8 @@ func (r *reconcile) advance() error {
 		r.announce("ResourcesRetained", "The Stack is deleted, and its resources stay", false)
 		return r.release()
 	}
-	if r.status.Refreshed != r.stored.Annotations[moor.StackRefresh] {
+	// The Stack was read afresh, so a new spec may be here before the event that asks for a new look at Git.
+	if r.status.Refreshed != r.stored.Annotations[moor.StackRefresh] || r.status.ObservedGeneration != r.stored.Generation {
 		r.asOf = r.began
 	}
 	if due := noteDrift(r.stored, r.status, time.Now()); !due.IsZero() {
