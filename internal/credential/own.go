@@ -119,8 +119,9 @@ type inquiry struct {
 func (q inquiry) stamp(secret string, keys ...string) (last Stamp) {
 	if r := q.records[Ref{Secret, secret}]; r != nil {
 		for _, key := range keys {
-			if r.Keys[key].At.After(last.At) {
-				last = r.Keys[key]
+			// Times have whole seconds. Within one, the Secret's last change is the later.
+			if s := r.Keys[key]; s.At.After(last.At) || s.At.Equal(last.At) && s.At.Equal(r.At) && s.By == r.By {
+				last = s
 			}
 		}
 	}

@@ -76,6 +76,19 @@ func TestFaultsOfArgoCDSecret(t *testing.T) {
 	}
 }
 
+func TestOfTwoChangesInOneSecondTheLaterIsBlamed(t *testing.T) {
+	s, ca := newScene(t, nil), certs.New(t)
+	pair := ca.Server()
+	s.write(settings.ServerTLSSecret, "", "ada", data{"tls.crt": pair.Cert, "tls.key": pair.Key})
+	s.observe()
+	s.now = s.now.Add(-time.Minute)
+	s.write(settings.ServerTLSSecret, "", "eve", data{"tls.crt": pair.Cert, "tls.key": ca.Server().Key})
+	s.observe()
+	if got := s.failures(); !strings.Contains(got, "by eve and has failed since") {
+		t.Errorf("the failure is %q", got)
+	}
+}
+
 func TestWhichWebhookSecretsAreKept(t *testing.T) {
 	s, webhooks := newScene(t, nil), Webhooks{}
 	checks := func(want string, fails bool) {

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/controller/pipeline"
@@ -88,21 +90,30 @@ func (w *Watcher) Begin(wake func(which func(*argo.Application) bool)) (run func
 	return t.run
 }
 
+// own reads each Secret once, so that a verdict is never on a version whose change the ledger has not seen.
 func (w *Watcher) own() credential.Own {
-	return credential.Own{Settings: w.plane.ConfigMap(settings.ArgoCDConfigMap), Secret: w.plane.WholeSecret, Serving: w.Serving != nil && !w.ServesFiles}
+	read := map[string]*corev1.Secret{}
+	secret := func(name string) *corev1.Secret {
+		if _, known := read[name]; !known {
+			read[name] = w.plane.WholeSecret(name)
+		}
+		return read[name]
+	}
+	return credential.Own{Settings: w.plane.ConfigMap(settings.ArgoCDConfigMap), Secret: secret, Serving: w.Serving != nil && !w.ServesFiles}
 }
 
 func routesOf(current *control.Snapshot) credential.Routes {
 	return credential.Routes{Repositories: current.Repositories, Clusters: current.Clusters}
 }
 
-// observe must be called with w.mu held.
-func (w *Watcher) observe(current *control.Snapshot) {
+// observe must be called with w.mu held. It returns Moor's own Secrets as the ledger has seen them.
+func (w *Watcher) observe(current *control.Snapshot) credential.Own {
 	if w.current == nil || current.Edition >= w.current.Edition {
 		w.current = current
 	}
 	world := credential.World{Edition: w.current.Edition, Routes: routesOf(w.current), Objects: w.current.Origins, Own: w.own(), Apps: w.targets}
 	w.changes = append(w.changes, w.ledger.Observe(world, time.Now())...)
+	return world.Own
 }
 
 // targets is credential.World.Apps.
@@ -171,9 +182,9 @@ func (t *term) run(ctx context.Context) {
 // review acts on all that has happened, and returns how long nothing else is due.
 func (t *term) review(ctx context.Context) time.Duration {
 	t.mu.Lock()
-	t.observe(t.plane.Current())
+	own := t.observe(t.plane.Current())
 	due, next := t.ledger.Due(t.targets, time.Now())
-	verdicts, current, changes, cleared := t.ledger.Judge(t.own()), t.current, t.changes, t.cleared
+	verdicts, current, changes, cleared := t.ledger.Judge(own), t.current, t.changes, t.cleared
 	data, empty := t.ledger.Encode(), t.ledger.Empty()
 	t.changes, t.cleared = nil, false
 	t.mu.Unlock()
