@@ -63,6 +63,7 @@ func newRigWith(b *testing.B, options sandbox.Options) *rig {
 	var err error
 	r.binary, err = sandbox.MoorBinary(b.Context())
 	r.must(err)
+	options.Busy = true
 	r.cluster, err = sandbox.Start(b.Context(), options)
 	r.must(err)
 	b.Cleanup(r.cluster.Stop)

@@ -74,7 +74,11 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 	s.absent("Secret/_control_/moor-proxy")
 	crds, err := os.ReadFile(d.only("*.crds.yaml"))
 	s.must(err)
-	_, err = s.cluster.RunKubectl(s.Context(), crds, "apply", "--server-side", "--dry-run=server", "-f", "-")
+	// A busy API server gives up on the largest CRD.
+	s.eventually("the API server has judged the saved CRDs", func() bool {
+		_, err = s.cluster.RunKubectl(s.Context(), crds, "apply", "--server-side", "--dry-run=server", "-f", "-")
+		return err == nil || !strings.Contains(err.Error(), "(Timeout)")
+	})
 	s.must(err)
 	s.remove("Secret/_control_/login")
 	d.moor(exitChanged, "restore "+d.only("*.backup")+" --identity .config/moor/backup.key --dry-run", "Secret _control_/login")

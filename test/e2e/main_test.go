@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -50,8 +52,8 @@ type cluster struct {
 }
 
 func TestMain(m *testing.M) {
-	// Stories mostly wait, so more run at once than there are cores. A flag on the command line still wins.
-	_ = flag.Set("test.parallel", "12")
+	// Stories mostly wait. Four for each core keep it busy, and more only make each one slower. A flag on the command line still wins.
+	_ = flag.Set("test.parallel", strconv.Itoa(min(max(8, 4*runtime.NumCPU()), 12)))
 	flag.Parse()
 	if err := run(m); err != nil {
 		fmt.Fprintln(os.Stderr, "e2e:", err)

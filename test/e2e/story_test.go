@@ -209,7 +209,7 @@ func (s *story) eventually(what string, done func() bool) {
 func (s *story) poll(done func() bool) bool {
 	s.Helper()
 	limit := time.After(*patience)
-	for pause := 10 * time.Millisecond; !done(); pause = min(pause*3/2, 400*time.Millisecond) {
+	for pause := 40 * time.Millisecond; !done(); pause = min(pause*3/2, 600*time.Millisecond) {
 		for _, moor := range s.replicas {
 			select {
 			case <-moor.Done():

@@ -55,6 +55,9 @@ func (c *Cluster) startAPIServer(ctx context.Context, options Options) error {
 		"--service-account-key-file=tls.key", "--service-account-signing-key-file=tls.key", "--service-account-issuer=sandbox",
 		"--disable-admission-plugins=" + disabled, "--profiling=false",
 	}
+	if c.frugal {
+		args = append(args, "--enable-priority-and-fairness=false")
+	}
 	if options.Audit {
 		c.audit.file = c.file("audit.log")
 		if err := os.WriteFile(c.file("audit.yaml"), []byte(cmp.Or(options.AuditPolicy, auditPolicy)), 0o600); err != nil {

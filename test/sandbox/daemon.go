@@ -49,6 +49,9 @@ func (c *Cluster) run(name string, args ...string) error {
 	cmd.Dir = c.Dir
 	// The user's ETCD_*, KWOK_* and proxy variables and ~/.kwok must not reach it.
 	cmd.Env = []string{"HOME=" + c.Dir, "GOGC=200"}
+	if c.frugal {
+		cmd.Env = append(cmd.Env, "GOGC=400", "GOMAXPROCS=1")
+	}
 	d, err := startDaemon(name, c.file(name+".log"), cmd)
 	if err != nil {
 		return err

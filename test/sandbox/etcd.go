@@ -42,7 +42,7 @@ func (c *Cluster) startEtcd(ctx context.Context) error {
 	url := "http://" + c.etcdAddress
 	err := c.run("etcd", append(c.etcdMember(), "--unsafe-no-fsync", "--log-level=warn",
 		"--listen-client-urls="+url, "--advertise-client-urls="+url, "--listen-peer-urls="+c.etcdPeer,
-		"--heartbeat-interval=20", "--election-timeout=100")...)
+		"--heartbeat-interval=100", "--election-timeout=500")...)
 	if err != nil {
 		return err
 	}

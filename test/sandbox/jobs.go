@@ -15,6 +15,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -67,6 +68,8 @@ func (c *Cluster) StartRunner(ctx context.Context, namespace, binary string) (*R
 	r.Env = []string{
 		"PATH=" + filepath.Join(r.dir, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"PULUMI_HOME=" + filepath.Join(r.dir, "home"), "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true",
+		// Pulumi and its plugins live for less than a second, and would spend a fifth of it collecting garbage.
+		"GOGC=400",
 	}
 	ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
 	r.group.Go(func() { r.follow(ctx) })
@@ -102,10 +105,16 @@ func (r *Runner) Logs() string {
 func (r *Runner) follow(ctx context.Context) {
 	seen := map[types.UID]bool{}
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		list, err := r.cluster.client.Resource(core("pods")).Namespace(r.namespace).List(ctx, metav1.ListOptions{LabelSelector: RunLocally, ResourceVersion: "0"})
-		for i := 0; err == nil && i < len(list.Items); i++ {
+		// With no version, a watch begins with the pods that are there.
+		watch, err := r.cluster.client.Resource(core("pods")).Namespace(r.namespace).Watch(ctx, metav1.ListOptions{LabelSelector: RunLocally})
+		if err != nil {
+			return
+		}
+		defer watch.Stop()
+		for event := range watch.ResultChan() {
 			var pod corev1.Pod
-			if runtime.DefaultUnstructuredConverter.FromUnstructured(list.Items[i].Object, &pod) == nil && pod.Spec.NodeName != "" && !seen[pod.UID] {
+			object, ok := event.Object.(*unstructured.Unstructured)
+			if ok && runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &pod) == nil && pod.Spec.NodeName != "" && !seen[pod.UID] {
 				seen[pod.UID] = true
 				r.group.Go(func() { r.runPod(ctx, &pod) })
 			}

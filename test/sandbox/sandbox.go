@@ -25,6 +25,8 @@ type Options struct {
 	// APIServerOnly starts just etcd and kube-apiserver. Nothing then collects
 	// garbage, finishes deleting a Namespace or writes a workload's status.
 	APIServerOnly bool
+	// Busy is for an API server alone that will be under load. Any other is tuned to start and to idle cheaply.
+	Busy bool
 	// Audit records the writes that clients make, for Cluster.Writes.
 	Audit bool
 	// AuditPolicy, if set, takes the place of Audit's own, for a caller that reads Cluster.AuditFile itself.
@@ -53,6 +55,7 @@ type Cluster struct {
 	daemons   []*daemon
 	removeDir func()
 	audit     auditLog
+	frugal    bool
 
 	kubeletMu sync.Mutex
 	// forwards has an address for each namespace that Forward was given.
@@ -86,7 +89,7 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Dir: dir, Kubectl: paths["kubectl"], paths: paths, removeDir: remove}
+	c := &Cluster{Dir: dir, Kubectl: paths["kubectl"], paths: paths, removeDir: remove, frugal: options.APIServerOnly && !options.Busy}
 	err = c.startAPIServer(ctx, options)
 	if err == nil && !options.APIServerOnly {
 		err = c.startControllers(ctx)

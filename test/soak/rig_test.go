@@ -66,7 +66,7 @@ func newRig(ctx context.Context, t *testing.T, binary string, seed uint64, conte
 		history: judge.History{Heads: map[string][]judge.Head{}}, counts: map[string]int{},
 	}
 	var err error
-	r.cluster, err = sandbox.Start(ctx, sandbox.Options{APIServerOnly: true, Audit: true, AuditPolicy: auditPolicy})
+	r.cluster, err = sandbox.Start(ctx, sandbox.Options{APIServerOnly: true, Busy: true, Audit: true, AuditPolicy: auditPolicy})
 	r.must(err)
 	t.Cleanup(r.cluster.Stop)
 	r.must(r.cluster.InstallMoorBriefly(ctx, binary))
