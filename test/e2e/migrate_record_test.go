@@ -5,6 +5,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/moorcd/moor/api/argo"
 )
 
 // These stories need no Argo CD: kubectl applies as it does, with the same code and field manager.
@@ -65,15 +67,19 @@ func TestMigrateCarriesOutACommitThatLandsDuringTheHandOver(t *testing.T) {
 	}
 	const peers = "from: [{podSelector: {}}]"
 	s.deploy(app(policy(peers + ", ports: [{port: 80}]")))
-	var sha string
 	s.restart(func() {
 		s.edit(s.ref(), "status: {operationState: {operation: {info: null}}}")
 		// An operator has written the list, so that the port could pass for its addition.
 		_, err := s.resource("NetworkPolicy", "").Patch(s.Context(), "a", types.JSONPatchType,
 			[]byte(`[{"op": "add", "path": "/spec/ingress/0/ports/0/endPort", "value": 81}]`), metav1.PatchOptions{FieldManager: "operator"})
 		s.must(err)
-		sha = s.commit(app(policy(peers)))
+		s.commit(files{"README.md": "for another app"})
 	})
+	s.settlesAs(argo.SyncStatusCodeSynced)
+	s.has("NetworkPolicy/a", "{..endPort}", "81")
+
+	var sha string
+	s.restart(func() { sha = s.commit(app(policy(peers))) })
 	s.synced(sha)
 	s.has("NetworkPolicy/a", "{.spec.ingress}", `[{"from":[{"podSelector":{}}]}]`)
 }

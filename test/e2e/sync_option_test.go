@@ -107,6 +107,18 @@ func TestSyncImmutableFields(t *testing.T) {
 	})
 }
 
+func TestSyncForcesNoDifferenceThatMayNotBeGits(t *testing.T) {
+	s := beginAlone(t, "{}")
+	tiered := deployment("x", "spec: {template: {metadata: {labels: {tier: front}}}}").options("Force=true")
+	s.deploy(app(tiered.with("spec: {selector: {matchLabels: {tier: front}}}")), noRetry)
+	before := s.get("Deployment/x", uid)
+	// The new process cannot know whether Git had the key, or a webhook added it.
+	s.restart(func() { s.commit(app(tiered)) })
+	s.says("selector")
+	s.settlesAs(argo.SyncStatusCodeOutOfSync)
+	s.has("Deployment/x", uid, before)
+}
+
 func viewers(kind string) object {
 	return thing("rbac.authorization.k8s.io/v1", kind, "_name_", "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}")
 }

@@ -57,6 +57,9 @@ type state struct {
 	// again is the last answer of renderedAgain, and againAsked the two outputs that it is about.
 	again      bool
 	againAsked string
+	// news says that the output newsAsked is not that of the last sync, which was Argo CD's.
+	news      bool
+	newsAsked manifest.Digest
 	// unserved is the last output that had a kind which the cluster lacks.
 	unserved manifest.Digest
 	// wanted identifies what the app is to sync once its dependencies are ready, and wantedSince is when it found that.

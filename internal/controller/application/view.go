@@ -214,7 +214,16 @@ func (r *run) changedSinceSync(desired *pipeline.Desired) bool {
 	if applied := appliedOutput(r.app.Status.OperationState); applied != "" {
 		return applied != short(desired.Digest)
 	}
-	return len(r.stored.Status.History) > 0 && !foundDeployed(&r.stored.Status, desired)
+	history := r.stored.Status.History
+	if len(history) == 0 || foundDeployed(&r.stored.Status, desired) {
+		return false
+	}
+	// The commits since may all be for other apps.
+	if r.st.newsAsked != desired.Digest {
+		older, err := r.pass.Desired(r.ctx, pipeline.Ask{Revisions: pipeline.RevisionsOf(history[len(history)-1])})
+		r.st.newsAsked, r.st.news = desired.Digest, err == nil && older.Digest != desired.Digest
+	}
+	return r.st.news
 }
 
 // renderedAgain reports whether desired has the very inputs of what was last

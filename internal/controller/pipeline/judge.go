@@ -96,6 +96,8 @@ type trial struct {
 	refuse  func(error, *plan.Item) *plan.Refusal
 	// accepted is the residue, if the item is in sync.
 	accepted []manifest.Digest
+	// doubtful says that the item differs only in what admission may have added at its creation. That deletes nothing.
+	doubtful bool
 }
 
 func (t *trial) run(ctx context.Context, verify bool) error {
@@ -124,7 +126,7 @@ func (t *trial) run(ctx context.Context, verify bool) error {
 	if v.Refusal == nil && len(v.Changes) == 0 {
 		t.accepted = pair.Residue()
 	}
-	replaces, forces := t.options.Replaces(item), t.options.Forces(item)
+	replaces, forces := t.options.Replaces(item), t.options.Forces(item) && !t.doubtful
 	switch {
 	case forces && (replaces && verify || len(v.Changes) > 0 && v.Refusal != nil && (v.Refusal.Invalid || v.Refusal.Immutable)):
 		v.Way.Recreate = !replaces
@@ -157,17 +159,18 @@ func (t *trial) create(ctx context.Context) {
 	}
 }
 
-func (t *trial) update(ctx context.Context, pair *diff.Pair) (err error) {
+func (t *trial) update(ctx context.Context, pair *diff.Pair) error {
 	v := &t.item.Verdict
 	write := func() plan.Write { return t.options.Update(t.item, pair, v.Way) }
 	// A refusal names fields by this guess.
-	suspected := v.Result
-	if v.Result, err = pair.Guess(); err != nil {
+	guess, err := pair.Guess()
+	if err != nil {
 		return err
 	}
-	// What the guess takes for a default may be the very change that Git has made.
-	if len(v.Changes) == 0 && t.item.Compare.Changed {
-		v.Result = suspected
+	// What it takes for a default may be the very change that Git has made.
+	overlooked := len(guess.Changes) == 0 && len(v.Changes) > 0 && t.item.Compare.Changed
+	if !overlooked {
+		v.Result = guess
 	}
 	answer := t.try(ctx, write)
 	if first := v.Refusal; first != nil && first.Invalid && !first.Immutable {
@@ -177,6 +180,12 @@ func (t *trial) update(ctx context.Context, pair *diff.Pair) (err error) {
 		}
 	}
 	if !v.Verified {
+		// With no previous manifest, the commit may have been for another object. Then only the API server can tell.
+		if overlooked && t.item.Compare.Previous == nil {
+			if t.doubtful = v.Refusal.Immutable; !t.doubtful {
+				v.Result = guess
+			}
+		}
 		return nil
 	}
 	var predicted map[string]any
