@@ -60,6 +60,7 @@ func (r *repository) commit(revision string) (Commit, error) {
 }
 
 // withRevisions puts the revisions that were asked for where a failure has left none. Templates for Argo CD count on that.
+// It is not for triggers: with a branch as its oncePer, only the first failure would ever be sent.
 func withRevisions(app *argo.Application) *argo.Application {
 	filled := *app
 	sync, sources := &filled.Status.Sync, app.Spec.AllSources()

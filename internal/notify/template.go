@@ -114,6 +114,7 @@ func (c *Config) compose(ctx context.Context, s Subject, f Finding, secrets map[
 	if err != nil {
 		return m, err
 	}
+	s.App = withRevisions(s.App)
 	variables := c.variables(s, f.To, secrets)
 	variables["repo"] = repo.functions()
 	fill := func(path, source string) (any, error) {
@@ -136,7 +137,7 @@ func (c *Config) compose(ctx context.Context, s Subject, f Finding, secrets map[
 		}
 	}
 	if service.kind == "github" {
-		repoURL, revision := synced(withRevisions(s.App))
+		repoURL, revision := synced(s.App)
 		m.Fields = overlay(map[string]any{"repoURLPath": text.Value(repoURL), "revisionPath": text.Value(revision)}, m.Fields)
 	}
 	return m, nil

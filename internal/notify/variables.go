@@ -41,7 +41,7 @@ func (c *Config) variables(s Subject, to Destination, secrets map[string]string)
 		project = plain(s.Project, "AppProject")
 	}
 	return map[string]any{
-		"app": plain(withRevisions(s.App), "Application"), "appProject": project, "context": shared, "secrets": secrets,
+		"app": plain(s.App, "Application"), "appProject": project, "context": shared, "secrets": secrets,
 		"serviceType": to.Service, "recipient": to.Recipient,
 		"time":    timeFunctions(s.Now),
 		"strings": map[string]any{"ReplaceAll": replaceAll, "ToUpper": strings.ToUpper, "ToLower": strings.ToLower},

@@ -73,25 +73,26 @@ func (t Text) Decode(into any) error {
 // mark stands around the number of a value while YAML is parsed. Unicode reserves it for a program's own use.
 const mark = "\uFDD1"
 
-var marked = regexp.MustCompile(mark + `\d+` + mark)
+var marked = regexp.MustCompile(`"` + mark + `\d+` + mark + `"|` + mark + `\d+` + mark)
 
 // DecodeYAML is Decode for a text that may also be YAML. Values are put in after it is parsed.
 func (t Text) DecodeYAML(into any) error {
 	if t.Blank() || t.LooksLikeJSON() && json.Valid([]byte(t.JSON())) {
 		return t.Decode(into)
 	}
-	own, values := t.shows(escapesJSON), map[string]string{}
+	// values has each mark's value as a JSON string. whole has those that are JSON already, for a mark that stands alone.
+	own, values, whole := t.shows(escapesJSON), map[string]string{}, map[string]string{}
 	// line is the template's text since its last line break, with a mark for each value.
 	var line string
 	outline := t.join(func(literal, value string) string {
 		line += literal
 		line = line[strings.LastIndexByte(line, '\n')+1:]
 		inString := (strings.Count(line, `"`)-strings.Count(line, `\"`))%2 == 1
-		whole := !inString && (strings.HasSuffix(line, ": ") || strings.TrimLeft(line, " ") == "- ")
-		if line += mark; own && whole && json.Valid([]byte(value)) {
-			return value
-		}
 		number := mark + strconv.Itoa(len(values)) + mark
+		if own && !inString && (strings.HasSuffix(line, ": ") || strings.TrimLeft(line, " ") == "- ") && json.Valid([]byte(value)) {
+			whole[`"`+number+`"`] = value
+		}
+		line += mark
 		if values[number] = `"` + value + `"`; !own || !inString || !json.Valid([]byte(values[number])) {
 			values[number] = quote(value)
 		}
@@ -101,10 +102,16 @@ func (t Text) DecodeYAML(into any) error {
 	if err != nil {
 		return fmt.Errorf("it is not YAML once filled in: %w", err)
 	}
-	return json.Unmarshal(marked.ReplaceAllFunc(parsed, func(number []byte) []byte {
-		quoted, known := values[string(number)]
-		if !known {
-			return number
+	return json.Unmarshal(marked.ReplaceAllFunc(parsed, func(found []byte) []byte {
+		if value, ok := whole[string(found)]; ok {
+			return []byte(value)
+		}
+		quoted, known := values[strings.Trim(string(found), `"`)]
+		switch {
+		case !known:
+			return found
+		case found[0] == '"':
+			return []byte(quoted)
 		}
 		return []byte(quoted[1 : len(quoted)-1])
 	}), into)

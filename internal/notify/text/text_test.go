@@ -62,6 +62,18 @@ func TestYAML(t *testing.T) {
 	}
 }
 
+func TestAValueThatIsJSONStaysInItsYAMLString(t *testing.T) {
+	const value = "{\n  \"it's\": 1\n   }"
+	for source, want := range map[string]string{
+		"- text: |-\n    - {{.v}}\n  id: {{toJson .x}}": "- " + value, "- text: 'Note: {{.v}}'\n  id: {{toJson .x}}": "Note: " + value,
+	} {
+		var got []map[string]any
+		if err := filled(source, value, "7").DecodeYAML(&got); err != nil || !cmp.Equal(got, []map[string]any{{"text": want, "id": 7.0}}) {
+			t.Errorf("%s: %q, %v", source, got, err)
+		}
+	}
+}
+
 func TestOtherSyntaxes(t *testing.T) {
 	path := func(text Text) string {
 		path, err := text.Path()
