@@ -4,6 +4,8 @@ GET := go run ./test/sandbox/programs/get
 CONCURRENT := /internal/(live|apply|render|server|controller|source|health/lua|policy|notify|fence|guard|credential|auth|link|fleet|service|rpc/client)(/|$$)
 # The race detector needs a C compiler, except on macOS.
 RACE = $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
+# Moor loads no Go plugin. Without the tag, the linker keeps all that one might call: a quarter of the program.
+TAGS := -tags kustomize_disable_go_plugin_support
 # Each folder with a tsconfig.json, except web, which is always checked, and the one that moor init copies.
 TYPESCRIPT := examples/typescript internal/render/typescript/sdk
 
@@ -14,9 +16,8 @@ TYPESCRIPT := examples/typescript internal/render/typescript/sdk
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]/ && NF == 2 { printf "make %-16s %s\n", $$1, $$2 }' Makefile
 
-# Moor loads no Go plugin. Without the tag, the linker keeps all that one might call: a quarter of the program.
 build: ## Build bin/moor
-	go build -tags kustomize_disable_go_plugin_support -o bin/moor ./cmd/moor
+	go build $(TAGS) -o bin/moor ./cmd/moor
 
 image: ## Build the OCI image into bin/release; IMAGE=REGISTRY/PATH pushes it, KEY=FILE signs it, VERSION=v1.2.3 stamps it
 image-fips: ## Build the FIPS 140 variant of the image
@@ -44,12 +45,12 @@ test: test-packages test-race test-e2e test-soak test-ui ## Run all tests, after
 
 # These leave vet to lint-go.
 test-packages: programs ## Test the packages that need no race detector
-	go test -vet=off -timeout=20m $$(go list ./... | grep -Ev '$(CONCURRENT)|/test/(e2e|soak|ui)$$')
+	go test $(TAGS) -vet=off -timeout=20m $$(go list ./... | grep -Ev '$(CONCURRENT)|/test/(e2e|soak|ui)$$')
 
 test-race: programs ## Test the concurrent packages, under the race detector
 	@test -n "$(RACE)" || { echo "No C compiler, or cgo is off: testing without the race detector."; \
 		test -z "$$CI" || { echo "That is not enough when CI is set."; exit 1; }; }
-	go test -vet=off -timeout=20m $(RACE) $$(go list ./... | grep -E '$(CONCURRENT)')
+	go test $(TAGS) -vet=off -timeout=20m $(RACE) $$(go list ./... | grep -E '$(CONCURRENT)')
 
 test-e2e: programs build ## Test bin/moor from end to end; RUN=TestSource picks tests, PROFILE=namespaced the chart's profile
 	MOOR="$(CURDIR)/bin/moor" go test -vet=off -count=1 -timeout=40m -run='$(RUN)' ./test/e2e -profile='$(PROFILE)'
