@@ -5,7 +5,8 @@ import { defineConfig, type Project } from "@playwright/test";
 /** Playwright's own download of a browser is not used. test/ui looks in the same places. */
 function findChromium(): string | undefined {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const files = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+  const files = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
   return process.env.CHROMIUM || files.find((file) => existsSync(file));
 }
 
