@@ -220,10 +220,15 @@ func (r *run) changedSinceSync(desired *pipeline.Desired) bool {
 	}
 	// The commits since may all be for other apps.
 	if r.st.newsAsked != desired.Digest {
-		older, err := r.pass.Desired(r.ctx, pipeline.Ask{Revisions: pipeline.RevisionsOf(history[len(history)-1])})
+		older, err := r.renderLast(history)
 		r.st.newsAsked, r.st.news = desired.Digest, err == nil && older.Digest != desired.Digest
 	}
 	return r.st.news
+}
+
+// renderLast renders the commits of the last entry of a history, which is not empty.
+func (r *run) renderLast(history argo.RevisionHistories) (*pipeline.Desired, error) {
+	return r.pass.Desired(r.ctx, pipeline.Ask{Revisions: pipeline.RevisionsOf(history[len(history)-1])})
 }
 
 // renderedAgain reports whether desired has the very inputs of what was last
@@ -246,7 +251,7 @@ func (r *run) renderedAgain(desired *pipeline.Desired) bool {
 	}
 	// Other commits may have come since. If they touched nothing that the render read, the older one gives the same result.
 	if question := applied.baseline + short(desired.Digest); r.st.againAsked != question {
-		older, err := r.pass.Desired(r.ctx, pipeline.Ask{Revisions: pipeline.RevisionsOf(history[len(history)-1])})
+		older, err := r.renderLast(history)
 		r.st.againAsked = question
 		r.st.again = err == nil && older.Digest == desired.Digest && applied.baselineInputs == inputsDigest(r.app, older)
 	}
