@@ -32,7 +32,7 @@ const (
 	Rewound State = "Rewound"
 	// Unsettled is as it was witnessed, but to resume would do what the witness does not vouch for.
 	Unsettled State = "Unsettled"
-	// CameBack exists, and the witness does not have it.
+	// CameBack exists, and the witness does not have it, or has it as being deleted.
 	CameBack State = "CameBack"
 	// Lost was witnessed, and does not exist. One that is made under its name is held.
 	Lost State = "Lost"

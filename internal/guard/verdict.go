@@ -49,6 +49,8 @@ func Compare(witnessed, present map[Key]*Intent) []Finding {
 			f.State, f.Why = CameBack, "it had been deleted and is back, or was made while no Moor watched"
 		case f.Present == nil:
 			f.State, f.Why = Lost, "it existed before the restore, and is gone"
+		case f.Witnessed.Deleting && !f.Present.Deleting:
+			f.State, f.Why = CameBack, "it was being deleted, and is back"
 		default:
 			if f.Why = f.Present.Departure(f.Witnessed); f.Why != "" {
 				f.State = Rewound

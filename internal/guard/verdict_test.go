@@ -175,6 +175,19 @@ func TestCompare(t *testing.T) {
 	}
 }
 
+// A witness hears that a deletion has ended some time after it has. The verdict is the same on either side of that.
+func TestWhatWasWitnessedWhileBeingDeletedHasComeBack(t *testing.T) {
+	witnessed, present := intents("back=1 edited=2 leaving=1 revived=1"), intents("back=1 edited=1 leaving=1 revived=1")
+	for _, intent := range []*Intent{
+		witnessed[appKey("back")], witnessed[appKey("edited")], witnessed[appKey("leaving")], present[appKey("leaving")], present[appKey("revived")],
+	} {
+		intent.Deleting = true
+	}
+	if got, want := summary(Compare(witnessed, present)), "back:CameBack edited:CameBack leaving:Matched revived:Rewound"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestASecondRestoreFindsAllThatIsStillHeld(t *testing.T) {
 	forSeeds(t, 5000, func(random *rand.Rand) {
 		witnessed, restored := someIntents(random), someIntents(random)
