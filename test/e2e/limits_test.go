@@ -119,6 +119,16 @@ func TestLimits(t *testing.T) {
 			}
 			s.has("ConfigMap/a", value, "100000")
 		},
+		"Rego on a plan": func(s *story) {
+			s.add(project())
+			s.enact("deny if { some step in input.steps; r := numbers.range(1, to_number(step.after.data.k)); r[_] + r[_] < 0 }")
+			began := time.Now()
+			s.deploy(app(configMap("a", "data: {k: '1500'}")), ownProject)
+			s.Logf("allowed after %s", time.Since(began).Round(100*time.Millisecond))
+			s.push(app(configMap("a", "data: {k: '99999'}")))
+			s.says("more than 10s")
+			s.has("ConfigMap/a", value, "1500")
+		},
 		"requestSize": func(s *story) {
 			header := http.Header{"Authorization": {"Bearer " + s.adminToken()}, "Content-Type": {"application/json"}}
 			s.posts("/api/v1/projects", header, `{"project": {"metadata": {"name": "large"}}}`, 16, "limits.requestSize")

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -123,15 +124,20 @@ func mutate(w http.ResponseWriter, r *http.Request) {
 	if len(containers) == 1 {
 		containers = append(containers, parse("{name: sidecar, image: proxy}"))
 	}
-	patch, _ := json.Marshal([]object{{"op": "replace", "path": "/spec/template/spec/containers", "value": containers}})
+	admitPatched(w, review.Request.UID, object{"op": "replace", "path": "/spec/template/spec/containers", "value": containers})
+}
+
+func admitPatched(w http.ResponseWriter, uid string, operation object) {
+	patch, _ := json.Marshal([]object{operation})
 	_ = json.NewEncoder(w).Encode(object{
 		"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
-		"response": object{"uid": review.Request.UID, "allowed": true, "patchType": "JSONPatch", "patch": patch},
+		"response": object{"uid": uid, "allowed": true, "patchType": "JSONPatch", "patch": patch},
 	})
 }
 
-func TestSyncFindsNoDriftInWhatAWebhookChanges(t *testing.T) {
-	s := begin(t)
+// mutatesWith has a webhook see the story's Deployments, and waits until it puts a word into them.
+func (s *story) mutatesWith(webhook http.HandlerFunc, word string) {
+	s.Helper()
 	s.add(thing("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "_name_", `
 webhooks:
   - name: mirror.example.com
@@ -139,12 +145,16 @@ webhooks:
     sideEffects: None
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: _name_}}
     rules: [{apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [CREATE, UPDATE]}]
-    clientConfig: `+s.serveTLS(mutate)))
+    clientConfig: `+s.serveTLS(webhook)))
 	s.eventually("the webhook is called", func() bool {
 		probe, err := s.tryAdd(deployment("probe"), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
-		return err == nil && strings.Contains(string(s.encode(probe)), "sidecar")
+		return err == nil && strings.Contains(string(s.encode(probe)), word)
 	})
+}
 
+func TestSyncFindsNoDriftInWhatAWebhookChanges(t *testing.T) {
+	s := begin(t)
+	s.mutatesWith(mutate, "sidecar")
 	s.deploy(app(deployment("web")))
 	s.has("Deployment/web", image, "mirror/web:1 proxy")
 	s.health(argo.HealthStatusHealthy)
@@ -154,6 +164,31 @@ webhooks:
 	s.edit("Deployment/web", podSpec("containers: [{name: main, image: 'web:9'}]"))
 	s.gets("Deployment/web", image, "mirror/web:1 proxy")
 	s.rests()
+}
+
+func TestSyncTakesNoAdditionOfABrokenWebhookForACommit(t *testing.T) {
+	s := beginAlone(t, "{}")
+	var broken atomic.Bool
+	s.mutatesWith(func(w http.ResponseWriter, r *http.Request) {
+		var review struct{ Request struct{ UID string } }
+		if err := json.NewDecoder(r.Body).Decode(&review); err != nil || broken.Load() {
+			http.Error(w, "not today", http.StatusInternalServerError)
+			return
+		}
+		admitPatched(w, review.Request.UID, object{"op": "add", "path": "/spec/template/spec/nodeSelector", "value": object{"kubernetes.io/os": "linux", "pool": "spot"}})
+	}, "spot")
+	web := deployment("web").with(podSpec("nodeSelector: {kubernetes.io/os: linux}"))
+	s.deploy(app(web))
+
+	// The new process cannot know whether Git had the key, and the API server cannot tell it.
+	var sha string
+	s.restart(func() {
+		broken.Store(true)
+		sha = s.commit(app(web, configMap("a")))
+	})
+	s.synced(sha)
+	s.exist("ConfigMap/a")
+	s.has("Deployment/web", podField+"nodeSelector.pool}", "spot")
 }
 
 func TestSyncFindsAndHealsEdits(t *testing.T) {
