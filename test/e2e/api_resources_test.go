@@ -19,6 +19,7 @@ import (
 	"github.com/moorcd/moor/internal/plan/report"
 	"github.com/moorcd/moor/internal/rpc"
 	"github.com/moorcd/moor/internal/rpc/client"
+	"github.com/moorcd/moor/test/sandbox"
 )
 
 func init() { kinds["Node"] = kindInfo{"v1", "nodes", ""} }
@@ -185,6 +186,24 @@ p, ann, applications, action/apps/Deployment/restart, */*, allow`))
 	callFails(s, admin, rpc.PatchResource, s.patchRequest("", "ConfigMap", "a", `{"data":{"k":"new"}}`), rpc.FailedPrecondition, "an incident")
 	s.exist("ConfigMap/a", "ConfigMap/kept", "ConfigMap/other")
 	s.has("ConfigMap/a", "{.data.k}", "v")
+}
+
+func TestAPIMindsAPauseThatItsWatchHasYetToShow(t *testing.T) {
+	s := beginAlone(t, "{}")
+	s.deploy(app(configMap("a")))
+	token := s.adminToken()
+	behind := s.addReplicaAs("behind", func(_ http.ResponseWriter, r *http.Request) bool {
+		if query := r.URL.Query(); r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/applicationstates") {
+			query.Set("labelSelector", "none")
+			r.URL.RawQuery = query.Encode()
+		}
+		return false
+	})
+	s.replicas = []*sandbox.Moor{behind, s.replicas[0]}
+	admin := s.as(token)
+	call(s, admin, rpc.PauseApplication, &rpc.ApplicationPauseRequest{Name: s.name, Reason: "an incident"})
+	callFails(s, admin, rpc.DeleteResource, s.deleteRequest("ConfigMap", "a"), rpc.FailedPrecondition, "an incident")
+	s.wroteTimes(0, "delete")
 }
 
 func TestAPIShowsNoSecretAndNothingBeyondTheProject(t *testing.T) {

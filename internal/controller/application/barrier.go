@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/moorcd/moor/api/argo"
+	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/controller/control"
 	"github.com/moorcd/moor/internal/gate"
 	"github.com/moorcd/moor/internal/manifest"
@@ -19,8 +20,9 @@ const (
 )
 
 // paused says that the app is paused and why, or "". It has the app looked at again when the pause ends.
-func (r *run) paused() string {
-	pause := r.c.plane.Paused(r.stored)
+func (r *run) paused() string { return r.pausedBy(r.c.plane.Paused(r.stored)) }
+
+func (r *run) pausedBy(pause *moor.Pause) string {
 	if pause == nil {
 		return ""
 	}

@@ -196,7 +196,14 @@ func (l *Look) sweep(since time.Time) error {
 }
 
 // Closed says why a person may not write for the app now, or "": it is paused, or a sync window forbids it.
-func (l *Look) Closed() string { return l.r.closed(true, time.Time{}) }
+// The pause is read afresh, since it may be younger than the watch.
+func (l *Look) Closed(ctx context.Context) string {
+	state, err := l.r.c.plane.ReadState(ctx, l.r.stored)
+	if err != nil {
+		return "it may be paused: " + err.Error()
+	}
+	return cmp.Or(l.r.pausedBy(state.Pause), l.r.closed(true, time.Time{}))
+}
 
 // Window says why a sync window forbids an automatic sync or, with manual, a person's, or "".
 func (l *Look) Window(manual bool) string {

@@ -103,8 +103,8 @@ func (o *object) reread(ctx context.Context) error {
 // all returns the items whose secrets an answer about the object may quote.
 func (o *object) all() []*plan.Item { return append(slices.Clip(o.Items), o.item) }
 
-func (o *object) action(c *api.Caller) pipeline.Action {
-	return pipeline.Action{User: c.Name, Closed: o.Closed()}
+func (o *object) action(ctx context.Context, c *api.Caller) pipeline.Action {
+	return pipeline.Action{User: c.Name, Closed: o.Closed(ctx)}
 }
 
 func (s service) audit(ctx context.Context, c *api.Caller, o *object, reason, did string) {
@@ -143,7 +143,7 @@ func (s service) patch(ctx context.Context, c *api.Caller, q *rpc.ResourcePatchR
 	var after *manifest.Live
 	err = retry.RetryOnConflict(retry.DefaultRetry, func() (err error) {
 		before = o.item.Live
-		if after, err = o.Pass.Patch(ctx, o.item, o.all(), o.action(c), string(patchType), []byte(q.Patch)); apierrors.IsConflict(err) {
+		if after, err = o.Pass.Patch(ctx, o.item, o.all(), o.action(ctx, c), string(patchType), []byte(q.Patch)); apierrors.IsConflict(err) {
 			return cmp.Or(o.reread(ctx), err)
 		}
 		return err
@@ -192,7 +192,7 @@ func (s service) delete(ctx context.Context, c *api.Caller, q *rpc.ResourceDelet
 		return nil, err
 	}
 	defer o.Close()
-	if err := o.Pass.Delete(ctx, o.item, o.all(), o.action(c), plan.Removal{Force: q.Force, Orphan: q.Orphan}); err != nil {
+	if err := o.Pass.Delete(ctx, o.item, o.all(), o.action(ctx, c), plan.Removal{Force: q.Force, Orphan: q.Orphan}); err != nil {
 		return nil, failure(o.app, err)
 	}
 	s.audit(ctx, c, o, reasonDeleted, "deleted")
@@ -234,7 +234,7 @@ func (s service) act(ctx context.Context, c *api.Caller, q *rpc.ResourceActionRe
 		return nil, err
 	}
 	defer o.Close()
-	action := o.action(c)
+	action := o.action(ctx, c)
 	action.Name, action.Params = q.Action, map[string]string{}
 	for _, param := range q.Parameters {
 		action.Params[param.Name] = param.Value
