@@ -164,11 +164,20 @@ func (s Store[T]) write(ctx context.Context, request *rest.Request) (T, error) {
 			if absent {
 				return object.GetDeletionTimestamp() != nil
 			}
-			order, err := resourceversion.CompareResourceVersion(shown.GetResourceVersion(), object.GetResourceVersion())
-			return err != nil || order >= 0
+			return noOlder(shown, object)
 		})
 	}
 	return object, err
+}
+
+func noOlder(object, than metav1.Object) bool {
+	order, err := resourceversion.CompareResourceVersion(object.GetResourceVersion(), than.GetResourceVersion())
+	return err != nil || order >= 0
+}
+
+// Outwait returns once the view has no older version of an object than a stored one. Unlike a write, it never gives up in silence.
+func (s Store[T]) Outwait(ctx context.Context, stored T) error {
+	return s.poll(ctx, stored, func(shown T, absent bool) bool { return absent || noOlder(shown, stored) })
 }
 
 // Delete deletes the very object that was read, and no later one of its name.
@@ -187,8 +196,14 @@ func (s Store[T]) await(ctx context.Context, object T, seen func(shown T, absent
 	if s.shown == nil || s.plane.Ready() != nil {
 		return
 	}
+	ctx, cancel := context.WithTimeout(ctx, echoPatience)
+	defer cancel()
 	// The write stands, whether or not the view catches up in time.
-	_ = wait.PollUntilContextTimeout(ctx, 2*time.Millisecond, echoPatience, true, func(context.Context) (bool, error) {
+	_ = s.poll(ctx, object, seen)
+}
+
+func (s Store[T]) poll(ctx context.Context, object T, seen func(shown T, absent bool) bool) error {
+	err := wait.PollUntilContextCancel(ctx, 2*time.Millisecond, true, func(context.Context) (bool, error) {
 		var none T
 		shown := s.shown(s.key(object.GetNamespace(), object.GetName()))
 		return seen(shown, shown == none), nil
@@ -196,4 +211,5 @@ func (s Store[T]) await(ctx context.Context, object T, seen func(shown T, absent
 	if s.settle != nil {
 		s.settle()
 	}
+	return err
 }

@@ -101,10 +101,14 @@ func (v view) Readmit(ctx context.Context, w guard.Witness) (all []guard.Readmis
 		tried := agent.DeepCopy()
 		done := w.Readmit(tried, time.Now())
 		if !equality.Semantic.DeepEqual(tried.Status, agent.Status) {
-			_, err := v.Stores.Agents.ChangeStatus(ctx, types.NamespacedName{Name: agent.Name}, func(stored *moor.Agent) error {
+			written, err := v.Stores.Agents.ChangeStatus(ctx, types.NamespacedName{Name: agent.Name}, func(stored *moor.Agent) error {
 				done = w.Readmit(stored, time.Now())
 				return nil
 			})
+			if err == nil {
+				// Agents are admitted by the view.
+				err = v.Stores.Agents.Outwait(ctx, written)
+			}
 			if err != nil && !apierrors.IsNotFound(err) {
 				return nil, fmt.Errorf("put agent %s right: %w", agent.Name, err)
 			}
