@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/moorcd/moor/api/argo"
@@ -193,6 +194,10 @@ func TestApplicationSetCRDMayBeAbsent(t *testing.T) {
 	s.restart(func() {
 		s.remove(crd)
 		s.goes(crd)
+		s.eventually("sets are no longer served", func() bool {
+			_, err := s.resource("ApplicationSet", "").List(s.Context(), metav1.ListOptions{})
+			return apierrors.IsNotFound(err)
+		})
 	})
 	s.deploy(app(configMap("a")))
 	s.check(strings.Count(s.log(), "no CRD for ApplicationSets") == 1, "the log does not say once that the CRD is missing")

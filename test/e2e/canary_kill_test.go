@@ -12,6 +12,13 @@ import (
 	"github.com/moorcd/moor/api/moor"
 )
 
+// canaryIsOnlyHeld waits until the canary's pods are gone, so that letGo strips no finalizer but the story's own.
+func (s *story) canaryIsOnlyHeld() {
+	s.Helper()
+	s.startsGoing("Deployment/web-canary")
+	s.gets("Deployment/web-canary", "{.metadata.finalizers[*]}", "example.com/held")
+}
+
 // Each step is kept from ending until Moor has been killed in it.
 func TestCanaryResumesAfterAKillAtEveryStep(t *testing.T) {
 	t.Parallel()
@@ -41,7 +48,7 @@ func TestCanaryResumesAfterAKillAtEveryStep(t *testing.T) {
 			sha := s.push(app(web(2).hanging(), settingsOf("second")).and(without("old")))
 
 			s.Log("while its first pod starts")
-			s.appears("Deployment/web-canary")
+			s.awaitsWrite("create Deployment/web-canary")
 			id := s.canary().ID
 			s.restart()
 			s.letPodsStart("moorcd.io/canary", func() bool { return calls.Load() == 2 })
@@ -71,7 +78,7 @@ func TestCanaryResumesAfterAKillAtEveryStep(t *testing.T) {
 			s.check(time.Since(back) >= left, "the pause has ended %s after Moor was back, with %s left of it", time.Since(back), left)
 
 			s.Log("while a Job runs")
-			s.eventually("the Job is there", func() bool { return strings.Contains(fmt.Sprint(s.temporary("")), "Job/") })
+			s.eventually("the audit log has the Job", func() bool { return strings.Contains(fmt.Sprint(s.writes()), "create Job/") })
 			s.restart()
 			s.release("tests")
 
@@ -95,7 +102,7 @@ func TestCanaryResumesAfterAKillAtEveryStep(t *testing.T) {
 			}
 
 			s.Log("while it is cleaned up")
-			s.startsGoing("Deployment/web-canary")
+			s.canaryIsOnlyHeld()
 			s.exist("ConfigMap/old")
 			s.restart(func() { s.letGo("Deployment/web-canary") })
 			s.synced(sha)
@@ -112,7 +119,7 @@ func TestCanaryResumesAfterAKillAtEveryStep(t *testing.T) {
 			s.canaryAt(2)
 			s.edit("Deployment/web-canary", "metadata: {finalizers: [example.com/held]}")
 			d.moor(0, "app abort _name_ "+hubNamespace)
-			s.startsGoing("Deployment/web-canary")
+			s.canaryIsOnlyHeld()
 			s.restart(func() { s.letGo("Deployment/web-canary") })
 			s.aborts(sha, "has asked for it")
 

@@ -180,6 +180,7 @@ func TestFleetAgentDoesThingsOnce(t *testing.T) {
 	a.add(thing("v1", "ServiceAccount", "default"))
 	s.startSync()
 	a.eventually("the hook runs", func() bool { return len(a.list("Pod", metav1.ListOptions{})) == 1 })
+	a.awaitsWrite("create Pod/" + a.list("Pod", metav1.ListOptions{})[0].GetName())
 	a.restart()
 	s.refresh()
 	a.edit("Pod/"+a.list("Pod", metav1.ListOptions{})[0].GetName(), "status: {phase: Succeeded}", "status")

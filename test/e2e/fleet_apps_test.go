@@ -265,7 +265,7 @@ func TestFleetAppsAreGeneratedAndMoved(t *testing.T) {
 	db.reports("RestoreHold", "goes on with it")
 	s.edit(db.ref(), "spec: {source: {path: api}}")
 	db.startSync()
-	db.says("the app is held")
+	s.check(strings.Contains(db.fails().Message, "the app is held"), "the sync has ended with: %s", messages(db.app()))
 	d.moor(0, "recover -n _control_", "Agent dev is given the spec")
 	onDev.refresh()
 	dev.has(db.ref(), "{.spec.source.path}", "db")

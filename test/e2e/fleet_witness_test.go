@@ -97,6 +97,8 @@ func (s *story) writesTo(namespace, prefix string) (count int) {
 // outwaitDeposit returns when the hub has all that an agent has done, which is when two beats of its anchor have changed nothing there.
 func (a *fleetAgent) outwaitDeposit() {
 	a.Helper()
+	// A change and its deposit each raise the anchor, and neither rise is a beat.
+	a.outwaitWitness()
 	a.eventually("the hub's copy of the witness rests", func() bool {
 		before := a.hub.writesTo(a.control, "moor-witness.") + a.writesTo(a.control, "moor-agent-witness")
 		a.outwaitWitness()

@@ -229,7 +229,10 @@ func TestRecoveryOfMoorsOwnSecrets(t *testing.T) {
 	ca := certs.New(t)
 	pair, other := ca.Server(), ca.Server()
 	s.setControl("Secret", "argocd-server-tls", object{"stringData": object{"tls.crt": pair.Cert, "tls.key": pair.Key}})
-	s.setControl("Secret", "argocd-secret", object{"stringData": object{"server.secretkey": "key-swordfish", "webhook.github.secret": "hook-swordfish"}})
+	// With no password, the leader would complete the Secret in its own time, and might put the key back.
+	s.setControl("Secret", "argocd-secret", object{"stringData": object{
+		"server.secretkey": "key-swordfish", "webhook.github.secret": "hook-swordfish", "admin.password": "$2a$10$" + strings.Repeat("a", 53),
+	}})
 	measures(`moor_credential_failing{kind="Secret",name="argocd-server-tls"} 0`)
 	measures(`moor_credential_failing{kind="Secret",name="argocd-secret"} 0`)
 

@@ -203,7 +203,7 @@ func (e *estate) waitsForAFreshAPIServer() {
 }
 
 func (e *estate) resumesTheUntouched() {
-	for _, app := range []*story{e.steady, e.moved, e.replayed, e.kept, e.dropped} {
+	for _, app := range []*story{e.steady, e.moved, e.approved, e.replayed, e.kept, e.dropped} {
 		e.eventually(app.appName+" has resumed", func() bool {
 			f := e.lastHold().Finding(guard.Key{Kind: guard.App, Namespace: e.control, Name: app.appName})
 			return f != nil && f.Released != nil

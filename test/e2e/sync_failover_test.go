@@ -88,7 +88,7 @@ func TestSyncSurvivesAKilledAndAFrozenLeader(t *testing.T) {
 	})
 	sha := s.commit(tree)
 	each(func(app *story, id string) { app.create("source: {path: " + id + "}") })
-	each(func(_ *story, id string) { s.appears("Pod/" + id + "-pre") })
+	each(func(_ *story, id string) { s.awaitsWrite("create Pod/" + id + "-pre") })
 
 	// The frozen one hears nothing of the Lease when it wakes, so only its own clock can stop it.
 	var cutOff atomic.Value
