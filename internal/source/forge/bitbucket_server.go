@@ -80,7 +80,7 @@ func (g bitbucketProject) site() site {
 	return bitbucketServerSite(g.API, bitbucketLogin(g.BearerToken, g.BasicAuth), g.Insecure, g.CARef, map[string]string{"project": g.Project})
 }
 
-// repositories leaves out those without a default branch, as Argo CD does. On this host, that can be one that was never pushed.
+// repositories gives no Branch for one whose default branch does not exist, though others may. An empty one answers 204.
 func (g bitbucketProject) repositories(ctx context.Context, c *client) (found []repository, err error) {
 	all, err := listBitbucketServer[bitbucketServerRepository](ctx, c, pathOf("projects", g.Project, "repos"))
 	if err != nil {
@@ -92,8 +92,9 @@ func (g bitbucketProject) repositories(ctx context.Context, c *client) (found []
 		_, err := c.get(ctx, path+"/branches/default", nil, &head)
 		said, absent := absence(err)
 		switch refused, _ := errors.AsType[*refusal](err); {
-		case absent && strings.Contains(said, "NoDefaultBranch"), refused != nil && refused.status == http.StatusNoContent:
+		case refused != nil && refused.status == http.StatusNoContent:
 			continue
+		case absent && strings.Contains(said, "NoDefaultBranch"):
 		case err != nil:
 			return nil, err
 		}

@@ -147,6 +147,8 @@ func (s search) branchesOf(ctx context.Context, r repository) ([]branch, error) 
 	}
 	if i := slices.IndexFunc(all, func(b branch) bool { return b.name == r.Branch }); i >= 0 {
 		return all[i : i+1], nil
+	} else if r.Branch == "" {
+		return nil, errors.New("it has branches, but none is its default branch; choose one in the repository's settings")
 	}
 	return nil, fmt.Errorf("it has branches, but not its default branch %q", r.Branch)
 }

@@ -122,3 +122,16 @@ func TestGiteaCountsRepositoriesThatItHides(t *testing.T) {
 	})
 	f.wantBranches(f.repos, "blog@main")
 }
+
+func TestBitbucketServerWithoutADefaultBranch(t *testing.T) {
+	f := setUp(t, bitbucketServer)
+	f.host.Put(shop, empty, blog)
+	none := respond(404, `{"errors": [{"exceptionName": "com.atlassian.bitbucket.repository.NoDefaultBranchException"}]}`)
+	f.answer("/shop/branches/default", 1, none)
+	f.reposFail(f.repos, "repository team/shop: it has branches, but none is its default branch")
+	f.wantBranches(f.repos+"\nfilters: [{repositoryMatch: blog}]", "blog@main")
+	f.wantBranches(with(f.repos, "allBranches: true"), "shop@trunk/v1", "shop@feature/cart", "shop@trunk/v1-old", "blog@main")
+
+	f.answer("/empty/branches/default", 1, none)
+	f.wantBranches(f.repos, "shop@trunk/v1", "blog@main")
+}
