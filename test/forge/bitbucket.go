@@ -73,6 +73,9 @@ func (h *Host) bitbucketServerRoutes() {
 		return object{"id": "refs/heads/" + b.Name, "displayId": b.Name, "latestCommit": b.SHA}
 	}
 	paged := func(c call, all []object) (int, any) {
+		if tokenOrPassword(c.Request) != "" {
+			c.header.Set("X-Ausername", "ann")
+		}
 		from, size := c.number("start", 0), min(c.number("limit", 25), c.pageCap)
 		body := object{"values": window(all, from, size), "start": from, "isLastPage": from+size >= len(all)}
 		if from+size < len(all) {

@@ -26,7 +26,11 @@ func listBitbucketServer[T item](ctx context.Context, c *client, path string) ([
 				IsLastPage    bool
 				NextPageStart int
 			}
-			_, err := c.get(ctx, path, query, &body)
+			header, err := c.get(ctx, path, query, &body)
+			// The header names who was logged in, but a proxy may have dropped it.
+			if err == nil && header.Get("X-Ausername") == "" {
+				err = c.confirmLogin(ctx, "/profile/recent/repos")
+			}
 			if body.IsLastPage {
 				return page[T]{items: body.Values}, err
 			}

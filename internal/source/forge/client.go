@@ -97,6 +97,19 @@ func (c *client) has(ctx context.Context, path string, query url.Values, means f
 	return err == nil, err
 }
 
+// confirmLogin is for hosts that take a token that has ended for none, and list what is public with no error.
+// It asks for a path that they refuse to a stranger with 401. A good token may lack the right to it.
+func (c *client) confirmLogin(ctx context.Context, path string) error {
+	if !c.way.HasLogin() {
+		return nil
+	}
+	_, err := c.get(ctx, path, nil, &anything{})
+	if r, refused := errors.AsType[*refusal](err); refused && (r.status == http.StatusForbidden || r.status == http.StatusNotFound) {
+		return nil
+	}
+	return err
+}
+
 func saying(words string) func(string) bool {
 	return func(said string) bool { return strings.Contains(said, words) }
 }

@@ -65,6 +65,10 @@ func (g giteaOrganization) repositories(ctx context.Context, c *client) (found [
 	if err != nil {
 		return nil, err
 	}
+	// Up to version 1.19, Gitea answers an unknown token as it does a stranger.
+	if err := c.confirmLogin(ctx, "/user"); err != nil {
+		return nil, err
+	}
 	for _, r := range all {
 		if r.Empty || r.Archived && g.ExcludeArchivedRepos {
 			continue

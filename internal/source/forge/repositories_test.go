@@ -135,3 +135,41 @@ func TestBitbucketServerWithoutADefaultBranch(t *testing.T) {
 	f.answer("/empty/branches/default", 1, none)
 	f.wantBranches(f.repos, "shop@trunk/v1", "blog@main")
 }
+
+func TestAnEndedTokenIsNotAnEmptyList(t *testing.T) {
+	for _, c := range []struct {
+		dialect
+		nothing, private string
+	}{
+		{gitea, "[]", "/user"},
+		{bitbucketServer, `{"values": [], "isLastPage": true}`, "/profile/recent/repos"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			f := setUp(t, c.dialect)
+			answerPrivate := func(status int) {
+				f.answer("", 1, func(w http.ResponseWriter, r *http.Request) {
+					if strings.HasSuffix(r.URL.Path, c.private) {
+						respond(status, "{}")(w, r)
+					} else {
+						respond(200, c.nothing)(w, r)
+					}
+				})
+			}
+			answerPrivate(401)
+			f.reposFail(f.repos, "refuses the credentials of Secret login")
+			f.wantBranches(strings.NewReplacer("bearerToken: {tokenRef: REF}, ", "", "tokenRef: REF, ", "").Replace(f.repos))
+			answerPrivate(502)
+			f.reposFail(f.repos, "HTTP 502")
+			for _, status := range []int{200, 403} {
+				answerPrivate(status)
+				f.wantBranches(f.repos)
+			}
+		})
+	}
+
+	// A project's token is no person's, and the list itself says that it was taken.
+	f := setUp(t, bitbucketServer)
+	f.host.Put(blog)
+	f.answer("/profile/", 1, respond(401, "{}"))
+	f.wantBranches(f.repos, "blog@main")
+}
