@@ -163,4 +163,9 @@ func TestGitHubApp(t *testing.T) {
 	secret["githubAppEnterpriseBaseUrl"] = []byte(elsewhere.URL)
 	f.pullsFail(generator, "the app of Secret app is for "+elsewhere.URL)
 	f.same(elsewhere.Requests(), []string{}, nil)
+
+	delete(secret, "githubAppEnterpriseBaseUrl")
+	delete(secret, "url")
+	f.pullsFail(strings.Replace(generator, "API", `"`+elsewhere.URL+`"`, 1), "the app of Secret app is for https://api.github.com")
+	f.same(elsewhere.Requests(), []string{}, nil)
 }

@@ -45,7 +45,7 @@ func readGitHubApp(ctx context.Context, name, api string, access Access) (reach.
 	if app.PrivateKey == "" {
 		return reach.Access{}, fmt.Errorf("there is no githubAppPrivateKey in Secret %s", name)
 	}
-	if home := cmp.Or(app.BaseURL, text("url")); api != "" && home != "" && !sameGitHub(home, api) {
+	if home := cmp.Or(app.BaseURL, text("url"), githubapp.PublicAPI); api != "" && !sameGitHub(home, api) {
 		return reach.Access{}, fmt.Errorf("the app of Secret %s is for %s; to use it with this api, set githubAppEnterpriseBaseUrl there", name, manifest.RedactURL(home))
 	}
 	return reach.Access{Credentials: reach.Credentials{Secret: name}, GitHubApp: app}, nil
