@@ -23,6 +23,7 @@ func FuzzWebhook(f *testing.F) {
 		{"X-Event-Key", "repo:refs_changed", `{"changes": [{"refId": "refs/heads/b"}], "repository": {"links": {"clone": [{"href": "ssh://git@example.com/shop"}]}}}`},
 		{"X-Vss-Activityid", "1", `{"eventType": "git.push", "resource": {"refUpdates": [{"name": "refs/heads/a"}], "repository": {"sshUrl": "git@ssh.dev.azure.com:v3/a/b/c"}}}`},
 		{"X-GitHub-Event", "pull_request", `{"action": "opened", "repository": {"full_name": "acme/shop"}, "object_attributes": {"target_project_id": 7}}`},
+		{"X-GitHub-Event", "package", `{"package": {"package_version": {"package_url": "ghcr.io/acme/web:1", "container_metadata": {"tag": {"name": "1"}}}}}`},
 	}
 	for i, e := range events {
 		f.Add(uint8(i), []byte(e.body))

@@ -77,6 +77,33 @@ func parseGitHub(body []byte) (pushes, error) {
 	return pushes{[]string{r.HTMLURL, r.CloneURL, r.SSHURL}, []string{event.Ref}, r.DefaultBranch, event.Commits}, err
 }
 
+// errNoTag is for a package of another kind than a container, or a manifest that was pushed by its digest.
+var errNoTag = errors.New("it names no tag in a container registry")
+
+// parseGitHubPackage reads a push to GitHub's container registry as that of a tag.
+func parseGitHubPackage(body []byte) (pushes, error) {
+	var event struct {
+		Package struct {
+			Name    string
+			Owner   struct{ Login string }
+			Version struct {
+				URL       string                              `json:"package_url"`
+				Container struct{ Tag struct{ Name string } } `json:"container_metadata"`
+			} `json:"package_version"`
+		}
+	}
+	if err := decode(body, "package", &event); err != nil {
+		return pushes{}, err
+	}
+	p, tag := event.Package, event.Package.Version.Container.Tag.Name
+	if tag == "" {
+		return pushes{}, errNoTag
+	}
+	// Only package_url has the registry of an enterprise server.
+	address := cmp.Or(strings.TrimSuffix(p.Version.URL, ":"+tag), "ghcr.io/"+p.Owner.Login+"/"+p.Name)
+	return pushes{urls: []string{"oci://" + address}, refs: []string{"refs/tags/" + tag}}, nil
+}
+
 func parseGitLab(body []byte) (pushes, error) {
 	var event struct {
 		Ref     string

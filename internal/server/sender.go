@@ -45,9 +45,13 @@ func senderOf(header http.Header) (sender, bool) {
 			event:  fromHeader("X-Gitea-Event", "X-Gogs-Event"), pushes: []string{"push"}, reviews: giteaReviews, parse: parseGitHub,
 		}, true
 	case has("X-GitHub-Event"):
+		parse := parseGitHub
+		if header.Get("X-GitHub-Event") == "package" {
+			parse = parseGitHubPackage
+		}
 		return sender{
 			verify: signedWith("webhook.github.secret", "X-Hub-Signature-256"),
-			event:  fromHeader("X-GitHub-Event"), pushes: []string{"push"}, reviews: gitHubReviews, ping: "ping", parse: parseGitHub,
+			event:  fromHeader("X-GitHub-Event"), pushes: []string{"push", "package"}, reviews: gitHubReviews, ping: "ping", parse: parse,
 		}, true
 	case has("X-Gitlab-Event"):
 		return sender{

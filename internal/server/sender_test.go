@@ -64,6 +64,37 @@ func TestSenders(t *testing.T) {
 	}
 }
 
+func TestPackageEvents(t *testing.T) {
+	event := func(version string) string {
+		return `{"action": "published", "package": {"name": "charts/web", "owner": {"login": "Acme"}, "package_version": ` + version + `}}`
+	}
+	const tagged = `"container_metadata": {"tag": {"name": "1.2.3"}}`
+	for name, test := range map[string]struct{ body, secret, want, pushed string }{
+		"a tag": {event(`{` + tagged + `}`), "hub", "200 ok", "[oci://ghcr.io/Acme/charts/web] refs/tags/1.2.3"},
+		"an enterprise server": {
+			event(`{"package_url": "containers.example.com/acme/charts/web:1.2.3", ` + tagged + `}`), "hub",
+			"200 ok", "[oci://containers.example.com/acme/charts/web] refs/tags/1.2.3",
+		},
+		"a digest alone": {event(`{"container_metadata": {"tag": {"name": ""}}}`), "hub", "200 ignored", ""},
+		"no container":   {event(`{"container_metadata": null}`), "hub", "200 ignored", ""},
+		"no version":     {event("null"), "hub", "200 ignored", ""},
+		"cut short":      {event("{"), "hub", "400 the payload is not a package event", ""},
+		"a wrong secret": {event(`{` + tagged + `}`), "other", "401", ""},
+	} {
+		request := httptest.NewRequest(http.MethodPost, "/api/webhook", strings.NewReader(test.body))
+		request.Header.Set("X-GitHub-Event", "package")
+		request.Header.Set("X-Hub-Signature-256", sign(test.secret, test.body))
+		refresher, pushed := &recorder{}, ""
+		got := send(&Server{Refresher: refresher, WebhookSecret: func(string) []byte { return []byte("hub") }}, request)
+		for _, push := range refresher.pushes {
+			pushed += fmt.Sprintf("%s %s", push.URLs, push.Ref)
+		}
+		if !strings.HasPrefix(got, test.want) || pushed != test.pushed {
+			t.Errorf("%s: got %q and the push %q, want %q and %q", name, got, pushed, test.want, test.pushed)
+		}
+	}
+}
+
 func TestNoWebhookBeforeTheSecretsAreKnown(t *testing.T) {
 	request := httptest.NewRequest(http.MethodPost, "/api/webhook", strings.NewReader(payload))
 	request.Header.Set("X-GitHub-Event", "push")

@@ -106,7 +106,9 @@ func (h *webhook) act(from sender, d delivery) answer {
 
 func (h *webhook) push(from sender, d delivery) answer {
 	parsed, err := from.parse(d.body)
-	if err != nil {
+	if errors.Is(err, errNoTag) {
+		return answer{http.StatusOK, "ignored the event; " + err.Error()}
+	} else if err != nil {
 		return answer{http.StatusBadRequest, err.Error()}
 	}
 	all, err := parsed.split()

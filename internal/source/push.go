@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -8,8 +9,8 @@ import (
 	"github.com/moorcd/moor/internal/manifest"
 )
 
-// Push is a Git host's word that a ref has moved. It is only a hint to look
-// again: anyone may have sent it.
+// Push is a Git host's word that a ref has moved, or a tag in its registry. It is
+// only a hint to look again: anyone may have sent it.
 type Push struct {
 	// URLs are spellings of the repository's address.
 	URLs []string
@@ -24,10 +25,26 @@ type Push struct {
 // Concerns reports whether the push may have moved a source's revision. When in
 // doubt it says yes, which costs one listing.
 func (p Push) Concerns(repoURL, targetRevision string) bool {
+	revision := strings.TrimSpace(targetRevision)
+	if strings.HasPrefix(repoURL, "oci://") {
+		revision = cmp.Or(revision, "latest")
+		// A tag cannot hold a plus, so Helm writes an underscore.
+		if IsVersion(revision) {
+			revision = strings.ReplaceAll(revision, "+", "_")
+		}
+	}
+	return p.isTo(repoURL) && p.moves(revision)
+}
+
+// ConcernsChart reports whether the push is of a chart in a registry. Any version
+// counts: one has several spellings, and an app that has found its own asks nothing.
+func (p Push) ConcernsChart(repoURL, chart string) bool {
+	return chart != "" && p.isTo("oci://"+strings.TrimRight(strings.TrimPrefix(repoURL, "oci://"), "/")+"/"+chart)
+}
+
+func (p Push) isTo(repoURL string) bool {
 	repository := repositoryOf(repoURL)
-	return repository != "" &&
-		slices.ContainsFunc(p.URLs, func(u string) bool { return repositoryOf(u) == repository }) &&
-		p.moves(strings.TrimSpace(targetRevision))
+	return repository != "" && slices.ContainsFunc(p.URLs, func(u string) bool { return repositoryOf(u) == repository })
 }
 
 func (p Push) moves(revision string) bool {

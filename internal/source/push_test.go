@@ -71,3 +71,29 @@ func TestPushConcernsRevision(t *testing.T) {
 		t.Error("any branch may be HEAD when the default branch is unknown")
 	}
 }
+
+func TestPushToARegistry(t *testing.T) {
+	const url = "oci://ghcr.io/acme/charts/web"
+	for _, test := range []struct {
+		tag, repoURL, chart, revision string
+		want                          bool
+	}{
+		{"stable", url, "", "stable", true},
+		{"stable", url, "", "", false},
+		{"latest", url + "/", "", "", true},
+		{"1.2.3", url, "", "1.x", true},
+		{"1.2.3", url, "", "1.2.4", false},
+		{"1.2.3_build", url, "", "1.2.3+build", true},
+		{"1.2.3", url, "web", "1.2.3", true},
+		{"1.2.3", "ghcr.io/acme/charts", "web", "1.2", true},
+		{"1.2.3", "oci://ghcr.io/acme/charts/", "web", "*", true},
+		{"1.2.3", "ghcr.io/acme/charts", "shop", "*", false},
+		{"1.2.3", "https://ghcr.io/acme/charts", "web", "*", false},
+		{"1.2.3", "oci://ghcr.io/acme/charts", "", "*", false},
+	} {
+		push := Push{URLs: []string{"oci://ghcr.io/Acme/charts/web"}, Ref: "refs/tags/" + test.tag}
+		if got := push.Concerns(test.repoURL, test.revision) || push.ConcernsChart(test.repoURL, test.chart); got != test.want {
+			t.Errorf("%+v: got %t", test, got)
+		}
+	}
+}

@@ -181,7 +181,7 @@ func (c *Controller) Pushed(_ context.Context, push source.Push) error {
 	var touched, others []types.NamespacedName
 	for _, app := range c.plane.Apps.List() {
 		sources := slices.DeleteFunc(slices.Clone(app.Spec.AllSources()), func(s argo.ApplicationSource) bool {
-			return !push.Concerns(s.RepoURL, s.TargetRevision)
+			return !push.Concerns(s.RepoURL, s.TargetRevision) && !push.ConcernsChart(s.RepoURL, s.Chart)
 		})
 		switch {
 		case len(sources) == 0 || c.ignores(app):
