@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -33,8 +34,13 @@ type Registries struct {
 	start        sync.Once
 	archives     source.Archives
 	repositories source.Answers[string, *repository]
-	tags         source.Answers[string, *source.Versions]
+	tags         source.Answers[tagsKey, *source.Versions]
 	manifests    source.Answers[manifestKey, content]
+}
+
+type tagsKey struct {
+	scope string
+	chart bool
 }
 
 type manifestKey struct{ scope, reference string }
@@ -155,10 +161,15 @@ func (l lookup) find(ctx context.Context) (name string, found content, err error
 			return name, found, err
 		}
 	}
-	tags, err := l.tags.Get(ctx, l.scope, source.Question[*source.Versions]{
+	tags, err := l.tags.Get(ctx, tagsKey{l.scope, l.Chart}, source.Question[*source.Versions]{
 		NotBefore: l.NotBefore, Timeout: cmp.Or(l.Timeout, requestTime),
 		Ask: func(ctx context.Context, _ *source.Versions) (*source.Versions, error) {
-			return l.repository.versions(ctx)
+			versions, err := l.repository.versions(ctx)
+			if err == nil && l.Chart {
+				// A date or a commit's id would pass for a very high version.
+				versions.Names = slices.DeleteFunc(versions.Names, func(name string) bool { return !isFullVersion(name) })
+			}
+			return versions, err
 		},
 	})
 	if err != nil {
@@ -166,6 +177,9 @@ func (l lookup) find(ctx context.Context) (name string, found content, err error
 	}
 	at, err := tags.Pick(name)
 	if err != nil {
+		if l.Chart && len(tags.Names) == 0 {
+			err = fmt.Errorf("%w; for a chart only tags such as 1.2.3 or v1.2.3 count", err)
+		}
 		return "", content{}, err
 	}
 	found, err = l.content(ctx, tags.Names[at], false)
@@ -177,6 +191,12 @@ func (l lookup) isPin(name string) bool {
 	if strings.HasPrefix(name, "sha256:") || !l.Chart {
 		return strings.HasPrefix(name, "sha256:")
 	}
+	return isFullVersion(name)
+}
+
+// isFullVersion reports whether a name is a strict semantic version, which is all that Helm
+// takes from a list of tags. As in Argo CD, it may start with a v.
+func isFullVersion(name string) bool {
 	_, err := semver.StrictNewVersion(strings.TrimPrefix(name, "v"))
 	return err == nil
 }

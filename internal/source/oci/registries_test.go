@@ -117,6 +117,25 @@ func TestChartVersions(t *testing.T) {
 	r.expect("1.2.0", "again")
 }
 
+func TestOnlyFullVersionsAreInAChartsRange(t *testing.T) {
+	r, others := newRig(t), []string{"20240101", "1234567", "20240101.1", "2024.01.15", "7654321-dirty", "v2", "1.9"}
+	for _, tag := range others {
+		r.PushChart("team", "web", tag, nil)
+	}
+	r.request.Chart = true
+	r.expect("*", `no version matches "*"`, "only tags such as 1.2.3")
+	r.PushChart("team", "web", "1.2.0", nil)
+	for _, open := range []string{"", "*", ">=1.0.0", ">=1.0.0-0", "1.x"} {
+		r.expect(open, "got 1.2.0 ")
+	}
+	for _, tag := range others {
+		r.expect(tag, "got "+tag+" ")
+	}
+	// For an artifact there is only Argo CD's rule, which takes them.
+	r.request.Chart = false
+	r.expect("1.x", "got "+r.Push("team/web", "1.9", saying("short"))+" short")
+}
+
 func TestChartThatAnOldHelmPushed(t *testing.T) {
 	r := newRig(t)
 	r.Push("team/web", "1.0.0", registry.Layer{Type: registry.OldChart, Content: chartserver.Chart("web", "1.0.0", nil)})
