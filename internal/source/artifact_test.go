@@ -223,6 +223,33 @@ func TestArchivesThatAreRefused(t *testing.T) {
 	}
 }
 
+// If tar dies in a pipe, gzip still ends its own stream well, and the digest is that of what is left.
+func TestAnArchiveThatIsCutShortIsRefused(t *testing.T) {
+	reader, err := gzip.NewReader(bytes.NewReader(tarball(t, tar.Header{Name: "web/Chart.yaml"}, tar.Header{Name: strings.Repeat("long", 40)})))
+	if err != nil {
+		t.Fatal(err)
+	}
+	whole, _ := io.ReadAll(reader)
+	cut := func(size int) source.Archive {
+		var packed bytes.Buffer
+		zipper := gzip.NewWriter(&packed)
+		_, _ = zipper.Write(whole[:size])
+		_ = zipper.Close()
+		return archiveOf(packed.Bytes(), new(int))
+	}
+	archives := &source.Archives{}
+	for size := 0; size < len(whole); size += 256 {
+		if _, err := archives.Get(t.Context(), cut(size)); err == nil {
+			t.Errorf("the first %d of %d bytes passed for an archive", size, len(whole))
+		}
+	}
+	archiveTree(t, archives, cut(len(whole)))
+	archiveTree(t, archives, archiveOf(tarball(t), new(int)))
+	chart := cut(1024)
+	chart.Chart = true
+	archiveTree(t, archives, chart)
+}
+
 func TestArchivesOnDisk(t *testing.T) {
 	dir, downloads := t.TempDir(), 0
 	archive := archiveOf(tarball(t, tar.Header{Name: "file"}), &downloads)

@@ -34,6 +34,8 @@ type countingReader struct {
 	from  io.Reader
 	count int64
 	err   error
+	// drained says that a read has found nothing left.
+	drained bool
 }
 
 func (c *countingReader) Read(p []byte) (int, error) {
@@ -41,6 +43,7 @@ func (c *countingReader) Read(p []byte) (int, error) {
 	if c.count += int64(n); err != nil && err != io.EOF {
 		c.err = err
 	}
+	c.drained = n == 0 && err == io.EOF
 	return n, err
 }
 
@@ -136,6 +139,11 @@ func (l *archiveListing) read(stream *countingReader) error {
 	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
+			// The library says the same at the end mark and where the stream just stops between two entries.
+			// What is missing there would be pruned. Helm takes such a chart, so one may be in use.
+			if stream.drained && !l.chart {
+				return errors.New("it is cut short: the tar archive has no end mark")
+			}
 			return nil
 		}
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
