@@ -258,6 +258,33 @@ func TestLoginDoesNotFollowARedirect(t *testing.T) {
 	}
 }
 
+// A password without a name is in the body of the request for a token, which a 307 has sent again.
+func TestIdentityTokenFollowsARedirectOnlyOnItsHost(t *testing.T) {
+	r := newRig(t)
+	r.RequireToken("", "")
+	digest := r.Push("team/web", "latest", saying("private"))
+	r.request.Access.Username, r.request.Access.Insecure = "", true
+	other := chartserver.Listen(t, r.ca.ServerConfig(), http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		t.Errorf("another host got %q", request.PostFormValue("refresh_token"))
+	}))
+	r.answer("/token", http.RedirectHandler(strings.Replace(other.URL, "127.0.0.1", "localhost", 1), http.StatusTemporaryRedirect).ServeHTTP)
+	r.expect("latest", "log in: the registry's token service redirects the login to another host")
+
+	r.Intercept(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			switch request.URL.Path {
+			case "/token":
+				http.Redirect(w, request, "/moved", http.StatusTemporaryRedirect)
+				return
+			case "/moved":
+				request.URL.Path, request.URL.RawQuery = "/token", "service="+request.PostFormValue("service")+"&scope="+request.PostFormValue("scope")
+			}
+			next.ServeHTTP(w, request)
+		})
+	})
+	r.expect("latest", "got "+digest)
+}
+
 func TestOnlyTheSecretTurnsOffTLS(t *testing.T) {
 	r := newRig(t)
 	r.request.Access.Trust = nil

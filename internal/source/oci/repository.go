@@ -141,6 +141,8 @@ func (r *repository) explainLogin(ctx context.Context, err error) error {
 		err = context.Cause(ctx)
 	case errors.Is(err, errScheme):
 		err = errors.New("the registry refers to an address without TLS")
+	case errors.Is(err, errRedirect):
+		err = errRedirect
 	case strings.HasPrefix(err.Error(), "invalid realm"):
 		err = errors.New(r.access.Scrub(err.Error()))
 	default:
@@ -154,11 +156,18 @@ func (r *repository) explainLogin(ctx context.Context, err error) error {
 // It also keeps them within the rate limit, those for tokens included.
 type wire struct{ *repository }
 
-var errScheme = errors.New("it is an address without TLS")
+var (
+	errScheme   = errors.New("it is an address without TLS")
+	errRedirect = errors.New("the registry's token service redirects the login to another host")
+)
 
 func (w wire) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != w.url.Scheme && (request.URL.Host == w.url.Host || !w.access.PlainHTTP) {
 		return nil, errScheme
+	}
+	// A POST has the login in its body, which net/http sends again wherever a 307 or 308 leads.
+	if from := request.Response; from != nil && request.Method == http.MethodPost && !reach.MayShareLogin(from.Request.URL, request.URL) {
+		return nil, errRedirect
 	}
 	if until := w.limits.Until(w.account); time.Now().Before(until) {
 		return nil, &reach.RateLimitError{Host: w.url.Host, Until: until}
