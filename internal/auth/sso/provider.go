@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -124,6 +125,9 @@ func (p *Provider) discover(ctx context.Context) (*facts, error) {
 	if err := provider.Claims(f); err != nil {
 		return nil, err
 	}
+	if err := p.checkTLS(f); err != nil {
+		return nil, err
+	}
 	// Whoever can check a token by a shared secret can also make one.
 	f.Algorithms = slices.DeleteFunc(f.Algorithms, func(name string) bool { return !slices.Contains(publicKeyAlgorithms, name) })
 	body, err := p.get(ctx, f.KeysURL, "")
@@ -142,6 +146,21 @@ func (p *Provider) discover(ctx context.Context) (*facts, error) {
 		}
 	}
 	return f, nil
+}
+
+// checkTLS keeps an issuer with TLS from having secrets sent, or its keys fetched, in the clear.
+func (p *Provider) checkTLS(f *facts) error {
+	hasTLS := func(address string) bool { return strings.HasPrefix(strings.ToLower(address), "https://") }
+	used := [][2]string{{"authorization_endpoint", f.endpoint.AuthURL}, {"token_endpoint", f.endpoint.TokenURL}, {"jwks_uri", f.KeysURL}}
+	if p.config.EnableUserInfoGroups && p.config.UserInfoPath == "" {
+		used = append(used, [2]string{"userinfo_endpoint", f.userInfoURL})
+	}
+	for _, endpoint := range used {
+		if name, address := endpoint[0], endpoint[1]; hasTLS(p.config.Issuer) && address != "" && !hasTLS(address) {
+			return fmt.Errorf("its %s has no TLS, though its issuer has: %.300q", name, address)
+		}
+	}
+	return nil
 }
 
 var publicKeyAlgorithms = []string{

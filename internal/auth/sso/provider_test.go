@@ -2,8 +2,11 @@ package sso
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,5 +26,33 @@ func TestOldKeysCountOnlyWhileTheProviderIsDown(t *testing.T) {
 		if got, err := p.known(t.Context()); err != nil || (got == old) != down {
 			t.Errorf("the provider is down: %t; the old keys count: %t, %v", down, got == old, err)
 		}
+	}
+}
+
+// startProvider runs a provider with TLS. It gives one reply, with some more fields, for its metadata, keys and tokens.
+func startProvider(t *testing.T, more map[string]any) *Provider {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		self := "https://" + r.Host
+		reply := map[string]any{"issuer": self, "authorization_endpoint": self, "token_endpoint": self, "jwks_uri": self}
+		maps.Copy(reply, more)
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(reply)
+	}))
+	t.Cleanup(server.Close)
+	return New(&auth.OIDC{Issuer: server.URL, ClientID: "moor", AllowedAudiences: []string{"moor"}}, server.Client().Transport)
+}
+
+func TestAProviderWithTLSHasNoEndpointWithout(t *testing.T) {
+	plain := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("{}")) }))
+	defer plain.Close()
+	for _, field := range []string{"authorization_endpoint", "token_endpoint", "jwks_uri", "userinfo_endpoint"} {
+		p := startProvider(t, map[string]any{field: plain.URL})
+		p.config.EnableUserInfoGroups = true
+		if _, err := p.Start(t.Context(), Attempt{}); !strings.Contains(fmt.Sprint(err), field+" has no TLS") {
+			t.Errorf("with %s on plain HTTP, got %v", field, err)
+		}
+	}
+	if _, err := startProvider(t, map[string]any{"userinfo_endpoint": plain.URL}).Start(t.Context(), Attempt{}); err != nil {
+		t.Errorf("an endpoint that is not used gave %v", err)
 	}
 }
