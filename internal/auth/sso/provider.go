@@ -28,6 +28,8 @@ const (
 	keysLife = 5 * time.Minute
 	// askPause lies between two requests for the keys, however many bad tokens come.
 	askPause = time.Second
+	// logoutEvent marks the token by which a provider tells a client that a user has signed out.
+	logoutEvent = "http://schemas.openid.net/event/backchannel-logout"
 )
 
 // Provider is one client's view of a provider. Errors that say it cannot be reached have the code Unavailable.
@@ -222,6 +224,10 @@ func (p *Provider) Verify(ctx context.Context, token string) (*Claims, error) {
 	}
 	if !p.config.Accepts(id.Audience) {
 		return nil, auth.ErrAudience
+	}
+	// It has the keys, issuer, audience and subject of an ID token, and a bearer's token has no nonce to tell them apart.
+	if events, _ := said["events"].(map[string]any); events[logoutEvent] != nil {
+		return nil, errors.New("the token is a logout token, not an ID token")
 	}
 	claims := &Claims{Subject: id.Subject, Expires: id.Expiry, nonce: id.Nonce}
 	return claims, id.Claims(&claims.All)

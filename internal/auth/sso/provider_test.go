@@ -1,6 +1,8 @@
 package sso
 
 import (
+	"crypto/rand"
+	"crypto/rsa"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -9,6 +11,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/go-jose/go-jose/v4"
+	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/moorcd/moor/internal/auth"
 )
@@ -54,5 +59,24 @@ func TestAProviderWithTLSHasNoEndpointWithout(t *testing.T) {
 	}
 	if _, err := startProvider(t, map[string]any{"userinfo_endpoint": plain.URL}).Start(t.Context(), Attempt{}); err != nil {
 		t.Errorf("an endpoint that is not used gave %v", err)
+	}
+}
+
+func TestALogoutTokenIsNoSession(t *testing.T) {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := startProvider(t, map[string]any{"keys": []jose.JSONWebKey{{Key: key.Public()}}})
+	for event, want := range map[string]string{"http://schemas.openid.net/event/backchannel-logout": "logout token", "other": "<nil>"} {
+		token, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.MapClaims{
+			"iss": p.config.Issuer, "sub": "ada", "aud": "moor", "exp": time.Now().Add(time.Hour).Unix(), "events": map[string]any{event: struct{}{}},
+		}).SignedString(key)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := p.Verify(t.Context(), token); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("with the event %s, got %v, want %s", event, err, want)
+		}
 	}
 }
