@@ -166,8 +166,7 @@ func (l lookup) find(ctx context.Context) (name string, found content, err error
 		Ask: func(ctx context.Context, _ *source.Versions) (*source.Versions, error) {
 			versions, err := l.repository.versions(ctx)
 			if err == nil && l.Chart {
-				// A date or a commit's id would pass for a very high version.
-				versions.Names = slices.DeleteFunc(versions.Names, func(name string) bool { return !isFullVersion(name) })
+				versions.Names = slices.DeleteFunc(versions.Names, lacksMinor)
 			}
 			return versions, err
 		},
@@ -178,7 +177,7 @@ func (l lookup) find(ctx context.Context) (name string, found content, err error
 	at, err := tags.Pick(name)
 	if err != nil {
 		if l.Chart && len(tags.Names) == 0 {
-			err = fmt.Errorf("%w; for a chart only tags such as 1.2.3 or v1.2.3 count", err)
+			err = fmt.Errorf("%w; for a chart only tags such as 1.2.3, v1.2.3 or 1.2 count", err)
 		}
 		return "", content{}, err
 	}
@@ -191,14 +190,14 @@ func (l lookup) isPin(name string) bool {
 	if strings.HasPrefix(name, "sha256:") || !l.Chart {
 		return strings.HasPrefix(name, "sha256:")
 	}
-	return isFullVersion(name)
-}
-
-// isFullVersion reports whether a name is a strict semantic version, which is all that Helm
-// takes from a list of tags. As in Argo CD, it may start with a v.
-func isFullVersion(name string) bool {
 	_, err := semver.StrictNewVersion(strings.TrimPrefix(name, "v"))
 	return err == nil
+}
+
+// lacksMinor is true for a date or a commit's id, which would pass for a very high version. Helm also passes over
+// 1.4 and 2024.01.15, but Argo CD takes them, and an app that is on one must not go back to an older chart.
+func lacksMinor(tag string) bool {
+	return !strings.HasPrefix(strings.TrimLeft(strings.TrimPrefix(tag, "v"), "0123456789"), ".")
 }
 
 func (l lookup) content(ctx context.Context, name string, isPin bool) (content, error) {

@@ -117,8 +117,8 @@ func TestChartVersions(t *testing.T) {
 	r.expect("1.2.0", "again")
 }
 
-func TestOnlyFullVersionsAreInAChartsRange(t *testing.T) {
-	r, others := newRig(t), []string{"20240101", "1234567", "20240101.1", "2024.01.15", "7654321-dirty", "v2", "1.9"}
+func TestABareNumberIsInNoChartsRange(t *testing.T) {
+	r, others := newRig(t), []string{"20240101", "1234567", "7654321-dirty.1", "v2"}
 	for _, tag := range others {
 		r.PushChart("team", "web", tag, nil)
 	}
@@ -131,9 +131,11 @@ func TestOnlyFullVersionsAreInAChartsRange(t *testing.T) {
 	for _, tag := range others {
 		r.expect(tag, "got "+tag+" ")
 	}
+	r.PushChart("team", "web", "1.9", nil)
+	r.expect("*", "got 1.9 ")
 	// For an artifact there is only Argo CD's rule, which takes them.
 	r.request.Chart = false
-	r.expect("1.x", "got "+r.Push("team/web", "1.9", saying("short"))+" short")
+	r.expect("*", "got "+r.Push("team/web", "20240101", saying("dated"))+" dated")
 }
 
 func TestChartThatAnOldHelmPushed(t *testing.T) {
