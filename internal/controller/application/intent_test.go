@@ -10,6 +10,8 @@ import (
 	"github.com/moorcd/moor/api/argo"
 	"github.com/moorcd/moor/api/moor"
 	"github.com/moorcd/moor/internal/guard"
+	"github.com/moorcd/moor/internal/manifest"
+	"github.com/moorcd/moor/internal/plan"
 )
 
 // rewound returns an OutOfSync app whose status says that it synced commit "c1", and the witness's later sync to "c2".
@@ -96,6 +98,28 @@ func TestAPinOrPauseThatIsMadeAgainIsAsWitnessed(t *testing.T) {
 	} {
 		if got := strings.Join(intentOf(app, c.present, "").Differences(intentOf(app, c.witnessed, "")), " "); got != c.want {
 			t.Errorf("%s: it differs in %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestNoPruneResumesWhileAnotherAppMayHaveTakenTheObject(t *testing.T) {
+	app := appWith("automated: {prune: true}")
+	extra := []*plan.Item{{Key: manifest.Key{Kind: "ConfigMap", Name: "a"}, Live: &manifest.Live{}}}
+	for name, c := range map[string]struct {
+		guard.Finding
+		waits bool
+	}{
+		"lost":                   {guard.Finding{State: guard.Lost}, true},
+		"rewound":                {guard.Finding{State: guard.Rewound}, true},
+		"rewound, and accepted":  {guard.Finding{State: guard.Rewound, Released: &guard.Release{By: "ada"}}, true},
+		"rewound, and put right": {guard.Finding{State: guard.Rewound, Released: &guard.Release{}}, false},
+		"was being deleted":      {guard.Finding{State: guard.CameBack, Witnessed: &guard.Intent{Deleting: true}}, true},
+		"had been deleted":       {guard.Finding{State: guard.CameBack}, false},
+		"matched":                {guard.Finding{State: guard.Matched}, false},
+	} {
+		c.Key = guard.Key{Kind: guard.App, Name: "other"}
+		if why := unclaimed(app, extra, &guard.Hold{Findings: []guard.Finding{c.Finding}}); (why != "") != c.waits {
+			t.Errorf("%s: it waits because %q", name, why)
 		}
 	}
 }
