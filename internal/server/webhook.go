@@ -100,7 +100,7 @@ func (h *webhook) act(from sender, d delivery) answer {
 	case slices.Contains(from.reviews, event) && h.server.Sets != nil:
 		return h.review(d)
 	default:
-		return answer{http.StatusOK, fmt.Sprintf("ignored the %.40q event; only pushes and pull requests refresh anything", event)}
+		return answer{http.StatusOK, fmt.Sprintf("ignored the %.40q event; only pushes, packages and pull requests refresh anything", event)}
 	}
 }
 

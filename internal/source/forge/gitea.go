@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/url"
@@ -41,6 +42,10 @@ func giteaPulls(g *argo.PullRequestGeneratorGitea) pullSource {
 		labels: g.Labels,
 		list: func(ctx context.Context, c *client) ([]PullRequest, error) {
 			pulls, err := list(ctx, c, pathOf("repos", g.Owner, g.Repo, "pulls"), giteaQuery(url.Values{"state": {"open"}}), giteaPage[gitHubPull])
+			if isAbsent(err) {
+				// To a stranger a private repository is absent too.
+				err = cmp.Or(c.confirmLogin(ctx, "/user"), err)
+			}
 			return each(pulls, gitHubPull.convert), err
 		},
 	}

@@ -108,6 +108,12 @@ func TestAMissingRepository(t *testing.T) {
 	})
 }
 
+func TestAnEndedTokenIsNotAMissingRepository(t *testing.T) {
+	f := setUp(t, gitea)
+	f.answer("/user", 1, respond(401, "{}"))
+	f.pullsFail(f.pulls+"\ncontinueOnRepoNotFoundError: true", "refuses the credentials of Secret login")
+}
+
 func TestPagingEnds(t *testing.T) {
 	const one = `[{"number": 1, "head": {"ref": "a"}}]`
 	f := setUp(t, gitHub)
