@@ -27,7 +27,7 @@ func (w *scratch) git(ctx context.Context, from endpoint, input []string, args .
 		via.silence.Store(int64(w.silence))
 	}
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = w.dir, environment(via.config), time.Second
+	cmd.Dir, cmd.Env, cmd.WaitDelay = w.dir, environment(via.config), 10*time.Second
 	var stderr firstBytes
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(lines(input)), &stderr
 	killChildrenToo(cmd)
