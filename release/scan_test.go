@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/moorcd/moor/test/sandbox"
 	"github.com/moorcd/moor/test/sandbox/programs"
 )
 
@@ -47,8 +48,8 @@ func TestScan(t *testing.T) {
 	in(t, ".", "go", "build", "-o", "moor", "./cmd/moor")
 	used, unused, damaged := database(t, "runtime/debug", "ReadBuildInfo"), database(t, "net/smtp", "SendMail"), database(t, "", "")
 	check(t, os.RemoveAll(filepath.Join(damaged, "ID")))
-	gone := httptest.NewServer(nil)
-	gone.Close()
+	gone, err := sandbox.FreeAddress()
+	check(t, err)
 	const none = "NOT SCANNED: there is no vulnerability database"
 	for name, tc := range map[string]struct{ database, says, fails string }{
 		"a function in use":     {used, "GO-2000-0001", "has known vulnerabilities"},
@@ -57,7 +58,7 @@ func TestScan(t *testing.T) {
 		"no folder":             {"missing", "", none},
 		"an empty folder":       {t.TempDir(), "", none},
 		"an empty index":        {write(t, t.TempDir(), map[string]string{"index/db.json": "{}", "index/modules.json": "[]"}), "", none},
-		"no server":             {gone.URL, "", none},
+		"no server":             {"http://" + gone, "", none},
 		"another server":        {serve(t, t.TempDir()), "", none},
 		"a lost report":         {damaged, "", "NOT SCANNED: govulncheck"},
 	} {

@@ -32,10 +32,10 @@ func TestCRDs(t *testing.T) {
 
 	p.add(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: rules.moorcd.io}, spec: {group: moorcd.io, scope: Namespaced,
 		names: {plural: rules, kind: Policy}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`)
-	p.kubectl("wait", "--for=condition=Established", "crd/rules.moorcd.io")
+	p.kubectl("wait", "--for=jsonpath={.status.acceptedNames.kind}=Policy", "crd/rules.moorcd.io")
 	p.in(report, doctor.Failed, "applications.argoproj.io", "not installed")
 	p.follow(p.in(report, doctor.Failed, "appprojects.argoproj.io", "lacks"), nil)
-	p.kubectl("wait", "--for=condition=NamesAccepted=false", "crd/policies.moorcd.io")
+	p.eventually(doctor.Failed, "is already in use")
 	if listed := p.follow(p.finds(doctor.Failed, "policies.moorcd.io", "not established", "is already in use"), nil); !strings.Contains(listed, "rules") {
 		t.Errorf("the command does not show the other CRD:\n%s", listed)
 	}
@@ -291,7 +291,7 @@ func TestAnotherDoctorsSmokeTestIsLeftAlone(t *testing.T) {
 	p := admit(t, "smoke")
 	p.add("{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: moor-smoke-old, labels: {moorcd.io/smoke: moor-smoke-old}}, spec: {}}")
 	// No controller runs here, so the doctor must take the finalizer off too.
-	p.Smoke, p.SmokeTimeout, p.Timeout = true, time.Second, 3*time.Second
+	p.Smoke, p.SmokeTimeout = true, time.Second
 	_, report := p.examine()
 	p.in(report, doctor.Failed, "the controller has not looked at it")
 	if left := p.kubectl("get", "applications,appprojects", "-o", "name"); left != "appproject.argoproj.io/moor-smoke-old\n" {

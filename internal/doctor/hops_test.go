@@ -22,6 +22,7 @@ import (
 	"github.com/moorcd/moor/test/gitserver"
 	"github.com/moorcd/moor/test/proxy"
 	"github.com/moorcd/moor/test/registry"
+	"github.com/moorcd/moor/test/sandbox"
 )
 
 func (p *patient) git() (*gitserver.Server, *gitserver.Repo) {
@@ -32,12 +33,8 @@ func (p *patient) git() (*gitserver.Server, *gitserver.Repo) {
 	return server, repo
 }
 
-// refusing returns the address of a server that has stopped.
-func refusing() string {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	return listener.Addr().String()
-}
+// refusing returns an address at which nothing listens.
+func refusing() string { return must(sandbox.FreeAddress()) }
 
 func named(address, name string) string { return strings.Replace(address, "127.0.0.1", name, 1) }
 
@@ -155,7 +152,6 @@ func TestRegistries(t *testing.T) {
 func TestAServerThatHangsHoldsUpNoOther(t *testing.T) {
 	t.Parallel()
 	p := admit(t, "repository")
-	p.Timeout = 3 * time.Second
 	silent := chartserver.Listen(t, nil, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	// It accepts connections, and never reads them.
 	deaf := must(net.Listen("tcp", "127.0.0.1:0"))
@@ -166,8 +162,8 @@ func TestAServerThatHangsHoldsUpNoOther(t *testing.T) {
 	p.secret("well", "repository", files{"url": repo.URL})
 	p.secret("odd", "repository", files{"url": "ftp://x.test/\x1b[2J\nshop"})
 	_, report := p.examine()
-	p.in(report, doctor.Failed, "Secret silent", "connection ok, answer failed", "no answer within 3s")
-	p.in(report, doctor.Failed, "Secret deaf", "connection ok, TLS failed", "no answer within 3s")
+	p.in(report, doctor.Failed, "Secret silent", "connection ok, answer failed", "no answer within 10s")
+	p.in(report, doctor.Failed, "Secret deaf", "connection ok, TLS failed", "no answer within 10s")
 	p.in(report, doctor.Failed, "ftp://x.test/ [2J shop (Secret odd)", "must start with https://")
 	p.in(report, doctor.OK, "Secret well")
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/moorcd/moor/test/certs"
 	"github.com/moorcd/moor/test/linktest"
 	"github.com/moorcd/moor/test/proxy"
+	"github.com/moorcd/moor/test/sandbox"
 )
 
 func through(address string) func(*url.URL) (*url.URL, error) {
@@ -39,9 +40,11 @@ func TestEachFailureOnTheWayHasACauseAndARemedy(t *testing.T) {
 		})).URL
 	}
 	closed := func() string {
-		server := httptest.NewServer(nil)
-		defer server.Close()
-		return server.URL
+		address, err := sandbox.FreeAddress()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return "http://" + address
 	}
 	line, guarded := linktest.NewLine(t, hub.URL), proxy.Start(t)
 	guarded.RequireAuth("agent", "right")

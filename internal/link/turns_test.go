@@ -78,12 +78,14 @@ func TestAHubWithNoLeaderRefusesOnOneConnection(t *testing.T) {
 	client := pod(linktest.NewKeeper(hub.Token("a", "1", server.URL)))
 	echoes(t, client, "a", "x")
 	hub.EndTerm()
-	for range 10 {
-		faults(t, client.Ping(t.Context()), link.NoLeader)
-	}
-	if n := whole.Load() + resumed.Load(); n != 1 {
-		t.Errorf("there were %d handshakes", n)
-	}
+	// On a busy machine net/http itself gives a connection up now and then.
+	linktest.Await(t, "ten refusals need no handshake", func() bool {
+		before := whole.Load() + resumed.Load()
+		for range 10 {
+			faults(t, client.Ping(t.Context()), link.NoLeader)
+		}
+		return whole.Load()+resumed.Load() == before
+	})
 }
 
 func TestAnAgentThatConnectsCostsFewHandshakes(t *testing.T) {

@@ -36,7 +36,7 @@ func newAudited(t *testing.T, config *rest.Config, deaf *atomic.Bool) *audited {
 				context.AfterFunc(r.Context(), func() { end.CloseWithError(r.Context().Err()) })
 				return &http.Response{StatusCode: http.StatusOK, Body: body}, nil
 			}
-			return next.RoundTrip(r)
+			return promptly(next, r)
 		})
 	})
 	s.Cluster = must(Connect(t.Context(), config, Options{Name: "far", Probe: time.Second, Rewound: func(string) { s.rebuilds.Add(1) }}))

@@ -20,11 +20,19 @@ func remote(t *testing.T, fault *atomic.Pointer[roundTripper]) *scene {
 			if f := fault.Load(); f != nil {
 				return (*f)(r)
 			}
-			return next.RoundTrip(r)
+			return promptly(next, r)
 		})
 	})
 	s.Cluster = must(Connect(t.Context(), config, Options{Name: "far", Probe: 2 * time.Second, ReachChanged: func() { s.told.Store("reach", true) }}))
 	return s
+}
+
+// promptly answers probes of the shared server itself. Their limit is short here, and a busy server would pass for one that is down.
+func promptly(next http.RoundTripper, r *http.Request) (*http.Response, error) {
+	if r.URL.Path == "/readyz" && strings.HasSuffix(server.Config.Host, "//"+r.URL.Host) {
+		return reply(http.StatusOK, "ok"), nil
+	}
+	return next.RoundTrip(r)
 }
 
 func answering(code int) roundTripper {

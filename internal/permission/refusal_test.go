@@ -1,10 +1,13 @@
 package permission
 
 import (
+	"context"
 	"strings"
 	"testing"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
@@ -53,6 +56,13 @@ func TestARefusalNamesItsRule(t *testing.T) {
 	config.Wrap(Advising)
 	client, err := rest.UnversionedRESTClientFor(config)
 	if err != nil {
+		t.Fatal(err)
+	}
+	// The API server learns of roles and quotas by watches.
+	if err := wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+		_, err := cluster.RunKubectl(ctx, nil, "create", "configmap", "probe", "--as=ada", "--dry-run=server")
+		return err != nil && strings.Contains(err.Error(), "exceeded quota"), nil
+	}); err != nil {
 		t.Fatal(err)
 	}
 	const rbac, inDefault = "/apis/rbac.authorization.k8s.io/v1/namespaces/default/", " to a Role of the user ada in namespace default"

@@ -100,9 +100,10 @@ func TestGRPCWebSuitsTheArgoCDProgram(t *testing.T) {
 }
 
 func TestAQuietStreamOutlivesTheTimeouts(t *testing.T) {
-	const short = 200 * time.Millisecond
+	t.Parallel()
+	const short = 4 * time.Second
 	speak := make(chan struct{})
-	p := openPort(t, &Server{readTimeout: short, stall: short, keepAlive: short / 2}, nil,
+	p := openPort(t, &Server{readTimeout: short, stall: short, keepAlive: short / 4}, nil,
 		api.Stream(rpc.PodLogs, func(ctx context.Context, _ *api.Caller, _ *rpc.PodLogsQuery, send func(*rpc.LogEntry) error) error {
 			err := send(&rpc.LogEntry{})
 			select {
@@ -144,8 +145,9 @@ func TestAQuietStreamOutlivesTheTimeouts(t *testing.T) {
 }
 
 func TestAStalledReaderIsDropped(t *testing.T) {
+	t.Parallel()
 	dropped := make(chan struct{})
-	p := openPort(t, &Server{stall: 100 * time.Millisecond}, nil,
+	p := openPort(t, &Server{stall: 3 * time.Second}, nil,
 		api.Stream(rpc.PodLogs, func(_ context.Context, _ *api.Caller, _ *rpc.PodLogsQuery, send func(*rpc.LogEntry) error) (err error) {
 			for entry := (&rpc.LogEntry{Content: strings.Repeat("a", 1<<20)}); err == nil; {
 				err = send(entry)

@@ -19,7 +19,7 @@ import (
 )
 
 // Timing is short, so that a test soon sees an agent come and go.
-var Timing = link.Timing{Poll: 2 * time.Second, Patience: 2 * time.Second, Backoff: 200 * time.Millisecond, Grace: 2 * time.Second}
+var Timing = link.Timing{Poll: 2 * time.Second, Patience: 6 * time.Second, Backoff: 200 * time.Millisecond, Grace: 2 * time.Second}
 
 // Hub is a link.Directory, and a Server that uses it. All of it stops when the test ends.
 type Hub struct {

@@ -161,6 +161,8 @@ func TestLimits(t *testing.T) {
 }
 
 func TestAPatternThatCannotBeStoppedIsGivenUpOn(t *testing.T) {
+	// So it runs last: it leaves goroutines that spin.
+	t.Parallel()
 	s := Compile("key", "('a'):rep(200):find('.*.*.*.*.*b')", true)
 	var runs sync.WaitGroup
 	for range maxStuck {

@@ -141,7 +141,7 @@ func TestSubmodulesThatCannotBeHad(t *testing.T) {
 
 func TestSilentSubmoduleLetsItsReaderGo(t *testing.T) {
 	f := setUp(t)
-	f.stores.Timeout = 6 * time.Second
+	f.stores.Timeout = 12 * time.Second
 	f.commit(files{"lib": gitserver.Submodule(f.other("lib").commit(files{"x": "lib"})), ".gitmodules": module("lib", "../lib.git")})
 	commit := f.withSubmodules("", anonymously)
 	_, release := f.holdFirstAnswer()

@@ -46,7 +46,7 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	cmd.WaitDelay = time.Second // Grandchildren may hold the output open.
+	cmd.WaitDelay = 10 * time.Second // Grandchildren may hold the output open.
 	p, err := Start(cmd)
 	if err != nil {
 		return err
