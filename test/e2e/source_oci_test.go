@@ -52,6 +52,24 @@ func TestSourceOCIChartVersions(t *testing.T) {
 	s.has("ConfigMap/web", value, "2.1.0 default")
 }
 
+func TestSourceOCIChartFollowsAPackageEvent(t *testing.T) {
+	s, server := beginAlone(t, "{timeout.reconciliation: 0s}"), registry.Start(t, nil)
+	server.PushChart("team", "web", "1.0.0", nil)
+	s.chartSecret("plain", "type: helm, enableOCI: 'true', insecureOCIForceHttp: 'true', url: '"+server.Host+"'")
+	s.create(fromChart(server.Host+"/team", "1.x"))
+	s.comesTo("ConfigMap/web", "1.0.0 default")
+
+	server.PushChart("team", "web", "1.1.0", nil)
+	event := gitHost{
+		body: object{"package": object{"package_version": object{
+			"package_url": server.Host + "/team/web:1.1.0", "container_metadata": object{"tag": object{"name": "1.1.0"}},
+		}}},
+		headers: func(string, string) map[string]string { return map[string]string{"X-GitHub-Event": "package"} },
+	}
+	s.check(s.deliver(event, "") == http.StatusOK, "the event was refused")
+	s.synced("1.1.0")
+}
+
 func TestSourceOCIArtifact(t *testing.T) {
 	s, server := begin(t), registry.Start(t, nil)
 	push := func(tag, text string) string {
