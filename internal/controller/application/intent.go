@@ -110,7 +110,7 @@ func unclaimed(app *argo.Application, items []*plan.Item, hold *guard.Hold) stri
 		undone := f.State == guard.Lost || f.State == guard.Rewound || f.State == guard.CameBack && f.Witnessed != nil
 		if f.Kind == guard.App && f.Key != guardKey(app) && undone && !mended {
 			// The other app is not named, since it may be another tenant's.
-			return fmt.Sprintf("it would prune %s, which an app that is lost or rewound may have taken over", items[pruned].Key)
+			return fmt.Sprintf("it would prune %s, which another app may have taken over before the restore", items[pruned].Key)
 		}
 	}
 	return ""
